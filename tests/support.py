@@ -78,3 +78,8 @@ def edited_rig_text(name, *replacements):
 
 def edited_rig(name, *replacements):
     return parse_rig(edited_rig_text(name, *replacements), "edited.toml")
+
+
+def source_files():
+    folders = ("common", "cuberig", "robot", "solver", "vision")
+    return sorted({path.resolve() for folder in folders for path in (ROOT / folder).rglob("*.py")})

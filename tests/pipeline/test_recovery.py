@@ -1,4 +1,3 @@
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -13,7 +12,7 @@ from cuberig.robot.sim.machines.build import build_machine
 from cuberig.solver.cube import Cube
 from cuberig.solver.errors import InputError
 from cuberig.solver.notation import parse_moves
-from tests.support import edited_rig, scrambled, seeded_cube
+from tests.support import ROOT, edited_rig, scrambled, seeded_cube
 
 CUBE = seeded_cube(7)
 
@@ -101,7 +100,7 @@ def test_a_run_goes_on_when_its_record_cannot_be_written(cuberig, state_folder):
 
 
 # As the first release wrote it. Never edit the sample.
-FORMAT_1 = Path(__file__).with_name("format-1-run.json")
+FORMAT_1 = ROOT / "tests/released/files/run-with-goal.json"
 
 
 def test_a_format_1_record_opens():

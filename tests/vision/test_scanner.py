@@ -169,7 +169,9 @@ def test_a_choice_lapses_when_the_scan_changes():
 
 
 def test_a_scan_saved_in_format_1_still_opens():
-    data = json.loads((ROOT / "tests/vision/scan-format-1.json").read_text(encoding="utf-8"))
+    data = json.loads(
+        (ROOT / "tests/released/files/scan-with-fix.json").read_text(encoding="utf-8")
+    )
     assert load_scan(data, "old").cube == CUBE
     assert load_scan(data | {"colors": None}, "old").cube == CUBE
 

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from cuberig.vision.errors import ScanError
-from cuberig.vision.faces import find_faces
-from cuberig.vision.pictures import Floats, Picture, resized
+from cuberig.common.errors import ScanError
+from cuberig.vision.detect.detector import find_faces
+from cuberig.vision.frame import Floats, Picture, resized
 
 Damage = Callable[[Picture, Generator], Picture]
 

@@ -19,12 +19,13 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from cuberig.solver.pieces import random_cube
-from cuberig.vision.errors import ScanError
-from cuberig.vision.faces import find_faces
-from cuberig.vision.pictures import SUFFIXES, Picture, load_picture, read_picture
-from cuberig.vision.render import Body, render_face
-from cuberig.vision.tracking import Tracker
+from cuberig.common.errors import ScanError
+from cuberig.solver.model.cubies import random_cube
+from cuberig.vision.detect.detector import find_faces
+from cuberig.vision.draw.render import Body, render_face
+from cuberig.vision.frame import Picture
+from cuberig.vision.sources.images import SUFFIXES, load_picture, read_picture
+from cuberig.vision.track.tracker import Tracker
 
 FRAME, PHOTO = (640, 480), (4000, 3000)
 # Large photos are slow to make, so only some of the pictures become one.

@@ -8,9 +8,9 @@ from functools import partial
 
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
-from cuberig.pipeline.solving import Solving, find_solution
-from cuberig.solver.cube import Cube
-from cuberig.solver.moves import Moves
+from cuberig.pipeline.solve import Solving, find_solution
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.moves import Moves
 
 
 def ours(solving: Solving, cube: Cube) -> Moves:

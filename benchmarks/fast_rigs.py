@@ -15,11 +15,11 @@ from statistics import mean
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
 from cuberig.pipeline.planning import find_solution_for
-from cuberig.pipeline.solving import Solving
-from cuberig.robot.planner import Planner
-from cuberig.robot.rig_file import load_rig, shipped_rigs
-from cuberig.solver.cube import Cube
-from cuberig.solver.moves import Moves
+from cuberig.pipeline.solve import Solving
+from cuberig.robot.config.rig_file import load_rig, shipped_rigs
+from cuberig.robot.planning.planner import Planner
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.moves import Moves
 
 _MILLISECONDS = {"six-stepper": 500, "five-stepper": 1000}
 _SERVO_MILLISECONDS = 2000

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from benchmarks.inputs import cube_parser, cubes_for
 from cuberig.pipeline.tables import FOLDER_VARIABLE
-from cuberig.solver.cube import Cube
-from cuberig.solver.notation import parse_moves
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.parsing.notation import parse_moves
 
 _OURS = ["-m", "cuberig", "solve", "--json"]
 _PEER = [

@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import summary
+from cuberig.pipeline.listener import Watcher
 from cuberig.pipeline.tables import ready_tables
-from cuberig.pipeline.watcher import Watcher
-from cuberig.solver.fast.prices import counting_turns
-from cuberig.solver.fast.search import Search
-from cuberig.solver.geometry import FACES
+from cuberig.solver.model.geometry import FACES
+from cuberig.solver.twophase.cost_model import counting_turns
+from cuberig.solver.twophase.search import Search
 
 
 def main() -> None:

@@ -17,19 +17,19 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
 
+from cuberig.common.errors import HaltedError, RigError
+from cuberig.pipeline.listener import Watcher
 from cuberig.pipeline.record import load_record
-from cuberig.pipeline.runs import Job, RunResult, run_job
-from cuberig.pipeline.solving import Method, Solving
-from cuberig.pipeline.watcher import Watcher
-from cuberig.robot.errors import HaltedError, RigError
-from cuberig.robot.rig import Rig
-from cuberig.robot.rig_file import load_rig, shipped_rigs
-from cuberig.robot.sim.machines.base import Machine
-from cuberig.robot.sim.machines.build import build_machine
+from cuberig.pipeline.run import Job, RunResult, run_job
+from cuberig.pipeline.solve import Method, Solving
+from cuberig.robot.config.rig_file import load_rig, shipped_rigs
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.mechanism import Machine
 from cuberig.robot.sim.outputs import Signals
-from cuberig.solver.cube import Cube
-from cuberig.solver.moves import Move
-from cuberig.solver.orientation import ORIENTATIONS
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.moves import Move
+from cuberig.solver.model.orientation import ORIENTATIONS
 
 RIGS = [rig for rig in map(load_rig, shipped_rigs()) if rig.parts]
 # Far more lines than any run needs, so more than this is a hang.

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from random import Random
 
-from cuberig.solver.cube import Cube
-from cuberig.solver.pieces import random_cube
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import random_cube
 
 
 def cube_parser(description: str | None, count: int) -> argparse.ArgumentParser:

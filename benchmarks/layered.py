@@ -11,12 +11,12 @@ import magiccube
 from magiccube.solver.basic.basic_solver import BasicSolver
 
 from benchmarks.inputs import cube_parser, cubes_for
-from cuberig.solver.colours import letters_of
-from cuberig.solver.cube import Cube
-from cuberig.solver.layered.solve import solve_layered
-from cuberig.solver.moves import Moves, cancel
-from cuberig.solver.notation import parse_moves
-from cuberig.solver.orientation import face_turns
+from cuberig.solver.layered.solver import solve_layered
+from cuberig.solver.model.colours import letters_of
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.moves import Moves, cancel
+from cuberig.solver.model.orientation import face_turns
+from cuberig.solver.parsing.notation import parse_moves
 
 
 def ours(cube: Cube) -> Moves:

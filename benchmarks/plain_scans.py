@@ -18,15 +18,15 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from benchmarks.damage import DAMAGES, Damage
-from cuberig.solver.colours import NAMED, RGB
-from cuberig.solver.errors import AmbiguityError
-from cuberig.solver.geometry import FACES, Face
+from cuberig.common.errors import AmbiguityError, ScanError
+from cuberig.solver.model.colours import NAMED, RGB
+from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.errors import ScanError
-from cuberig.vision.pictures import Picture, load_picture, resized
-from cuberig.vision.plain.render import render_plain_face, render_row
-from cuberig.vision.plain.row import read_row
-from cuberig.vision.plain.scanner import PlainScanner
+from cuberig.vision.draw.render import render_plain_face, render_row
+from cuberig.vision.frame import Picture, resized
+from cuberig.vision.sources.images import load_picture
+from cuberig.vision.stack.row import read_row
+from cuberig.vision.stack.scanner import PlainScanner
 
 OUTCOMES = ("right", "asked", "refused", "wrong")
 _USUAL = ("red", "green", "blue", "white", "yellow", "orange")

@@ -14,11 +14,11 @@ from math import factorial
 import numpy as np
 
 from cuberig.pipeline.planning import mechanics_of
-from cuberig.robot.planner import Planner
-from cuberig.robot.rig_file import load_rig
-from cuberig.solver.fast.mechanics import IMPOSSIBLE, Mechanics, Step, Ways, ways_of
-from cuberig.solver.fast.symmetries import Array
-from cuberig.solver.fast.turns import RUNS, TURNS
+from cuberig.robot.config.rig_file import load_rig
+from cuberig.robot.planning.planner import Planner
+from cuberig.solver.twophase.move_costs import IMPOSSIBLE, Mechanics, Step, Ways, ways_of
+from cuberig.solver.twophase.moves import RUNS, TURNS
+from cuberig.solver.twophase.symmetry import Array
 
 CUBES = factorial(8) * 3**7 * factorial(12) * 2**11 // 2
 

@@ -12,15 +12,15 @@ from random import Random
 from statistics import mean
 
 from benchmarks.inputs import cube_parser, cubes_for
+from cuberig.common.errors import RigError
+from cuberig.pipeline.listener import Watcher
 from cuberig.pipeline.rehearsal import rehearsal
-from cuberig.pipeline.runs import Job, run_job
-from cuberig.pipeline.solving import Solving
+from cuberig.pipeline.run import Job, run_job
+from cuberig.pipeline.solve import Solving
 from cuberig.pipeline.tables import ready_tables
-from cuberig.pipeline.watcher import Watcher
-from cuberig.robot.errors import RigError
-from cuberig.robot.ports import SIMULATED
-from cuberig.robot.rig_file import load_rig, shipped_rigs
-from cuberig.solver.cube import Cube
+from cuberig.robot.config.rig_file import load_rig, shipped_rigs
+from cuberig.robot.controllers.ports import SIMULATED
+from cuberig.solver.model.cube import Cube
 
 
 def seconds_to_solve(name: str, camera: bool, cube: Cube) -> float | None:

@@ -19,17 +19,18 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.damage import DAMAGES
-from cuberig.solver.cube import Cube
-from cuberig.solver.geometry import FACES
-from cuberig.solver.moves import turn
-from cuberig.solver.notation import parse_moves
-from cuberig.solver.orientation import ORIENTATIONS
-from cuberig.solver.pieces import random_cube
-from cuberig.vision.errors import ScanError
-from cuberig.vision.pictures import Picture, load_picture, picture_paths, resized
-from cuberig.vision.render import Body, render_corner, render_face
-from cuberig.vision.scan import examine, scan_faces
-from cuberig.vision.views import View, views_in
+from cuberig.common.errors import ScanError
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.moves import turn
+from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.vision.draw.render import Body, render_corner, render_face
+from cuberig.vision.estimate.state import examine, scan_faces
+from cuberig.vision.frame import Picture, resized
+from cuberig.vision.observation import View, views_in
+from cuberig.vision.sources.images import load_picture, picture_paths
 
 VERDICTS = ("right", "refused", "wrong")
 

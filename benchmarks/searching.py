@@ -6,10 +6,10 @@ from statistics import mean, stdev
 
 import kociemba
 
-from cuberig.solver.cube import Cube
-from cuberig.solver.fast import search
-from cuberig.solver.moves import Moves
-from cuberig.solver.notation import parse_moves
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.moves import Moves
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.twophase import search
 
 
 def budget_cpu_time() -> None:

@@ -19,7 +19,7 @@ from random import Random
 
 from ortools.sat.python import cp_model
 
-from cuberig.solver.stack.clock import Clock, TimeUpError
+from cuberig.solver.stack.deadline import Clock, TimeUpError
 from cuberig.solver.stack.puzzle import Puzzle
 from cuberig.solver.stack.samples import balanced_puzzle, planted_puzzle
 from cuberig.solver.stack.solve import find_stack

@@ -6,12 +6,12 @@ from typing import Any
 
 import tomlkit
 
-from cuberig.robot.actuators import PULSES_US, Segment, Servo, Stepper
-from cuberig.robot.driver import Driver
-from cuberig.robot.files import write_atomically
-from cuberig.robot.parts import HOMING_SECONDS, WAKE, Part, servo_segment
-from cuberig.robot.rig import Action
-from cuberig.robot.rig_file import parse_rig
+from cuberig.common.files import write_atomically
+from cuberig.robot.config.joints import HOMING_SECONDS, WAKE, Part, servo_segment
+from cuberig.robot.config.motors import PULSES_US, Segment, Servo, Stepper
+from cuberig.robot.config.rig_file import parse_rig
+from cuberig.robot.controllers.firmware.driver import Driver
+from cuberig.robot.mechanisms.base import Action
 
 # Slow enough to press Ctrl-C before a servo strains against something.
 _JOG_US_PER_SECOND = 800

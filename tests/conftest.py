@@ -9,8 +9,8 @@ import pytest
 from hypothesis import settings
 
 from cuberig.cli.app import execute
+from cuberig.pipeline.listener import Watcher
 from cuberig.pipeline.tables import FOLDER_VARIABLE, fast_solver_fault, ready_tables
-from cuberig.pipeline.watcher import Watcher
 from tests.support import ROOT, SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -30,17 +30,17 @@ def pytest_configure(config):
 @pytest.fixture(autouse=True)
 def no_thinking(monkeypatch):
     """Unless a test gives a time, the fast solver returns its first answer, the same each run."""
-    monkeypatch.setattr("cuberig.robot.planner._STRAGGLERS_IN_ALL", 0)
+    monkeypatch.setattr("cuberig.robot.planning.planner._STRAGGLERS_IN_ALL", 0)
     if not fast_solver_fault():
-        monkeypatch.setattr("cuberig.solver.fast.solve.DEFAULT_SECONDS", 0)
-        monkeypatch.setattr("cuberig.solver.fast.solve.THINKING_SHARE", 0)
-        monkeypatch.setattr("cuberig.solver.fast.solve.DEFAULT_THREADS", 1)
+        monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_SECONDS", 0)
+        monkeypatch.setattr("cuberig.solver.twophase.search.THINKING_SHARE", 0)
+        monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_THREADS", 1)
 
 
 @pytest.fixture
 def cpu_clock(monkeypatch):
     """A search then gets as far in its time on a busy machine as on an idle one."""
-    monkeypatch.setattr("cuberig.solver.fast.search.clock", time.process_time)
+    monkeypatch.setattr("cuberig.solver.twophase.search.clock", time.process_time)
 
 
 @pytest.fixture(scope="session")

@@ -7,14 +7,14 @@ import numpy as np
 from hypothesis import strategies as st
 from PIL import Image
 
-from cuberig.robot.rig_file import parse_rig, rig_text
-from cuberig.solver.cube import Cube
-from cuberig.solver.geometry import FACES, rotated_face
-from cuberig.solver.moves import LAYERS, Move
-from cuberig.solver.notation import parse_moves
-from cuberig.solver.pieces import random_cube
-from cuberig.vision.render import Body, render_face
-from cuberig.vision.views import View
+from cuberig.robot.config.rig_file import parse_rig, rig_text
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.geometry import FACES, rotated_face
+from cuberig.solver.model.moves import LAYERS, Move
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.vision.draw.render import Body, render_face
+from cuberig.vision.observation import View
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

@@ -8,9 +8,9 @@ from PIL import Image
 
 import cuberig
 from cuberig import Cube
-from cuberig.api.cube import unwrapped
-from cuberig.robot.errors import HaltedError
-from cuberig.vision.render import render_corner
+from cuberig.api import unwrapped
+from cuberig.common.errors import HaltedError
+from cuberig.vision.draw.render import render_corner
 from tests.vision.filming import filmed, lingering, streaming
 
 CUBE = Cube.random(5)

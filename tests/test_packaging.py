@@ -7,6 +7,7 @@ from tests.support import ROOT
 
 INSTALLED_AS = {
     "cuberig": "cuberig",
+    "common": "cuberig/common",
     "configs": "cuberig/configs",
     "firmware": "cuberig/firmware",
     "robot": "cuberig/robot",

@@ -6,18 +6,18 @@ from itertools import count
 
 import numpy as np
 
-from cuberig.solver.colours import USUAL, Colour
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import InputError, listed
-from cuberig.solver.geometry import Face
-from cuberig.vision.errors import ScanError
-from cuberig.vision.faces import FoundFace, find_faces
-from cuberig.vision.findings import Findings, Origin, Scan
-from cuberig.vision.grouping import Grouping, group_views
-from cuberig.vision.pictures import Picture
-from cuberig.vision.scan import examine
-from cuberig.vision.tracking import Glimpse, Tracker
-from cuberig.vision.views import MIRRORED_CELLS, View, views_of
+from cuberig.common.errors import InputError, ScanError
+from cuberig.common.words import listed
+from cuberig.solver.model.colours import USUAL, Colour
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import Face
+from cuberig.vision.detect.detector import FoundFace, find_faces
+from cuberig.vision.estimate.association import Grouping, group_views
+from cuberig.vision.estimate.result import Findings, Origin, Scan
+from cuberig.vision.estimate.state import examine
+from cuberig.vision.frame import Picture
+from cuberig.vision.observation import MIRRORED_CELLS, View, views_of
+from cuberig.vision.track.tracker import Glimpse, Tracker
 
 # A long live scan drops its oldest repeats.
 _MOST_LIVE_VIEWS = 24

@@ -10,22 +10,22 @@ from typing import Annotated
 from typer import Exit, Option, Typer, TyperException
 
 from cuberig import __version__
-from cuberig.cli.calibrate import calibrate
-from cuberig.cli.demo import demo
-from cuberig.cli.detect import detect
-from cuberig.cli.doctor import doctor
-from cuberig.cli.firmware import firmware
-from cuberig.cli.output import Output
-from cuberig.cli.plan import plan
-from cuberig.cli.rigs import rigs
-from cuberig.cli.run import run
-from cuberig.cli.scan import scan
-from cuberig.cli.scramble import scramble
-from cuberig.cli.solve import solve
-from cuberig.cli.stack import stack
-from cuberig.cli.tables import tables
-from cuberig.cli.ui import ui
-from cuberig.solver.errors import InputError
+from cuberig.cli.commands.calibrate import calibrate
+from cuberig.cli.commands.demo import demo
+from cuberig.cli.commands.detect import detect
+from cuberig.cli.commands.doctor import doctor
+from cuberig.cli.commands.firmware import firmware
+from cuberig.cli.commands.plan import plan
+from cuberig.cli.commands.rigs import rigs
+from cuberig.cli.commands.run import run
+from cuberig.cli.commands.scan import scan
+from cuberig.cli.commands.scramble import scramble
+from cuberig.cli.commands.solve import solve
+from cuberig.cli.commands.stack import stack
+from cuberig.cli.commands.tables import tables
+from cuberig.cli.commands.ui import ui
+from cuberig.cli.terminal.output import Output
+from cuberig.common.errors import InputError
 
 app = Typer(
     help="Scan a Rubik's cube, solve it, and turn it on a robot.\n\nExample: cuberig demo",

@@ -3,12 +3,11 @@
 import sys
 from collections.abc import Sequence
 
-from cuberig.cli.net import draw_net
-from cuberig.cli.output import Output
-from cuberig.cli.words import grip
-from cuberig.solver.colours import USUAL, is_same_scheme
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import InputError
+from cuberig.cli.terminal.drawing import draw_net, grip
+from cuberig.cli.terminal.output import Output
+from cuberig.common.errors import InputError
+from cuberig.solver.model.colours import USUAL, is_same_scheme
+from cuberig.solver.model.cube import Cube
 
 # With more than this, those whose colours are arranged unusually are shown only on request.
 _FEW = 6

@@ -2,9 +2,9 @@
 
 import re
 
-from cuberig.cli.terminal import Terminal
-from cuberig.pipeline.calibration import Guide
-from cuberig.robot.parts import Part
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.pipeline.calibrate import Guide
+from cuberig.robot.config.joints import Part
 
 _JOG_HELP = "Type +20 or -20 to jog, a pulse width to go to it, Enter to keep it, or q to quit."
 

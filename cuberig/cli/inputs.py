@@ -4,14 +4,14 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from cuberig.cli.output import Output
-from cuberig.robot.files import is_there
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import CuberigError, InputError, listed
-from cuberig.solver.layouts import layout_of
-from cuberig.solver.notation import parse_moves
-from cuberig.solver.text import read_stream, read_text
-from cuberig.solver.typed_state import Entry, read_state, split_states
+from cuberig.cli.terminal.output import Output
+from cuberig.common.errors import CuberigError, InputError
+from cuberig.common.files import is_there, read_stream, read_text
+from cuberig.common.words import listed
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.face_order import layout_of
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.parsing.state import Entry, read_state, split_states
 
 MOST_FILE_BYTES = 10_000_000
 _SAVED_SCAN = '"cuberig scan"'

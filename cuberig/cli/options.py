@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cuberig.pipeline import solving
+from cuberig.pipeline import solve
 
 State = Annotated[
     list[str] | None,
@@ -29,7 +29,7 @@ Order = Annotated[
         help="The order of the faces, such as ULFRBD, each upright as on the net.",
     ),
 ]
-Method = Annotated[solving.Method | None, Option(help="How to solve. By default, fast.")]
+Method = Annotated[solve.Method | None, Option(help="How to solve. By default, fast.")]
 TimeMs = Annotated[int | None, Option(metavar="N", min=0, help="Keep improving for this long.")]
 MaxMoves = Annotated[
     int | None, Option(metavar="N", min=0, help="Stop at the first solution this short.")

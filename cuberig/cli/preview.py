@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from cuberig.cli.output import Output
+from cuberig.cli.terminal.output import Output
 
 # With no window to close, a script must not wait for ever.
 PATIENCE_SECONDS = 60

@@ -3,18 +3,17 @@
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from cuberig.cli.output import Output
 from cuberig.cli.preview import PATIENCE_SECONDS, open_window
 from cuberig.cli.scan_view import draw_faces
-from cuberig.pipeline.scan_debug import DebugFolder
-from cuberig.pipeline.scan_live import scan_live
-from cuberig.vision.camera import Webcam
-from cuberig.vision.pictures import Picture
+from cuberig.cli.terminal.output import Output
+from cuberig.pipeline.scan import DebugFolder, scan_live
+from cuberig.vision.frame import Picture
 from cuberig.vision.scanner import Scanner
-from cuberig.vision.tracking import Glimpse
+from cuberig.vision.sources.video import Webcam
+from cuberig.vision.track.tracker import Glimpse
 
 if TYPE_CHECKING:
-    from cuberig.cli.scan_window import ScanWindow
+    from cuberig.cli.terminal.windows import ScanWindow
 
 
 def scan_with_camera(
@@ -26,7 +25,7 @@ def scan_with_camera(
     debug: DebugFolder | None,
 ) -> None:
     def make_window() -> "ScanWindow":
-        from cuberig.cli.scan_window import ScanWindow
+        from cuberig.cli.terminal.windows import ScanWindow
 
         return ScanWindow(scanner)
 

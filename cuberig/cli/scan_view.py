@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from cuberig.cli.net import draw_face
-from cuberig.cli.output import Output
-from cuberig.vision.findings import Findings
+from cuberig.cli.terminal.drawing import draw_face
+from cuberig.cli.terminal.output import Output
+from cuberig.vision.estimate.result import Findings
 
 _FACE_WIDTH = 12
 

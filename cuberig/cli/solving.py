@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from cuberig.cli.output import Output
-from cuberig.pipeline.solving import Method, Solution, Solving, SolvingInterrupted
-from cuberig.solver.goals import read_goal
+from cuberig.cli.terminal.output import Output
+from cuberig.pipeline.solve import Method, Solution, Solving, SolvingInterrupted
+from cuberig.solver.parsing.goals import read_goal
 
 
 def solving_of(

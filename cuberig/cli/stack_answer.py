@@ -8,12 +8,12 @@ from typing import NamedTuple
 from rich.live import Live
 from rich.text import Text
 
-from cuberig.cli.output import ExitStatus, Output
-from cuberig.cli.stack_picture import draw_cubes, draw_stack
-from cuberig.cli.words import counted
-from cuberig.solver.errors import CuberigError, listed
-from cuberig.solver.stack.clock import Clock
-from cuberig.solver.stack.poses import placements
+from cuberig.cli.terminal.drawing import draw_cubes, draw_stack
+from cuberig.cli.terminal.output import ExitStatus, Output
+from cuberig.common.errors import CuberigError
+from cuberig.common.words import counted, listed
+from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import Puzzle, Stack, colour_counts
 from cuberig.solver.stack.solve import (
     SMALL,

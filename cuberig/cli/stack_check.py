@@ -3,11 +3,12 @@
 import sys
 from pathlib import Path
 
-from cuberig.cli.output import ExitStatus, Output
-from cuberig.cli.stack_picture import draw_table
-from cuberig.solver.errors import AmbiguityError, listed
-from cuberig.vision.pictures import load_picture
-from cuberig.vision.plain.row import Row, read_row
+from cuberig.cli.terminal.drawing import draw_table
+from cuberig.cli.terminal.output import ExitStatus, Output
+from cuberig.common.errors import AmbiguityError
+from cuberig.common.words import listed
+from cuberig.vision.sources.images import load_picture
+from cuberig.vision.stack.row import Row, read_row
 
 
 def check_row(output: Output, photo: Path, cubes: int | None) -> None:

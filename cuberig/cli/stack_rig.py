@@ -5,26 +5,25 @@ from contextlib import ExitStack
 from dataclasses import replace
 from random import Random, randrange
 
-from cuberig.cli.output import ExitStatus, Output
-from cuberig.cli.run import is_in_rig
+from cuberig.cli.commands.run import is_in_rig
 from cuberig.cli.stack_answer import Question, answer, stack_fields
-from cuberig.cli.stack_picture import draw_stack
 from cuberig.cli.stack_scan import as_typed, fail_scan, settle, show_scanned
-from cuberig.cli.terminal import Terminal
-from cuberig.pipeline.stack_rehearsal import Rehearsal
-from cuberig.pipeline.stack_routes import require_rotation
-from cuberig.pipeline.stack_runs import StackJob, StackResult, StackWatcher, run_stack_job
-from cuberig.robot.planner import Planner
-from cuberig.robot.ports import SIMULATED, is_simulated
-from cuberig.robot.rig import Rig
-from cuberig.robot.rig_file import load_rig
-from cuberig.solver.errors import AmbiguityError
-from cuberig.solver.moves import spell
+from cuberig.cli.terminal.drawing import draw_stack
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import ExitStatus, Output
+from cuberig.common.errors import AmbiguityError, ScanError
+from cuberig.pipeline.stack.bench import Rehearsal
+from cuberig.pipeline.stack.run import StackJob, StackResult, StackWatcher, run_stack_job
+from cuberig.robot.config.rig_file import load_rig
+from cuberig.robot.controllers.ports import SIMULATED, is_simulated
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.planning.planner import Planner
+from cuberig.robot.planning.reorient import require_rotation
+from cuberig.solver.model.moves import spell
 from cuberig.solver.stack.puzzle import Faces, Puzzle
 from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.camera import Webcam
-from cuberig.vision.errors import ScanError
-from cuberig.vision.plain.scanner import USUAL_CUBES, PlainScanner
+from cuberig.vision.sources.video import Webcam
+from cuberig.vision.stack.scanner import USUAL_CUBES, PlainScanner
 
 
 class _StackTerminal(Terminal, StackWatcher):

@@ -8,20 +8,21 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from cuberig.cli.output import Output
 from cuberig.cli.preview import PATIENCE_SECONDS, open_window
-from cuberig.cli.stack_picture import draw_table
-from cuberig.cli.terminal import Terminal
-from cuberig.pipeline.stack_scan import scan_frames, scan_photos
-from cuberig.solver.errors import CuberigError, InputError, listed
+from cuberig.cli.terminal.drawing import draw_table
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import Output
+from cuberig.common.errors import CuberigError, InputError
+from cuberig.common.words import listed
+from cuberig.pipeline.stack.scan import scan_frames, scan_photos
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle
-from cuberig.vision.camera import Webcam
-from cuberig.vision.pictures import Picture
-from cuberig.vision.plain.scanner import USUAL_CUBES, PlainScanner, Reading, face_name
-from cuberig.vision.plain.tracking import PlainGlimpse
+from cuberig.vision.frame import Picture
+from cuberig.vision.sources.video import Webcam
+from cuberig.vision.stack.scanner import USUAL_CUBES, PlainScanner, Reading, face_name
+from cuberig.vision.stack.tracker import PlainGlimpse
 
 if TYPE_CHECKING:
-    from cuberig.cli.stack_window import StackWindow
+    from cuberig.cli.terminal.windows import StackWindow
 
 _UNKNOWN = "unknown"
 
@@ -109,7 +110,7 @@ def _scan_live(
     output: Output, scanner: PlainScanner, camera: str, wants_window: bool, timeout: float | None
 ) -> None:
     def make_window() -> "StackWindow":
-        from cuberig.cli.stack_window import StackWindow
+        from cuberig.cli.terminal.windows import StackWindow
 
         return StackWindow(scanner)
 

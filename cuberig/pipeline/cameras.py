@@ -5,12 +5,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from random import randrange
 
+from cuberig.common.errors import InputError
 from cuberig.pipeline.rehearsal import rehearsal
-from cuberig.pipeline.runs import Job
-from cuberig.robot.ports import SIMULATED, is_simulated
-from cuberig.robot.scan_plan import cameras_of
-from cuberig.solver.errors import InputError
-from cuberig.vision.camera import Webcam
+from cuberig.pipeline.run import Job
+from cuberig.robot.controllers.ports import SIMULATED, is_simulated
+from cuberig.robot.planning.scan import cameras_of
+from cuberig.vision.sources.video import Webcam
 
 
 @contextmanager

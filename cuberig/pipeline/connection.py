@@ -4,19 +4,19 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cuberig.pipeline.watcher import Watcher
-from cuberig.robot import protocol
-from cuberig.robot.discovery import AUTO, find_board
-from cuberig.robot.driver import Driver, FirmwareDriver
-from cuberig.robot.link import Link
-from cuberig.robot.mechanisms.plain import PlainRig
-from cuberig.robot.plain_driver import PlainDriver
-from cuberig.robot.ports import open_port
-from cuberig.robot.rig import Rig
+from cuberig.common.errors import InputError
+from cuberig.pipeline.listener import Watcher
+from cuberig.robot.controllers.firmware import protocol
+from cuberig.robot.controllers.firmware.client import Link
+from cuberig.robot.controllers.firmware.controller import find_board
+from cuberig.robot.controllers.firmware.driver import Driver, FirmwareDriver
+from cuberig.robot.controllers.ports import AUTO, open_port
+from cuberig.robot.controllers.sketch import PlainDriver
+from cuberig.robot.controllers.transport import Wire
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.mechanisms.external import PlainRig
 from cuberig.robot.sim import protocol_sim
-from cuberig.robot.sim.machines.base import Machine
-from cuberig.robot.wire import Wire
-from cuberig.solver.errors import InputError
+from cuberig.robot.sim.mechanism import Machine
 
 
 @contextmanager

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from cuberig.pipeline.solving import Solution, Solving, find_solution
-from cuberig.pipeline.watcher import Watcher
-from cuberig.robot.planner import Plan, Planner, Stance
-from cuberig.solver.cube import Cube
+from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.solve import Solution, Solving, find_solution
+from cuberig.robot.planning.planner import Plan, Planner, Stance
+from cuberig.solver.model.cube import Cube
 
 if TYPE_CHECKING:
-    from cuberig.solver.fast.mechanics import Mechanics
+    from cuberig.solver.twophase.move_costs import Mechanics
 
 
 def plan_solution(
@@ -37,7 +37,7 @@ def find_solution_for(
 
 def mechanics_of(planner: Planner, start: Stance) -> "Mechanics":
     """The rig's state machine, in the solver's terms."""
-    from cuberig.solver.fast.mechanics import Mechanics, Step
+    from cuberig.solver.twophase.move_costs import Mechanics, Step
 
     poses, steps = [start.pose], []
     numbers = {start.pose: 0}

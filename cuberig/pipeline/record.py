@@ -7,12 +7,11 @@ from typing import Annotated
 from platformdirs import user_state_path
 from pydantic import BaseModel, Field, ValidationError
 
-from cuberig.robot.files import is_there, write_atomically
-from cuberig.solver.colours import Colour
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import InputError
-from cuberig.solver.text import read_text
-from cuberig.solver.validation import checked_cube
+from cuberig.common.errors import InputError
+from cuberig.common.files import is_there, read_text, write_atomically
+from cuberig.solver.model.colours import Colour
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.validation import checked_cube
 
 FORMAT = 1
 _MOST_BYTES = 100_000

@@ -2,14 +2,14 @@
 
 from random import Random
 
-from cuberig.pipeline.runs import Job
+from cuberig.pipeline.run import Job
 from cuberig.pipeline.virtual_camera import VirtualCamera
-from cuberig.robot.ports import SIMULATED
-from cuberig.robot.rig import Rig
-from cuberig.robot.scan_plan import cameras_of
-from cuberig.robot.sim.machines.build import build_machine
-from cuberig.solver.cube import Cube
-from cuberig.solver.pieces import random_cube
+from cuberig.robot.controllers.ports import SIMULATED
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.planning.scan import cameras_of
+from cuberig.robot.sim.build import build_machine
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import random_cube
 
 
 def rehearsal(

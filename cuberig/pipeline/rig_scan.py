@@ -5,17 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from cuberig.common.errors import ScanError
+from cuberig.pipeline.listener import Phase
 from cuberig.pipeline.session import Session
-from cuberig.pipeline.watcher import Phase
-from cuberig.robot.camera import Camera
-from cuberig.robot.scan_plan import Shot, plan_scan
-from cuberig.solver.colours import Scheme
-from cuberig.solver.cube import Cube
-from cuberig.vision.errors import ScanError
-from cuberig.vision.pictures import Picture
-from cuberig.vision.recheck import looks_the_same
-from cuberig.vision.scan import scan_known_stickers
-from cuberig.vision.views import View, views_in
+from cuberig.robot.config.camera_mount import Camera
+from cuberig.robot.planning.scan import Shot, plan_scan
+from cuberig.solver.model.colours import Scheme
+from cuberig.solver.model.cube import Cube
+from cuberig.vision.estimate.state import looks_the_same, scan_known_stickers
+from cuberig.vision.frame import Picture
+from cuberig.vision.observation import View, views_in
 
 TakePicture = Callable[[], Picture]
 

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from cuberig.common.errors import CameraError, HaltedError, InputError, RigError
+from cuberig.common.words import listed
 from cuberig.pipeline.connection import open_driver
+from cuberig.pipeline.listener import Phase, Watcher
 from cuberig.pipeline.record import FORMAT, RunRecord
-from cuberig.pipeline.watcher import Phase, Watcher
-from cuberig.robot.driver import Driver
-from cuberig.robot.errors import HaltedError, RigError
-from cuberig.robot.planner import Plan, Planner, edge_of
-from cuberig.robot.rig import Action
-from cuberig.robot.sim.machines.base import Machine
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import InputError, listed
-from cuberig.vision.errors import CameraError
+from cuberig.robot.controllers.firmware.driver import Driver
+from cuberig.robot.mechanisms.base import Action
+from cuberig.robot.planning.planner import Plan, Planner, edge_of
+from cuberig.robot.sim.mechanism import Machine
+from cuberig.solver.model.cube import Cube
 
 _BEFORE_TURNING = (Phase.CONNECTING, Phase.HOMING, Phase.LOADING)
 _LETTING_GO = "Hold the cube: the grippers will let go."

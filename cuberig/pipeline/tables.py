@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
-from cuberig.pipeline.watcher import Watcher
-from cuberig.solver.errors import InputError
+from cuberig.common.errors import InputError
+from cuberig.pipeline.listener import Watcher
 
 if TYPE_CHECKING:
-    from cuberig.solver.fast.tables import Tables
+    from cuberig.solver.twophase.tables import Tables
 
 FOLDER_VARIABLE = "CUBERIG_CACHE"
 
@@ -33,7 +33,7 @@ def fast_solver_fault() -> str | None:
 
 
 def tables_path() -> Path:
-    from cuberig.solver.fast.store import FILE_NAME
+    from cuberig.solver.twophase.table_cache import FILE_NAME
 
     folder = os.environ.get(FOLDER_VARIABLE) or user_cache_path("cuberig", appauthor=False)
     return Path(folder).expanduser() / FILE_NAME
@@ -66,8 +66,8 @@ def remove_tables() -> None:
 
 
 def _loaded_or_built(path: Path, watcher: Watcher) -> "Tables":
-    from cuberig.solver.fast.store import load_tables, save_tables
-    from cuberig.solver.fast.tables import build_tables
+    from cuberig.solver.twophase.table_cache import load_tables, save_tables
+    from cuberig.solver.twophase.tables import build_tables
 
     def progress(done: int, total: int) -> None:
         watcher.raise_if_stopped()
@@ -95,8 +95,8 @@ def _loaded_or_built(path: Path, watcher: Watcher) -> "Tables":
 
 
 def _compile_search(tables: "Tables", watcher: Watcher) -> None:
-    from cuberig.solver.fast.compiling import on_compiling
-    from cuberig.solver.fast.solve import compile_search
+    from cuberig.solver.twophase.jit import on_compiling
+    from cuberig.solver.twophase.search import compile_search
 
     task, begun = "Compiling the search", count()
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cuberig.robot.camera import Camera
-from cuberig.robot.errors import RigError
-from cuberig.robot.sim.machines.base import Machine
-from cuberig.vision.pictures import Picture
-from cuberig.vision.render import Body, render_corner, render_face
+from cuberig.common.errors import RigError
+from cuberig.robot.config.camera_mount import Camera
+from cuberig.robot.sim.mechanism import Machine
+from cuberig.vision.draw.render import Body, render_corner, render_face
+from cuberig.vision.frame import Picture
 
 # Whatever hides a sticker is drawn as a patch of steel.
 _STEEL = (110, 112, 118)

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from cuberig.solver.colours import Colour
-from cuberig.solver.cube import Cube
-from cuberig.solver.geometry import FACES, NET, STICKERS, dot
-from cuberig.solver.moves import LAYERS, Move, permute
-from cuberig.solver.validation import checked_cube
+from cuberig.solver.model.colours import Colour
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import FACES, NET, STICKERS, dot
+from cuberig.solver.model.moves import LAYERS, Move, permute
+from cuberig.solver.model.validation import checked_cube
 from cuberig.web.calls import Arguments, Json
 
 Stickers = Annotated[list[Colour], Field(min_length=54, max_length=54)]

@@ -13,12 +13,12 @@ from PIL import Image
 from pydantic import Field
 from starlette.routing import BaseRoute
 
-from cuberig.vision.camera import Webcam
-from cuberig.vision.errors import CameraError
-from cuberig.vision.pictures import Floats, Picture, read_picture, resized
-from cuberig.web.calls import Arguments, Json, picture_call, quick_call
-from cuberig.web.long_calls import Reporter, long_call
-from cuberig.web.rig_choices import checked_camera
+from cuberig.common.errors import CameraError
+from cuberig.vision.frame import Floats, Picture, resized
+from cuberig.vision.sources.images import read_picture
+from cuberig.vision.sources.video import Webcam
+from cuberig.web.calls import Arguments, Json, Reporter, long_call, picture_call, quick_call
+from cuberig.web.choices import checked_camera
 
 _MOST_SCANS = 16
 _PREVIEW_PIXELS = 640

@@ -13,15 +13,14 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from cuberig.solver.errors import InputError
-from cuberig.web.cube_calls import cube_calls
+from cuberig.common.errors import InputError
+from cuberig.web.choices import RigChoices
 from cuberig.web.guards import Access, Guard
-from cuberig.web.rig_choices import RigChoices
-from cuberig.web.rig_desk import RigDesk
-from cuberig.web.robot_calls import RobotCalls
-from cuberig.web.scan_calls import scan_calls
-from cuberig.web.stack_calls import stack_calls
-from cuberig.web.stack_scan_calls import stack_scan_calls
+from cuberig.web.jobs import RigDesk
+from cuberig.web.routes.cube import cube_calls
+from cuberig.web.routes.robot import RobotCalls
+from cuberig.web.routes.scan import scan_calls
+from cuberig.web.routes.stack import stack_calls, stack_scan_calls
 
 USUAL_PORT = 8333
 _PAGE = Path(__file__).parent / "page"

@@ -11,8 +11,7 @@ from typing import NamedTuple, Self
 
 from pydantic import model_validator
 
-from cuberig.robot.actuators import Segment
-from cuberig.robot.parts import (
+from cuberig.robot.config.joints import (
     HOMING_SECONDS,
     Drive,
     Motor,
@@ -23,10 +22,11 @@ from cuberig.robot.parts import (
     is_in_order,
     servo_segment,
 )
-from cuberig.robot.rig import Action, Rig
-from cuberig.robot.settings import Seconds, Settings
-from cuberig.solver.geometry import Face
-from cuberig.solver.moves import Moves, rotation, turn
+from cuberig.robot.config.motors import Segment
+from cuberig.robot.config.schema import Seconds, Settings
+from cuberig.robot.mechanisms.base import Action, Rig
+from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.moves import Moves, rotation, turn
 
 _LID, _HOLDER, _TURNTABLE = "s0", "s1", "m0"
 

@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 
 from pydantic import model_validator
 
-from cuberig.robot.parts import (
+from cuberig.robot.config.joints import (
     HOMING_SECONDS,
     Part,
     Pulse,
@@ -23,10 +23,10 @@ from cuberig.robot.parts import (
     ServoSettings,
     servo_segment,
 )
-from cuberig.robot.rig import Action, Rig
-from cuberig.robot.settings import Seconds, Settings, Side
-from cuberig.solver.geometry import Face
-from cuberig.solver.moves import rotation, spell, turn
+from cuberig.robot.config.schema import Seconds, Settings, Side
+from cuberig.robot.mechanisms.base import Action, Rig
+from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.moves import rotation, spell, turn
 
 Team = tuple[Face, ...]
 

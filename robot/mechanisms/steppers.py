@@ -6,12 +6,12 @@ from typing import Self
 
 from pydantic import model_validator
 
-from cuberig.robot.parts import WAKE, Drive, Motor, Part
-from cuberig.robot.rig import Action, Pose, Rig
-from cuberig.robot.settings import Settings
-from cuberig.solver.errors import listed
-from cuberig.solver.geometry import FACES, Face
-from cuberig.solver.moves import spell, turn
+from cuberig.common.words import listed
+from cuberig.robot.config.joints import WAKE, Drive, Motor, Part
+from cuberig.robot.config.schema import Settings
+from cuberig.robot.mechanisms.base import Action, Pose, Rig
+from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.moves import spell, turn
 
 
 class Motors(Settings):

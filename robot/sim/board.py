@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import inf
 
-from cuberig.robot import protocol
-from cuberig.robot.actuators import (
+from cuberig.robot.config.motors import (
     FASTEST_STEP_RATE,
     FASTEST_SWEEP,
     GENTLEST_RAMP,
@@ -15,7 +14,8 @@ from cuberig.robot.actuators import (
     Servo,
     Stepper,
 )
-from cuberig.robot.protocol import (
+from cuberig.robot.controllers.firmware import protocol
+from cuberig.robot.controllers.firmware.protocol import (
     LARGEST_NUMBER,
     NO_FAULT,
     STOPPED,

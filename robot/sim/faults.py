@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from cuberig.solver.errors import listed
+from cuberig.common.words import listed
 
 _LONGEST_DELAY_SECONDS = 2.0
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from math import inf
 from typing import NamedTuple
 
-from cuberig.robot.actuators import Segment, Servo, Stepper
+from cuberig.robot.config.motors import Segment, Servo, Stepper
 
 
 class Signals(NamedTuple):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from serial import PortNotOpenError, SerialBase, SerialException
 
 from cuberig.robot.sim.board import Board
+from cuberig.robot.sim.external import PlainMachine
 from cuberig.robot.sim.faults import Cable, Faults
-from cuberig.robot.sim.machines.base import Machine
-from cuberig.robot.sim.machines.plain import PlainMachine
+from cuberig.robot.sim.mechanism import Machine
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

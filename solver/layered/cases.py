@@ -9,13 +9,13 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from cuberig.solver.geometry import Face
 from cuberig.solver.layered.stages import Stage
-from cuberig.solver.layered.tracking import HOME, SLOT_OF, SPAN, Positions, case_of, unfinished
-from cuberig.solver.moves import Moves, cancel, destinations, invert, turn
-from cuberig.solver.notation import parse_moves
-from cuberig.solver.orientation import ORIENTATIONS, Orientation, face_turns
-from cuberig.solver.pieces import stickers_of
+from cuberig.solver.layered.state import HOME, SLOT_OF, SPAN, Positions, case_of, unfinished
+from cuberig.solver.model.cubies import stickers_of
+from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.moves import Moves, cancel, destinations, invert, turn
+from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
+from cuberig.solver.parsing.notation import parse_moves
 
 
 class Macro(NamedTuple):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cuberig.solver.cube import Cube
-from cuberig.solver.geometry import STICKERS, Face
-from cuberig.solver.layered.solve import LayeredSolution, StageSolution, Step
-from cuberig.solver.moves import Move, destinations
-from cuberig.solver.pieces import KINDS
+from cuberig.solver.layered.solver import LayeredSolution, StageSolution, Step
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import KINDS
+from cuberig.solver.model.geometry import STICKERS, Face
+from cuberig.solver.model.moves import Move, destinations
 
 COORDINATES_KEY = (
     "A sticker is (x, y, z, axis): x runs back to front, y left to right and z bottom to top, "

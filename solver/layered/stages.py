@@ -6,8 +6,8 @@ The first face is held on top for stages 1 to 3 and underneath for the rest, as 
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from cuberig.solver.geometry import Face
-from cuberig.solver.pieces import CORNERS, EDGES
+from cuberig.solver.model.cubies import CORNERS, EDGES
+from cuberig.solver.model.geometry import Face
 
 
 class Goal(Enum):

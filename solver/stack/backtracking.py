@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from cuberig.solver.errors import CuberigError
-from cuberig.solver.stack.clock import Clock
-from cuberig.solver.stack.poses import poses
+from cuberig.common.errors import CuberigError
+from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.placement import poses
 from cuberig.solver.stack.puzzle import Puzzle, Stack
 
 MOST_PART_STACKS = 1_000_000

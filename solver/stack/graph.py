@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from cuberig.solver.stack.choices import Edge, Limit, choices
-from cuberig.solver.stack.clock import Clock
+from cuberig.solver.stack.csp import Edge, Limit, choices
+from cuberig.solver.stack.deadline import Clock
 from cuberig.solver.stack.puzzle import Faces, Puzzle, Stack, colour_counts
 
 # One edge of each cube.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from colorsys import hsv_to_rgb
 
-from cuberig.solver.colours import NAMED, RGB
+from cuberig.solver.model.colours import NAMED, RGB
 
 _KNOWN = {
     word: colour.rgb

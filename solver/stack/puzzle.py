@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cuberig.solver.errors import InputError, listed
-from cuberig.solver.geometry import Face
+from cuberig.common.errors import InputError
+from cuberig.common.words import listed
+from cuberig.solver.model.geometry import Face
 
 MOST_CUBES = 200
 

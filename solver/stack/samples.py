@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from random import Random
 
-from cuberig.solver.orientation import ORIENTATIONS
-from cuberig.solver.stack.poses import turned
+from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.stack.placement import turned
 from cuberig.solver.stack.puzzle import Puzzle
 
 _NAMES = ("red", "green", "blue", "white", "yellow", "purple")

@@ -9,10 +9,10 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from cuberig.solver.errors import CuberigError, ReplayError
+from cuberig.common.errors import CuberigError, ReplayError
 from cuberig.solver.stack import backtracking, graph
-from cuberig.solver.stack.clock import Clock, TimeUpError
-from cuberig.solver.stack.poses import placements, poses
+from cuberig.solver.stack.deadline import Clock, TimeUpError
+from cuberig.solver.stack.placement import placements, poses
 from cuberig.solver.stack.puzzle import Puzzle, Stack, is_right, symmetries
 
 MOST_LISTED = 100_000

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from cuberig.cli.output import Output
-from cuberig.cli.terminal import Terminal
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import Output
 from tests.support import seeded_cube
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")

@@ -7,7 +7,7 @@ import serial
 
 from cuberig.cli.app import COMMANDS
 from cuberig.cli.inputs import MOST_FILE_BYTES
-from cuberig.robot.rig_file import rig_text, shipped_rigs
+from cuberig.robot.config.rig_file import rig_text, shipped_rigs
 from tests.support import seeded_cube
 
 
@@ -97,7 +97,7 @@ def test_a_camera_that_cannot_see_into_the_rig_scans_by_hand(cuberig, monkeypatc
         asked.append(request.camera)
         return SimpleNamespace(cube=seeded_cube(1))
 
-    monkeypatch.setattr("cuberig.cli.run.scan_one_cube", shown_by_hand)
+    monkeypatch.setattr("cuberig.cli.commands.run.scan_one_cube", shown_by_hand)
     real = "COM99" in where
     ran = cuberig("run", "--rig", rig if real else "cubotino", "--camera", 0, *where)
     assert asked == ["0"]

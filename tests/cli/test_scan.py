@@ -3,9 +3,9 @@ import shutil
 import pytest
 from PIL import Image
 
-from cuberig.solver.notation import parse_moves
-from cuberig.vision.saved import dump_scan
+from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.scanner import Scanner
+from cuberig.vision.sources.scan_file import dump_scan
 from tests.support import face_pictures, jumbled, letters, save_pictures, scrambled, seeded_cube
 
 CUBE = seeded_cube(9)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from cuberig.solver.colours import RED
+from cuberig.solver.model.colours import RED
 from cuberig.vision.scanner import Scanner
 from tests.support import ROOT, seeded_cube
 from tests.vision.filming import filmed, lingering, streaming
@@ -19,7 +19,7 @@ CUBE = seeded_cube(21)
 @pytest.fixture(autouse=True)
 def no_display(monkeypatch, state_folder):
     monkeypatch.delenv("DISPLAY", raising=False)
-    monkeypatch.setattr("cuberig.pipeline.scan_live.user_state_path", lambda *_, **__: state_folder)
+    monkeypatch.setattr("cuberig.pipeline.scan.user_state_path", lambda *_, **__: state_folder)
 
 
 def test_a_video_file(cuberig, tmp_path):
@@ -76,7 +76,7 @@ def display():
 
 
 WINDOW_PROGRAM = """
-from cuberig.cli.scan_window import ScanWindow
+from cuberig.cli.terminal.windows import ScanWindow
 from tests.cli.test_scan_live import drive_the_window
 drive_the_window(ScanWindow)
 """

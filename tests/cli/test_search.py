@@ -6,11 +6,11 @@ from random import Random
 
 import pytest
 
-from cuberig.cli.terminal import Terminal
-from cuberig.solver.cube import Cube
-from cuberig.solver.goals import PATTERNS
-from cuberig.solver.notation import parse_moves
-from cuberig.solver.pieces import KINDS, random_cube
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import KINDS, random_cube
+from cuberig.solver.parsing.goals import PATTERNS
+from cuberig.solver.parsing.notation import parse_moves
 from tests.support import letters, scrambled, seeded_cube
 
 pytestmark = pytest.mark.usefixtures("tables")

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from cuberig.robot import discovery, flashing, link
-from cuberig.robot.errors import RigError
-from cuberig.robot.protocol import Line
-from cuberig.robot.rig_file import load_rig, rig_text
+from cuberig.common.errors import RigError
+from cuberig.robot.config.rig_file import load_rig, rig_text
+from cuberig.robot.controllers.firmware import client, controller, flashing
+from cuberig.robot.controllers.firmware.protocol import Line
 from tests.support import ROOT
 
 GREETING = Line(0, ("READY", "protocol=1", "firmware=1", "board=uno", "pins=20")).encode()
@@ -42,9 +42,9 @@ def plugged_in(monkeypatch):
         )
         return name
 
-    monkeypatch.setattr(discovery, "comports", lambda: devices)
-    monkeypatch.setattr(link, "BOOT_SECONDS", 0.7)
-    monkeypatch.setattr("cuberig.vision.camera.working_cameras", lambda: {0: (640, 480)})
+    monkeypatch.setattr("cuberig.robot.controllers.ports.comports", lambda: devices)
+    monkeypatch.setattr(client, "BOOT_SECONDS", 0.7)
+    monkeypatch.setattr("cuberig.vision.sources.video.working_cameras", lambda: {0: (640, 480)})
     thread = threading.Thread(target=chatter)
     thread.start()
     yield plug
@@ -62,12 +62,12 @@ def test_detection_finds_the_board_and_sends_nothing(plugged_in):
     plugged_in(0x1A86, b"start\necho:Marlin\n")
     plugged_in(0x1234, GREETING)
     with pytest.raises(RigError, match="No cuberig board"):
-        discovery.find_board()
+        controller.find_board()
     ours = plugged_in(0x2341, GREETING)
-    assert discovery.find_board() == ours
+    assert controller.find_board() == ours
     plugged_in(0x0403, GREETING)
     with pytest.raises(RigError, match="Choose one with --port"):
-        discovery.find_board()
+        controller.find_board()
 
 
 @posix

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from cuberig.solver.notation import parse_moves
+from cuberig.solver.parsing.notation import parse_moves
 from tests.support import letters, scrambled, seeded_cube
 
 CUBE = seeded_cube(8)

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cuberig.solver.colours import NAMED
-from cuberig.solver.stack.poses import poses
+from cuberig.solver.model.colours import NAMED
+from cuberig.solver.stack.placement import poses
 from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.plain.scanner import PlainScanner
+from cuberig.vision.stack.scanner import PlainScanner
 from tests.cli.test_scan_live import display  # noqa: F401
-from tests.plain_support import face_photo, row_photo
 from tests.support import ROOT
 from tests.vision.filming import streaming
+from tests.vision.stack.support import face_photo, row_photo
 
 CUBES = [
     ["red", "red", "blue", "red", "blue", "red"],
@@ -102,7 +102,7 @@ def test_options_that_do_not_go_together(cuberig, words):
 
 @pytest.mark.slow
 def test_a_stream_is_scanned_with_guidance(cuberig, monkeypatch):
-    monkeypatch.setattr("cuberig.vision.plain.tracking._STEADY_SECONDS", 0.01)
+    monkeypatch.setattr("cuberig.vision.stack.tracker._STEADY_SECONDS", 0.01)
     scanners = []
     monkeypatch.setattr(
         "cuberig.cli.stack_scan.PlainScanner",
@@ -125,7 +125,7 @@ def test_a_stream_is_scanned_with_guidance(cuberig, monkeypatch):
 
 @pytest.mark.slow
 def test_a_live_scan_that_stalls_keeps_what_it_saw(cuberig, monkeypatch):
-    monkeypatch.setattr("cuberig.vision.plain.tracking._STEADY_SECONDS", 0.01)
+    monkeypatch.setattr("cuberig.vision.stack.tracker._STEADY_SECONDS", 0.01)
     with streaming(repeat(square(NAMED["green"].rgb))) as url:
         ran = cuberig("stack", "--camera", f"{url}/video", "--no-window", "--timeout", 3, "--json")
     assert (ran.status, ran.json["error"]["code"]) == (2, "scan-timeout")
@@ -133,7 +133,7 @@ def test_a_live_scan_that_stalls_keeps_what_it_saw(cuberig, monkeypatch):
 
 
 def drive_the_window():
-    from cuberig.cli.stack_window import StackWindow
+    from cuberig.cli.terminal.windows import StackWindow
 
     scanner = PlainScanner()
     window, frame = StackWindow(scanner), face_photo("red", 1)

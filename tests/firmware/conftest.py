@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cuberig.robot import flashing
+from cuberig.robot.controllers.firmware import flashing
 from tests.firmware.emulator import Emulator
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from cuberig.robot.flashing import BOARDS
+from cuberig.robot.controllers.firmware.flashing import BOARDS
 
 CYCLES_PER_US = 16
 CORE = Path("/usr/share/arduino/hardware/arduino/avr")

@@ -2,10 +2,10 @@
 
 import pytest
 
-from cuberig.robot import protocol
-from cuberig.robot.ports import open_port
-from cuberig.robot.protocol import Identity, Line, Status
-from cuberig.robot.wire import Wire
+from cuberig.robot.controllers.firmware import protocol
+from cuberig.robot.controllers.firmware.protocol import Identity, Line, Status
+from cuberig.robot.controllers.ports import open_port
+from cuberig.robot.controllers.transport import Wire
 
 SETUP = [
     "STEPPER m0 2 5 8 1 0 1000 1000 1000",

@@ -9,19 +9,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from cuberig.pipeline.runs import Job, run_job
+from cuberig.common.errors import HaltedError
+from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.run import Job, run_job
 from cuberig.pipeline.virtual_camera import VirtualCamera
-from cuberig.pipeline.watcher import Watcher
-from cuberig.robot import protocol
-from cuberig.robot.actuators import FASTEST_STEP_RATE
-from cuberig.robot.errors import HaltedError
-from cuberig.robot.link import Link
-from cuberig.robot.ports import open_port
-from cuberig.robot.rig_file import load_rig, parse_rig, rig_text
-from cuberig.robot.sim.machines.build import build_machine
+from cuberig.robot.config.motors import FASTEST_STEP_RATE
+from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
+from cuberig.robot.controllers.firmware import protocol
+from cuberig.robot.controllers.firmware.client import Link
+from cuberig.robot.controllers.ports import open_port
+from cuberig.robot.controllers.transport import Wire
+from cuberig.robot.sim.build import build_machine
 from cuberig.robot.sim.outputs import Signals
-from cuberig.robot.wire import Wire
-from cuberig.solver.notation import parse_moves
+from cuberig.solver.parsing.notation import parse_moves
 from tests.firmware.emulator import CORE, CYCLES_PER_US
 from tests.support import edited_rig_text, scrambled, seeded_cube
 
@@ -290,7 +290,7 @@ def test_flash_and_ram(images, uno, capsys):
 )
 def test_flashing_through_the_bootloader(cuberig, emulate, monkeypatch, board, bootloader):
     # On a busy machine the chip, and so its bootloader's wait, runs slower than real time.
-    monkeypatch.setattr("cuberig.robot.link.BOOT_SECONDS", 30)
+    monkeypatch.setattr("cuberig.robot.controllers.firmware.client.BOOT_SECONDS", 30)
     emulator = emulate(board, CORE / "bootloaders" / bootloader)
     flashed = cuberig("firmware", "flash", "--board", board, "--port", emulator.port)
     assert flashed.status == 0, flashed.err

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from cuberig.robot.protocol import Line, next_number
+from cuberig.robot.controllers.firmware.protocol import Line, next_number
 from cuberig.robot.sim.board import Board
 from tests.support import ROOT
 

@@ -8,19 +8,17 @@ from dataclasses import replace
 
 import pytest
 
+from cuberig.common.errors import CameraError, HaltedError, InputError, RigError
+from cuberig.pipeline.listener import Phase, Watcher
 from cuberig.pipeline.rehearsal import rehearsal
-from cuberig.pipeline.runs import Job, run_job
+from cuberig.pipeline.run import Job, run_job
 from cuberig.pipeline.session import connect
-from cuberig.pipeline.solving import Method, Solving
-from cuberig.pipeline.watcher import Phase, Watcher
-from cuberig.robot.errors import HaltedError, RigError
-from cuberig.robot.planner import Planner
-from cuberig.robot.rig_file import load_rig
-from cuberig.robot.sim.machines.build import build_machine
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import InputError
-from cuberig.solver.notation import parse_moves
-from cuberig.vision.errors import CameraError
+from cuberig.pipeline.solve import Method, Solving
+from cuberig.robot.config.rig_file import load_rig
+from cuberig.robot.planning.planner import Planner
+from cuberig.robot.sim.build import build_machine
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.parsing.notation import parse_moves
 from tests.support import scrambled
 
 CUBE = scrambled("R U F' L2")

@@ -3,15 +3,14 @@ from unittest.mock import Mock
 import pytest
 
 from benchmarks.faults import trial
+from cuberig.common.errors import HaltedError, InputError, RigError
+from cuberig.pipeline.listener import Watcher
 from cuberig.pipeline.record import load_record, record_path
-from cuberig.pipeline.runs import Job, run_job
-from cuberig.pipeline.watcher import Watcher
-from cuberig.robot.errors import HaltedError, RigError
-from cuberig.robot.rig_file import load_rig
-from cuberig.robot.sim.machines.build import build_machine
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import InputError
-from cuberig.solver.notation import parse_moves
+from cuberig.pipeline.run import Job, run_job
+from cuberig.robot.config.rig_file import load_rig
+from cuberig.robot.sim.build import build_machine
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.parsing.notation import parse_moves
 from tests.support import ROOT, edited_rig, scrambled, seeded_cube
 
 CUBE = seeded_cube(7)
@@ -227,7 +226,7 @@ def test_resuming_with_yes_still_has_a_rotated_cube_reloaded(
     cuberig, monkeypatch, typing, rig, reloads
 ):
     # With no machine behind it, the simulated board stands for a real one.
-    monkeypatch.setattr("cuberig.pipeline.runs.is_simulated", lambda port: False)
+    monkeypatch.setattr("cuberig.pipeline.run.is_simulated", lambda port: False)
     run = ["run", "--rig", rig, "--yes", "--method", "layered", "--port"]
     typing()
     stopped = cuberig(*run, "sim://?unplug=6", CUBE.facelets)

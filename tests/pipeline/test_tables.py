@@ -10,7 +10,7 @@ import pytest
 
 from cuberig.pipeline import tables as pipeline_tables
 from cuberig.pipeline.tables import FOLDER_VARIABLE, tables_path
-from cuberig.solver.notation import parse_moves
+from cuberig.solver.parsing.notation import parse_moves
 from tests.support import seeded_cube
 
 CUBE = seeded_cube(3)
@@ -32,7 +32,7 @@ def builds(tables, tmp_path, monkeypatch):
         return tables
 
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "cache"))
-    monkeypatch.setattr("cuberig.solver.fast.tables.build_tables", build)
+    monkeypatch.setattr("cuberig.solver.twophase.tables.build_tables", build)
     monkeypatch.setattr(pipeline_tables, "_ready", {})
     yield made
     pipeline_tables._ready.clear()

@@ -19,8 +19,8 @@ from typer.main import get_command
 
 import cuberig
 from cuberig.cli.app import app, execute
-from tests.plain_support import row_photo
 from tests.support import face_pictures, letters, save_pictures, scrambled, seeded_cube
+from tests.vision.stack.support import row_photo
 
 PINNED = Path(__file__).with_name("interface.json")
 CUBE, SOLVED = seeded_cube(9), scrambled("").facelets

@@ -57,7 +57,7 @@ def inputs(tmp_path_factory):
 @pytest.mark.parametrize("line", PINNED["answers"])
 def test_a_command_line_keeps_its_status_code_and_fields(line, inputs, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(inputs, tmp_path / "inputs"))
-    monkeypatch.setattr("cuberig.vision.camera.working_cameras", dict)
+    monkeypatch.setattr("cuberig.vision.sources.video.working_cameras", dict)
     answers = interface.describe_command_line(line)
     for now, pinned in zip(answers, PINNED["answers"][line], strict=True):
         assert now["status"] == pinned["status"]

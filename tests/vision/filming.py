@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from cuberig.vision.render import Body, Studio
+from cuberig.vision.draw.render import Body, Studio
 
 # About the camera's axes: each is a quarter roll, and together they show all six faces.
 EVERY_FACE = "yxyxy"

@@ -4,19 +4,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cuberig.pipeline.scan_files import scan_from_text
-from cuberig.solver.colours import BLUE, NAMED, USUAL, WHITE
-from cuberig.solver.cube import Cube
-from cuberig.solver.errors import InputError
-from cuberig.solver.geometry import FACES, rotated_face
-from cuberig.solver.notation import parse_moves
-from cuberig.vision.errors import ScanError
-from cuberig.vision.findings import Origin
-from cuberig.vision.render import Body, render_corner
-from cuberig.vision.saved import dump_scan, load_scan
-from cuberig.vision.scan import examine, scan_known_stickers
+from cuberig.common.errors import InputError, ScanError
+from cuberig.pipeline.scan import scan_from_text
+from cuberig.solver.model.colours import BLUE, NAMED, USUAL, WHITE
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import FACES, rotated_face
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.vision.draw.render import Body, render_corner
+from cuberig.vision.estimate.result import Origin
+from cuberig.vision.estimate.state import examine, scan_known_stickers
+from cuberig.vision.observation import View
 from cuberig.vision.scanner import Scanner
-from cuberig.vision.views import View
+from cuberig.vision.sources.scan_file import dump_scan, load_scan
 from tests.support import ROOT, rgb_of, scrambled, seeded_cube, views_of
 
 CUBE = seeded_cube(11)

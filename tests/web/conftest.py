@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from cuberig.robot.ports import SIMULATED, open_port
+from cuberig.robot.controllers.ports import SIMULATED, open_port
 from tests.web.sites import running_site
 
 PATIENCE_MS = 30_000

@@ -6,8 +6,8 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from cuberig.solver.colours import USUAL
-from cuberig.solver.cube import Cube
+from cuberig.solver.model.colours import USUAL
+from cuberig.solver.model.cube import Cube
 
 _BY_RGB = {colour.rgb: colour for colour in USUAL}
 

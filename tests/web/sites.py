@@ -6,9 +6,9 @@ from http.client import HTTPConnection
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from cuberig.web.choices import RigChoices
 from cuberig.web.guards import Access
-from cuberig.web.rig_choices import RigChoices
-from cuberig.web.rig_desk import RigDesk
+from cuberig.web.jobs import RigDesk
 from cuberig.web.server import listen, page_url, serving
 
 

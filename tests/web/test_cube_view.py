@@ -4,9 +4,9 @@ from threading import Event
 import pytest
 from playwright.sync_api import expect
 
-from cuberig.solver.cube import Cube
-from cuberig.solver.moves import destinations
-from cuberig.solver.notation import parse_moves
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.moves import destinations
+from cuberig.solver.parsing.notation import parse_moves
 from tests.support import letters, scrambled, seeded_cube
 from tests.web.pages import centres_on_screen, drawn_cube, press, type_moves, wait_until
 
@@ -150,7 +150,7 @@ def test_long_work_shows_its_progress_and_cancel_ends_it_on_the_server(page, mon
         finally:
             ended.set()
 
-    monkeypatch.setattr("cuberig.web.cube_calls.find_solution", endless)
+    monkeypatch.setattr("cuberig.web.routes.cube.find_solution", endless)
     press(page, "Solve")
     expect(page.locator("#solve-progress")).to_contain_text("Building tables")
     expect(page.locator("#solve-progress progress")).to_have_js_property("value", 0.25)

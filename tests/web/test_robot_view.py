@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from cuberig.pipeline.record import load_record, record_path
-from cuberig.robot.rig_file import load_rig
-from cuberig.web.rig_run import UNWATCHED_SECONDS
+from cuberig.robot.config.rig_file import load_rig
+from cuberig.web.rig_jobs import UNWATCHED_SECONDS
 from tests.web.pages import colours_of, drawn_cube, go_to, press, tab_to, type_moves, wait_until
 
 pytestmark = pytest.mark.slow
@@ -81,13 +81,13 @@ def test_a_run_whose_page_is_closed_pauses_until_a_page_resumes_it(site, visit, 
     start_run(page, "Simulator")
     wait_until(page, lambda: progress(page)[0] > 0)
     page.close()
-    monkeypatch.setattr("cuberig.web.rig_run.UNWATCHED_SECONDS", 0.2)
+    monkeypatch.setattr("cuberig.web.rig_jobs.UNWATCHED_SECONDS", 0.2)
     page = visit("about:blank")
     wait_until(page, lambda: site.desk.job.unwatched_seconds > 1)
     page.goto(f"{site.url}#robot")
     expect(page.locator("#rig-status")).to_have_text("Paused")
     expect(page.locator("#job-news")).to_contain_text("no page was watching")
-    monkeypatch.setattr("cuberig.web.rig_run.UNWATCHED_SECONDS", UNWATCHED_SECONDS)
+    monkeypatch.setattr("cuberig.web.rig_jobs.UNWATCHED_SECONDS", UNWATCHED_SECONDS)
     press(page, "Resume")
     expect(page.locator("#rig-status")).to_have_text("Turning")
 

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from cuberig.solver.colours import BLUE, RED, USUAL
-from cuberig.solver.geometry import Face
+from cuberig.solver.model.colours import BLUE, RED, USUAL
+from cuberig.solver.model.geometry import Face
 from tests.support import face_pictures, jumbled, save_pictures, scrambled, seeded_cube
 from tests.web.cameras import jpeg, slowing_film, streaming
 from tests.web.pages import colours_of, drawn_cube, pixels_of_stickers, press, tab_to, watch_stream

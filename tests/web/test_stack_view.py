@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from cuberig.solver.colours import NAMED
-from cuberig.solver.stack.poses import poses
-from tests.plain_support import PUZZLE, face_photo
+from cuberig.solver.model.colours import NAMED
+from cuberig.solver.stack.placement import poses
+from tests.vision.stack.support import PUZZLE, face_photo
 from tests.web.cameras import jpeg, streaming
 from tests.web.pages import colours_of, nearest_colour, press, wait_until, watch_stream
 

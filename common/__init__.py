@@ -1,0 +1,1 @@
+"""What every other package needs. It imports nothing of ours."""

@@ -1,0 +1,398 @@
+"""The front end for programs. It deals in plain values, so that what lies behind it can change.
+
+Libraries that are slow to load are imported by the functions that need them.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from random import Random, SystemRandom
+from threading import Event
+from types import UnionType
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+
+from cuberig.common.errors import AmbiguityError, InputError
+from cuberig.common.words import listed
+from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.solve import Method, Solving, find_solution
+from cuberig.solver.model import cube as model
+from cuberig.solver.model.colours import letters_of
+from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.face_order import parse_face_order
+from cuberig.solver.model.moves import Moves
+from cuberig.solver.parsing.goals import read_goal
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.parsing.state import read_state
+from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
+from cuberig.solver.stack.placement import placements
+from cuberig.solver.stack.puzzle import Puzzle
+from cuberig.solver.stack.solve import all_stacks, find_stack
+
+if TYPE_CHECKING:
+    from cuberig.vision.frame import Picture
+
+Progress = Callable[[str, int, int], object]
+Confirm = Callable[[str], bool]
+
+_log = logging.getLogger("cuberig")
+
+
+@dataclass
+class Callbacks(Watcher):
+    on_progress: Progress | None = None
+    on_confirm: Confirm | None = None
+    stop: Event | None = None
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        if self.on_progress:
+            self.on_progress(task, done, total)
+
+    def notice(self, text: str) -> None:
+        _log.info("%s", text)
+
+    def confirm(self, request: str, needs_hands: bool) -> bool:
+        # Not any true value: the text from `confirm=input` would make "no" a yes.
+        return self.on_confirm is not None and self.on_confirm(request) is True
+
+    def should_stop(self) -> bool:
+        return self.stop is not None and self.stop.is_set()
+
+
+class Cube:
+    """A 3x3 cube that can be solved, as it is held. It never changes, and can be a dict's key.
+
+    `state` is 54 stickers, typed in any way that `cuberig solve` takes, with the faces in `order`
+    (URFDLB unless given). Without it the cube is solved, with white up and green in front.
+    Raises `InputError`, which lists every fault, if no real cube looks like that.
+    """
+
+    __slots__ = ("_model",)
+
+    def __init__(self, state: str | None = None, order: str | None = None) -> None:
+        require_type(state, str | None, "A state is text")
+        self._model = model.Cube() if state is None else read_state(state, order)
+
+    @staticmethod
+    def random(seed: int | None = None) -> "Cube":
+        """Every state is as likely as any other."""
+        return wrapped(random_cube(SystemRandom() if seed is None else Random(seed)))
+
+    @property
+    def facelets(self) -> str:
+        """54 letters in URFDLB order, each the face whose centre the sticker matches."""
+        return self._model.facelets
+
+    @property
+    def colors(self) -> tuple[str, ...]:
+        """The name of each sticker's colour, in the same order."""
+        return tuple(colour.name for colour in self._model.colours)
+
+    @property
+    def is_solved(self) -> bool:
+        return self._model.is_solved
+
+    def apply(self, moves: str | Iterable[str]) -> "Cube":
+        """The cube after moves such as "R U2 F' M x"."""
+        require_type(moves, Iterable, "Moves are text, or a solution's `moves`")
+        text = moves if isinstance(moves, str) else " ".join(moves)
+        return wrapped(self._model.apply(parse_moves(text)))
+
+    def __eq__(self, other: object) -> bool:
+        return self.colors == other.colors if isinstance(other, Cube) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.colors)
+
+    def __str__(self) -> str:
+        """The colours' letters, which `Cube` and the command line read back."""
+        return letters_of(self._model.colours)
+
+    def __repr__(self) -> str:
+        return f"Cube({str(self)!r})"
+
+
+def wrapped(inner: model.Cube) -> Cube:
+    cube = Cube()
+    cube._model = inner
+    return cube
+
+
+def unwrapped(cube: Cube | str) -> model.Cube:
+    require_type(cube, Cube | str, "Give a Cube or a state's text")
+    return (Cube(cube) if isinstance(cube, str) else cube)._model
+
+
+def require_type(value: object, kind: type | UnionType, rule: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{rule}, not {type(value).__name__}.")
+
+
+def spelt(moves: Moves) -> tuple[str, ...]:
+    return tuple(map(str, moves))
+
+
+class SolveOptions(TypedDict, total=False):
+    """Keywords for `solve`, `plan` and `run`. Each is the command line's option of that name."""
+
+    method: Literal["fast", "layered"] | None
+    goal: Cube | str | None
+    max_moves: int | None
+    time_ms: int | None
+    threads: int | None
+    first: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """One of the layered method's seven stages."""
+
+    name: str
+    moves: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    """`moves` are face turns that take `cube` to the goal. Only the layered method has `stages`."""
+
+    cube: Cube
+    moves: tuple[str, ...]
+    method: str
+    stages: tuple[Stage, ...]
+
+    def __str__(self) -> str:
+        return " ".join(self.moves)
+
+
+def solve(
+    cube: Cube | str, *, progress: Progress | None = None, **options: Unpack[SolveOptions]
+) -> Solution:
+    """Find moves for a cube, and replay them on the model.
+
+    Raises `CuberigError` with the code "limit-not-met" if none were found within `max_moves`.
+    The fast method's first use builds its tables, which `progress(task, done, total)` follows.
+    """
+    found = find_solution(unwrapped(cube), solving_from(options), Callbacks(progress))
+    if found.shortfall:
+        raise found.shortfall
+    stages = found.layered.stages if found.layered else ()
+    return Solution(
+        cube=wrapped(found.cube),
+        moves=spelt(found.moves),
+        method=found.method.value,
+        stages=tuple(Stage(name=stage.name, moves=spelt(stage.moves)) for stage in stages),
+    )
+
+
+def solving_from(options: SolveOptions) -> Solving:
+    if unknown := sorted(options.keys() - SolveOptions.__optional_keys__):
+        known = listed(SolveOptions.__annotations__)
+        raise TypeError(f"Unknown keyword {unknown[0]!r}. Those for solving are {known}.")
+    for name in ("max_moves", "time_ms", "threads"):
+        require_type(options.get(name), int | None, f"`{name}` is a whole number")
+    method, goal = options.get("method"), options.get("goal")
+    if method not in (None, *Method):
+        raise InputError("usage", f"There is no method {method!r}. Use {listed(Method, 'or')}.")
+    return Solving(
+        method=None if method is None else Method(method),
+        first_colour=options.get("first"),
+        time_ms=options.get("time_ms"),
+        max_moves=options.get("max_moves"),
+        threads=options.get("threads"),
+        goal=read_goal(goal) if isinstance(goal, str) else unwrapped(goal) if goal else None,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The rig's `actions` make the face turns `moves`, and should take `seconds`."""
+
+    cube: Cube
+    moves: tuple[str, ...]
+    actions: tuple[str, ...]
+    seconds: float
+
+
+def plan(
+    cube: Cube | str,
+    rig: str | Path,
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[SolveOptions],
+) -> Plan:
+    """Find the quickest actions for a shipped rig's name or a rig file. No port is opened."""
+    from cuberig.pipeline.planning import plan_solution
+    from cuberig.robot.config.rig_file import load_rig
+    from cuberig.robot.planning.planner import Planner
+
+    state, planner = unwrapped(cube), Planner(load_rig(rig))
+    planned = plan_solution(state, planner, solving_from(options), watcher=Callbacks(progress))
+    return Plan(
+        cube=wrapped(state),
+        moves=spelt(planned.moves),
+        actions=tuple(action.name for action in planned.actions),
+        seconds=round(planned.seconds, 3),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What a rig did to `cube`, over all its `attempts`.
+
+    `checked_by` is "camera", "simulator" or None. With None, `solved` means only that the board
+    finished every action.
+    """
+
+    cube: Cube
+    solved: bool
+    checked_by: str | None
+    moves: tuple[str, ...]
+    actions: tuple[str, ...]
+    seconds: float
+    attempts: int
+
+
+def run(
+    cube: Cube | str | None,
+    rig: str | Path,
+    port: str,
+    *,
+    cameras: Sequence[int | str] = (),
+    confirm: Confirm | None = None,
+    stop: Event | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[SolveOptions],
+) -> Run:
+    """Solve a cube on a rig. `port` is a device, "auto" or "sim://".
+
+    The rig's `cameras` check the result and, if `cube` is None, scan it first. A real rig moves
+    a cube only once `confirm(request)` has returned True to say that a person has done as asked.
+    Setting `stop`, or Ctrl-C, halts the motors. That, like any fault, raises a `RigError` which
+    says how far the run got.
+    """
+    from cuberig.pipeline.record import record_path
+    from cuberig.pipeline.run import Job, run_job
+    from cuberig.robot.config.rig_file import load_rig
+    from cuberig.robot.controllers.ports import is_simulated
+
+    require_type(port, str, 'A port is text such as "COM3", "auto" or "sim://"')
+    machine, state = load_rig(rig), None if cube is None else unwrapped(cube)
+    record = record_path(machine.name, is_simulated(port))
+    job = Job(machine, port, state, solving=solving_from(options), record=record)
+    with ExitStack() as stack:
+        if sources := [cameras] if isinstance(cameras, int | str) else cameras:
+            from cuberig.pipeline.cameras import with_cameras
+
+            job = stack.enter_context(with_cameras(job, [str(source) for source in sources]))
+        result = run_job(job, Callbacks(progress, confirm, stop))
+    return Run(
+        cube=wrapped(result.cube),
+        solved=result.solved,
+        checked_by=result.checked_by,
+        moves=tuple(move for plan in result.plans for move in spelt(plan.moves)),
+        actions=tuple(action.name for plan in result.plans for action in plan.actions),
+        seconds=result.seconds,
+        attempts=len(result.plans),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scan:
+    """Every cube that could have been seen; nearly always just one.
+
+    `doubtful` are the stickers, 0 to 53, that looked unclear and were settled by their pieces.
+    """
+
+    candidates: tuple[Cube, ...]
+    doubtful: tuple[int, ...]
+
+    @property
+    def cube(self) -> Cube:
+        """The one candidate. Raises `AmbiguityError` if there are more."""
+        if len(self.candidates) > 1:
+            raise AmbiguityError(
+                "ambiguous-scan",
+                f"These faces fit together in {len(self.candidates)} ways. Choose one of "
+                "`candidates`, or scan upright faces in a known `order`.",
+            )
+        return self.candidates[0]
+
+
+def scan(
+    *sources: "str | PathLike[str] | Picture",
+    channels: Literal["RGB", "BGR"] | None = None,
+    camera: int | str | None = None,
+    order: str | None = None,
+    mirrored: bool | None = None,
+    timeout: float | None = 60,
+    progress: Progress | None = None,
+) -> Scan:
+    """Read a cube, or raise `ScanError` to say what is missing or in doubt.
+
+    A source is a photo, a folder of them, a video, sensor readings, a saved scan, or an array.
+    Arrays need `channels`: "BGR" from OpenCV, and "RGB" from most other libraries. A `camera`, by
+    number or URL, is watched until the cube is read or no new face has come for `timeout` seconds.
+    """
+    from cuberig.pipeline.scan import scan_files, scan_live
+    from cuberig.vision.sources.images import from_array
+    from cuberig.vision.sources.video import Webcam
+
+    if not sources and camera is None:
+        raise InputError("usage", "Nothing to scan. Give photos, a video or a camera.")
+    paths, pictures = [], {}
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, str | PathLike):
+            paths.append(Path(source))
+        else:
+            pictures[f"picture {number}"] = from_array(source, f"Source {number}", channels)
+    faces = None if order is None else parse_face_order(order)
+    scanner = scan_files(paths, faces, mirrored, Callbacks(progress), pictures=pictures)
+    if camera is not None:
+        with Webcam(str(camera)) as webcam:
+            scan_live(scanner, webcam.frames(), patience_seconds=timeout)
+    found = scanner.result()
+    return Scan(candidates=tuple(map(wrapped, found.candidates)), doubtful=found.doubtful)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlacedCube:
+    """Its six colours as it sits in the stack, and in words the hand `turns` that put it so."""
+
+    faces: tuple[str, ...]
+    turns: tuple[str, ...]
+
+
+def stack(
+    cubes: str | Iterable[Sequence[str]] | None = None,
+    *,
+    every: bool = False,
+    time_ms: int | None = None,
+) -> list[tuple[PlacedCube, ...]]:
+    """A list of one stack, or of `every` one whose sides differ. It is empty if there is none.
+
+    Each cube is six colours: front, back, left, right, top, bottom. `cubes` may also be the text
+    of a table, and without it the classic puzzle is solved. A search that runs out of time raises
+    `CuberigError` with the code "time-limit".
+    """
+    puzzle, clock = _puzzle_from(cubes), Clock(time_ms)
+    if every:
+        stacks = all_stacks(puzzle, clock=clock)
+    else:
+        stacks = [found] if (found := find_stack(puzzle, clock=clock)) else []
+    return [
+        tuple(PlacedCube(faces=cube.faces, turns=cube.turns) for cube in placements(puzzle, sides))
+        for sides in stacks
+    ]
+
+
+def _puzzle_from(cubes: str | Iterable[Sequence[str]] | None) -> Puzzle:
+    if cubes is None:
+        return classic_puzzle()
+    given = [cubes] if isinstance(cubes, str) else list(cubes)
+    lines = [cube for cube in given if isinstance(cube, str)]
+    if len(lines) == len(given):
+        return read_puzzle("\n".join(lines))
+    return Puzzle(tuple(tuple(map(str, cube)) for cube in given))

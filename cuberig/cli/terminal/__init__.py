@@ -1,0 +1,1 @@
+"""Output, questions, drawings and windows."""

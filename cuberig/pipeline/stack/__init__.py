@@ -1,0 +1,1 @@
+"""The stack puzzle's jobs."""

@@ -1,0 +1,167 @@
+"""What the Robot view asks for. A run is planned and shown first, and then started by its id."""
+
+import secrets
+from pathlib import Path
+from typing import NamedTuple
+
+from starlette.routing import BaseRoute
+
+from cuberig.common.errors import InputError
+from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.planning import plan_solution
+from cuberig.pipeline.record import load_record, record_path
+from cuberig.pipeline.run import Job
+from cuberig.pipeline.solve import Method, Solving
+from cuberig.robot.config.rig_file import load_rig
+from cuberig.robot.controllers.ports import SIMULATED, is_simulated
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.planning.planner import Planner
+from cuberig.solver.model.validation import checked_cube
+from cuberig.web.calls import Arguments, Json, RefusalError, long_call, paced_call, quick_call
+from cuberig.web.choices import RigChoices, checked_camera
+from cuberig.web.cubes import Stickers, colours_json
+from cuberig.web.jobs import RigDesk, Seen
+from cuberig.web.rig_jobs import RigCalibration, RigRun, plan_json
+
+
+class Setup(Arguments):
+    rig: str
+    port: str
+
+
+class ToPlan(Setup):
+    """With no `stickers` the rig scans the cube. `cameras` is None if they are not to be used."""
+
+    stickers: Stickers | None
+    cameras: list[str] | None = None
+    method: Method | None = None
+    resume: bool = False
+
+
+class ToCalibrate(Setup):
+    save_as: str | None = None
+
+
+class ToStart(Arguments):
+    offer: str
+
+
+class ToPause(Arguments):
+    job: str
+    paused: bool
+
+
+class ToAnswer(Arguments):
+    question: str
+    choice: str
+
+
+class ToWatch(Arguments):
+    """What the page has had already of the job with this id."""
+
+    job: str | None = None
+    logged: int = 0
+    acknowledged: int = 0
+
+
+class _Offer(NamedTuple):
+    id: str
+    rig_name: str
+    job: Job
+    cameras: list[str]
+
+
+class RobotCalls:
+    """Only the latest plan can be started, and only once."""
+
+    def __init__(self, desk: RigDesk, choices: RigChoices) -> None:
+        self._desk = desk
+        self._choices = choices
+        self._offer: _Offer | None = None
+
+    def routes(self) -> list[BaseRoute]:
+        return [
+            quick_call("robot/choices", Arguments, lambda _: self._choices.json()),
+            quick_call("robot/unfinished", Setup, self._unfinished),
+            long_call("robot/plan", ToPlan, self._plan),
+            quick_call("robot/start", ToStart, self._start),
+            quick_call("robot/calibrate", ToCalibrate, self._calibrate),
+            quick_call("robot/pause", ToPause, self._pause),
+            quick_call("robot/answer", ToAnswer, self._answer),
+            quick_call("robot/stop", Arguments, self._stop),
+            paced_call("robot/watch", ToWatch, self._watch),
+        ]
+
+    def _rig_and_record(self, setup: Setup) -> tuple[Rig, Path]:
+        self._choices.require_offered(setup.rig, setup.port)
+        rig = load_rig(setup.rig)
+        return rig, record_path(rig.name, is_simulated(setup.port))
+
+    def _unfinished(self, setup: Setup) -> Json | None:
+        _, path = self._rig_and_record(setup)
+        if not path.exists():
+            return None
+        record = load_record(path)
+        candidates = [colours_json(cube.colours) for cube in record.cubes]
+        return {"candidates": candidates, "in_doubt": record.in_doubt}
+
+    def _plan(self, given: ToPlan, watcher: Watcher) -> Json:
+        self._desk.require_free()
+        rig, record = self._rig_and_record(given)
+        cameras = _cameras(given)
+        cube = checked_cube(given.stickers) if given.stickers else None
+        solving = Solving(
+            given.method, goal=load_record(record).goal_cube if given.resume else None
+        )
+        plan = plan_solution(cube, Planner(rig), solving, watcher=watcher) if cube else None
+        watcher.raise_if_stopped()
+        job = Job(
+            rig, given.port, cube, solving=solving, record=record, plan=plan, resumed=given.resume
+        )
+        offer = self._offer = _Offer(secrets.token_hex(8), given.rig, job, cameras)
+        return {"id": offer.id, "plan": plan_json(plan) if plan else None}
+
+    def _start(self, given: ToStart) -> None:
+        def accept_offer() -> RigRun:
+            offer = self._offer
+            if not offer or offer.id != given.offer or load_rig(offer.rig_name) != offer.job.rig:
+                message = "This plan is out of date, so nothing moved. Plan again."
+                raise RefusalError(409, "stale-plan", message)
+            self._offer = None
+            return RigRun(offer.rig_name, offer.job, offer.cameras)
+
+        self._desk.start(accept_offer)
+
+    def _calibrate(self, given: ToCalibrate) -> None:
+        self._choices.require_offered(given.rig, given.port)
+        path = None if given.save_as is None else self._choices.new_file(given.save_as)
+        self._desk.start(lambda: RigCalibration(given.rig, given.port, path))
+
+    def _pause(self, given: ToPause) -> None:
+        job = self._desk.job
+        if isinstance(job, RigRun) and job.id == given.job:
+            job.pause(given.paused)
+
+    def _answer(self, given: ToAnswer) -> None:
+        if self._desk.job:
+            self._desk.job.answer(given.question, given.choice)
+
+    def _stop(self, _: Arguments) -> None:
+        # Withdrawn first, in case this stop has overtaken the start that it was meant for.
+        self._offer = None
+        self._desk.stop()
+
+    def _watch(self, given: ToWatch) -> Json | None:
+        if not (job := self._desk.job):
+            return None
+        return job.report(Seen(given.logged, given.acknowledged) if job.id == given.job else Seen())
+
+
+def _cameras(given: ToPlan) -> list[str]:
+    if given.cameras is None:
+        return []
+    if is_simulated(given.port):
+        return [SIMULATED]
+    if not given.cameras:
+        raise InputError("usage", "Give the number or the address of the rig's camera.")
+    return [checked_camera(source) for source in given.cameras]

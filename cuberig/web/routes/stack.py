@@ -1,0 +1,142 @@
+"""What the Stack view asks for."""
+
+from collections.abc import Sequence
+
+from starlette.routing import BaseRoute
+
+from cuberig.common.errors import ScanError
+from cuberig.pipeline.listener import Watcher
+from cuberig.solver.model.colours import NAMED
+from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.paints import paints
+from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
+from cuberig.solver.stack.placement import placements
+from cuberig.solver.stack.puzzle import FACE_ORDER, Puzzle
+from cuberig.solver.stack.solve import SMALL, count_stacks, find_obstacle, find_stack
+from cuberig.vision.frame import Picture
+from cuberig.vision.stack.scanner import PlainScanner
+from cuberig.web.calls import Arguments, Json, long_call, quick_call
+from cuberig.web.cubes import colours_json
+from cuberig.web.scanning import OfScan, PageScan, Scans, Sight
+
+# Offered for painting, beside the puzzle's own colours.
+_SPARE = ("red", "green", "blue", "yellow", "white", "orange", "purple", "pink")
+_PERCENT = 100
+
+
+class Typed(Arguments):
+    text: str
+
+
+class Painted(Arguments):
+    cubes: list[tuple[str, ...]]
+
+
+def stack_calls() -> list[BaseRoute]:
+    return [
+        quick_call("stack/start", Arguments, _start),
+        quick_call("stack/read", Typed, lambda typed: _puzzle_json(read_puzzle(typed.text))),
+        long_call("stack/solve", Painted, _solve),
+    ]
+
+
+def _start(_: Arguments) -> Json:
+    return {
+        "faces": FACE_ORDER,
+        "spare": [NAMED[name]._asdict() for name in _SPARE],
+        "classic": _puzzle_json(classic_puzzle()),
+    }
+
+
+def _puzzle_json(puzzle: Puzzle) -> Json:
+    return {
+        "cubes": puzzle.cubes,
+        "labels": puzzle.labels,
+        "colours": _colours_json(puzzle.colours),
+    }
+
+
+def _colours_json(names: Sequence[str]) -> list[Json]:
+    """Each is lettered with the shortest start that tells it from the others."""
+    length = next((n for n in (1, 2) if len({name[:n].upper() for name in names}) == len(names)), 3)
+    return [
+        {"name": name, "letter": name[:length].upper(), "rgb": rgb}
+        for name, rgb in paints(names).items()
+    ]
+
+
+def _solve(given: Painted, watcher: Watcher) -> Json:
+    def on_progress(seconds: float, share: float | None) -> None:
+        total = _PERCENT if share else 0
+        watcher.progress(f"Searching for {seconds:.0f} s", round((share or 0) * total), total)
+
+    puzzle, clock = Puzzle(tuple(given.cubes)), Clock(on_progress=on_progress)
+    is_small = len(puzzle.cubes) <= SMALL
+    if not (stack := find_stack(puzzle, clock=clock)):
+        return {"placed": None, "obstacle": find_obstacle(puzzle, clock) if is_small else ()}
+    return {
+        "placed": [
+            {"faces": placement.faces, "turns": placement.turns}
+            for placement in placements(puzzle, stack)
+        ],
+        "counts": count_stacks(puzzle, clock=clock)._asdict() if is_small else None,
+    }
+
+
+class ToBegin(OfScan):
+    cubes: int
+
+
+class ToRepaint(OfScan):
+    face: int
+    colour: str
+
+
+class StackScan(PageScan):
+    def __init__(self) -> None:
+        self.scanner = PlainScanner()
+
+    def begin(self, given: ToBegin) -> None:
+        self.scanner = PlainScanner(given.cubes)
+
+    def repaint(self, given: ToRepaint) -> None:
+        self.scanner.fix(given.face, given.colour)
+
+    def take_back(self, _: OfScan) -> None:
+        self.scanner.undo()
+
+    def see(self, frame: Picture) -> Sight:
+        glimpse = self.scanner.see(frame)
+        return Sight(
+            [glimpse.face.corners] if glimpse.face else [],
+            steadiness=1 if glimpse.is_spent else glimpse.steadiness,
+            finished=self.scanner.wanted is None,
+            advice=self.scanner.advice(glimpse),
+        )
+
+    def add_photo(self, picture: Picture, name: str) -> Sight:
+        if self.scanner.wanted is None:
+            message = f"Every face is in, so {name} was not used. Check the number of cubes."
+            raise ScanError("picture-count", message)
+        return Sight([self.scanner.add_photo(picture, name).corners])
+
+    def json(self) -> Json:
+        wanted, reading = self.scanner.wanted, self.scanner.reading
+        colours = colours_json(NAMED[name] for name in reading.names)
+        return {
+            "puzzle": {"cubes": reading.cubes, "labels": [], "colours": colours},
+            "wanted": wanted,
+            "doubtful": reading.doubtful,
+            "usable": wanted is None and not reading.refusal and not reading.doubtful,
+            "advice": self.scanner.advice(),
+        }
+
+
+def stack_scan_calls() -> list[BaseRoute]:
+    scans = Scans("stack-scan", StackScan)
+    return [
+        *scans.routes(),
+        scans.change("begin", ToBegin, StackScan.begin),
+        scans.change("repaint", ToRepaint, StackScan.repaint),
+        scans.change("take-back", OfScan, StackScan.take_back),
+    ]

@@ -1,0 +1,1 @@
+"""The rig file: its schema, joints and camera mounts."""

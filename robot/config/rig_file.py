@@ -1,0 +1,148 @@
+"""Load a rig from its TOML file."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from types import UnionType
+from typing import Any, get_args, get_origin
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from cuberig.common.errors import InputError
+from cuberig.common.files import decode, is_there, read_text
+from cuberig.common.words import did_you_mean, listed
+from cuberig.robot.config.schema import Settings
+from cuberig.robot.mechanisms.base import FORMAT, Rig
+from cuberig.robot.mechanisms.external import PlainRig
+from cuberig.robot.mechanisms.flip import FlipRig
+from cuberig.robot.mechanisms.grippers import GripperRig
+from cuberig.robot.mechanisms.steppers import StepperRig
+
+MECHANISMS: dict[str, type[Rig]] = {
+    "flip": FlipRig,
+    "grippers": GripperRig,
+    "steppers": StepperRig,
+    "plain": PlainRig,
+}
+_MOST_BYTES = 100_000
+# Those inside a string or a comment are meant.
+_CURLY_QUOTE = re.compile(r"""(?P<kept>"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)|[\u201c\u201d]""")
+_SHIPPED = files("cuberig.configs")
+
+
+class RigFileError(InputError):
+    def __init__(self, source: str, problems: Iterable[str]) -> None:
+        self.problems = tuple(problems)
+        lines = [
+            f"Cannot use the rig file {source}:",
+            *(f"- {problem}" for problem in self.problems),
+        ]
+        super().__init__(
+            "bad-rig-file", "\n".join([*lines, "Correct it and run the command again."])
+        )
+
+
+def shipped_rigs() -> list[str]:
+    return sorted(
+        Path(file.name).stem for file in _SHIPPED.iterdir() if file.name.endswith(".toml")
+    )
+
+
+def rig_text(name_or_path: str | Path) -> str:
+    """The text of a shipped rig, given its name, or of any rig file, given its path."""
+    if name_or_path in shipped_rigs():
+        return decode((_SHIPPED / f"{name_or_path}.toml").read_bytes(), str(name_or_path))
+    path = Path(name_or_path)
+    if path.name == str(name_or_path) and not path.suffix and not is_there(path):
+        known = [*shipped_rigs(), *(file.name for file in Path().glob("*.toml"))]
+        raise InputError(
+            "unknown-rig",
+            f"There is no rig called {path.name!r}. Choose {listed(shipped_rigs(), 'or')}, or give "
+            f"the path of a rig file.{did_you_mean(path.name, known)}",
+        )
+    return _as_typed(read_text(path, _MOST_BYTES))
+
+
+def _as_typed(text: str) -> str:
+    """Undo what an old editor, or a paste from a web page, does. Line numbers are kept."""
+    text = re.sub(r"\r(?!\n)", "\n", text).replace("\u00a0", " ")
+    text = _CURLY_QUOTE.sub(lambda found: found["kept"] or '"', text)
+    return re.sub(r"^```\w*", "", text, flags=re.MULTILINE)
+
+
+def load_rig(name_or_path: str | Path) -> Rig:
+    return parse_rig(rig_text(name_or_path), str(name_or_path))
+
+
+def parse_rig(text: str, source: str) -> Rig:
+    """`source` names the file in errors, and the rig too if it has no name of its own."""
+    table = _read_toml(text, source)
+    version, mechanism = table.get("format"), table.get("mechanism")
+    if isinstance(version, int) and version > FORMAT:
+        raise RigFileError(source, [f"format {version} needs a newer cuberig; upgrade to use it"])
+    if version != FORMAT:
+        found = "" if version is None else f"format is {version!r}, but "
+        raise RigFileError(source, [f"{found}it must start with the line: format = {FORMAT}"])
+    if not isinstance(mechanism, str) or mechanism not in MECHANISMS:
+        found = "" if mechanism is None else f", not {mechanism!r}"
+        choices = listed(map(repr, MECHANISMS), "or")
+        raise RigFileError(source, [f"mechanism must be {choices}{found}"])
+    model = MECHANISMS[mechanism]
+    try:
+        return model.model_validate({"name": Path(source).stem} | table)
+    except ValidationError as error:
+        raise RigFileError(
+            source, (_in_words(problem, model) for problem in error.errors())
+        ) from error
+
+
+def _read_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(text)
+        # Errors quote values, and Python will not print a number of thousands of digits.
+        repr(table)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = ": " + text.split("\n")[int(place[1]) - 1].strip()[:100] if place else ""
+        raise RigFileError(source, [f"it is not valid TOML: {error}{line}"]) from error
+    except (ValueError, RecursionError) as error:
+        raise RigFileError(source, ["a value is far too long, or nested too deeply"]) from error
+    return table
+
+
+def _in_words(problem: ErrorDetails, model: type[Settings]) -> str:
+    # People count a list's items from 1.
+    path = [str(p + 1) if isinstance(p, int) else p for p in problem["loc"] if p != "[key]"]
+    key = ".".join(path)
+    match problem["type"]:
+        case "extra_forbidden":
+            return f"{key} is not a setting.{did_you_mean(path[-1], _keys(model, path[:-1]))}"
+        case "missing":
+            return f"{key} is missing"
+        case "model_type":
+            return f"{key} must be a table, [{key}]"
+        case "list_type" if isinstance(problem["input"], dict):
+            return f"{key} takes double brackets, [[{key}]], once for each"
+        case "int_type" if key.endswith("pin"):
+            return (
+                f"{key} is {problem['input']!r}, but it should be a number; A0 is 14 on an Uno or "
+                "Nano, and 54 on a Mega"
+            )
+        case "value_error":
+            return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
+    return f"{key} is {problem['input']!r}, but {problem['msg'].replace('Input', 'it', 1)}"
+
+
+def _keys(model: Any, path: list[str]) -> list[str]:
+    """The settings that the table at this path may have."""
+    for key in path:
+        if get_origin(model) in (dict, list):
+            model = get_args(model)[-1]
+        else:
+            model = model.model_fields[key].annotation
+        if isinstance(model, UnionType):
+            model = get_args(model)[0]
+    return list(model.model_fields)

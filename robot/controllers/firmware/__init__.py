@@ -1,0 +1,1 @@
+"""cuberig's own firmware, on an Arduino with the motors on its pins."""

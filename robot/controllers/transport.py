@@ -1,0 +1,104 @@
+"""Lines of text over a serial port, with every wait bounded."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import serial
+
+from cuberig.common.errors import RigError
+from cuberig.robot.controllers.ports import PORT_FAILURES, READ_SECONDS
+
+_LONGEST_UNFINISHED_LINE = 1000
+_LONGEST_DRAIN_SECONDS = 1.0
+# Longer than a USB chip takes to empty its buffer, and shorter than any bootloader's wait.
+_LEFTOVER_SECONDS = 0.2
+
+# Told of each line: ">" for sent or "<" for received, and the text.
+Tap = Callable[[str, str], None]
+# Called before each read of a wait, so that it can act or raise without waiting for the end.
+Meanwhile = Callable[[], None] | None
+
+
+class Wire:
+    def __init__(self, port: serial.Serial, tap: Tap | None = None) -> None:
+        self.name = port.port
+        self._port = port
+        self._tap = tap
+        self._unread = b""
+
+    def write(self, data: bytes) -> None:
+        self._report(">", data)
+        with _guarded():
+            self._port.write(data)
+
+    def lines(self, seconds: float, meanwhile: Meanwhile = None) -> Iterator[bytes]:
+        """The lines that come in, until the time is up."""
+        # Empty reads are counted too, because the simulator's clock outruns the real one.
+        deadline, quiet = time.monotonic() + seconds, 0.0
+        while True:
+            yield from self._whole_lines()
+            if meanwhile:
+                meanwhile()
+            with _guarded():
+                late = time.monotonic() > deadline
+                if quiet >= seconds or (late and not self._port.in_waiting):
+                    return
+                heard = self._read()
+            # After the deadline comes one last read, however much a wrong device has to say.
+            quiet = seconds if late else quiet + (0 if heard else READ_SECONDS)
+
+    def greeting(self, seconds: float, matches: Callable[[bytes], object]) -> bytes | None:
+        """Wait, on a port that has just been opened, until the board has started and said so.
+
+        A USB chip can hold on to an earlier greeting, which pyserial's flush does not reach. To
+        answer that one would be to speak to the bootloader, and keep a Mega in it. So a greeting
+        that comes at once counts only if no other follows.
+        """
+        early = [*filter(matches, self.lines(min(seconds, _LEFTOVER_SECONDS)))]
+        later = filter(matches, self.lines(seconds - _LEFTOVER_SECONDS))
+        return next(later, early[-1] if early else None)
+
+    def drain(self) -> list[bytes]:
+        """Take all that has come already, with the rest of any line that is still arriving."""
+        lines = list(self._whole_lines())
+        deadline = time.monotonic() + _LONGEST_DRAIN_SECONDS
+        with _guarded():
+            while (self._unread or self._port.in_waiting) and self._read():
+                lines += self._whole_lines()
+                if time.monotonic() > deadline:
+                    break
+        self._unread = b""
+        return lines
+
+    def _read(self) -> bool:
+        data = self._port.read(self._port.in_waiting or 1)
+        self._unread = self._unread[-_LONGEST_UNFINISHED_LINE:] + data.replace(b"\r", b"\n")
+        return bool(data)
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        while b"\n" in self._unread:
+            line, _, self._unread = self._unread.partition(b"\n")
+            if line:
+                self._report("<", line)
+                yield line
+
+    def _report(self, direction: str, data: bytes) -> None:
+        if self._tap:
+            self._tap(direction, data.strip().decode("latin-1").encode("unicode_escape").decode())
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    try:
+        yield
+    except PORT_FAILURES as error:
+        raise RigError("link-lost", f"The port failed ({error}). Check the cable.") from error
+
+
+def restarted() -> RigError:
+    return RigError(
+        "board-reset",
+        "The board restarted. Motors that draw on its USB power can cause this: give them a "
+        "supply of their own.",
+    )

@@ -1,0 +1,116 @@
+"""What every rig has: its settings, and a state machine for the planner to search."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from cuberig.robot.config.camera_mount import MOST_CAMERAS, Camera
+from cuberig.robot.config.joints import Part, check_pins
+from cuberig.robot.config.motors import Actuators, Segment
+from cuberig.robot.config.schema import Settings, milliseconds
+from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.moves import Moves
+
+FORMAT = 1
+
+# Where the actuators are. Each mechanism has its own hashable kind, which only it looks into.
+Pose: TypeAlias = Any
+
+
+class Action(NamedTuple):
+    """One thing a rig can do. `moves` is its effect on the cube, seen from the rig's front."""
+
+    name: str
+    moves: Moves
+    segments: tuple[Segment, ...]
+    seconds: float
+    pose: Pose
+
+
+class Rig(Settings):
+    format: int
+    mechanism: str
+    name: str = Field(min_length=1)
+    front: str = "the front of the rig"
+    camera: Camera | None = None
+    cameras: list[Camera] = Field(default_factory=list, max_length=MOST_CAMERAS)
+
+    @model_validator(mode="after")
+    def _pins_differ(self) -> Self:
+        check_pins(self.parts)
+        return self
+
+    @property
+    @abstractmethod
+    def parts(self) -> tuple[Part, ...]:
+        """The motors, in an order that is safe for calibrating them."""
+
+    @cached_property
+    def actuators(self) -> Actuators:
+        return {part.channel: part.actuator for part in self.parts}
+
+    @property
+    def home(self) -> Pose:
+        """The pose once a cube has been loaded."""
+        return ()
+
+    @abstractmethod
+    def actions(self, pose: Pose) -> Iterable[Action]:
+        """Everything that is safe to do next. A pause can follow any one of them."""
+
+    @property
+    def undriven_face(self) -> Face | None:
+        """A face that no action can turn, so that the others must do its work."""
+        return None
+
+    @property
+    def rotates_cube(self) -> bool:
+        """Whether a run can leave the cube another way round than it was loaded."""
+        return False
+
+    def may_end(self, pose: Pose) -> bool:
+        """Whether a plan may finish here."""
+        return True
+
+    def homing(self) -> Action:
+        """Get ready to take a cube, from wherever the motors are."""
+        return self._action("home", (), (), self.home)
+
+    def gripping(self) -> Action | None:
+        """Take the cube from the user's hand. None if the cube simply rests in the rig."""
+        return None
+
+    def parking(self, pose: Pose) -> Action:
+        """Let the cube be taken out, from a pose in which a plan may end."""
+        return self._action("park", (), (), self.home)
+
+    def aiming(self, pose: Pose) -> Action:
+        """Let the camera see the cube, without moving the cube."""
+        return self._action("look", (), [self._camera_wait()], pose)
+
+    @property
+    def camera_seconds(self) -> float:
+        """The wait before a picture."""
+        return max((c.settle_seconds for c in (self.camera, *self.cameras) if c), default=0)
+
+    def _camera_wait(self) -> Segment:
+        return Segment((), milliseconds(self.camera_seconds))
+
+    def _action(
+        self,
+        name: str,
+        moves: Moves,
+        segments: Iterable[Segment],
+        pose: Pose,
+        pulses: Mapping[str, int] | None = None,
+    ) -> Action:
+        """An action, timed from its segments and the servos' `pulses` before it."""
+        segments, pulses, actuators = tuple(segments), dict(pulses or {}), self.actuators
+        seconds = 0.0
+        for segment in segments:
+            seconds += segment.travel_seconds(actuators, pulses) + segment.settle_ms / 1000
+            pulses.update(segment.targets)
+        return Action(name, moves, segments, seconds, pose)

@@ -1,0 +1,112 @@
+"""Plan how a rig shows a plain cube to its camera and brings it into a pose, turning no layer."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from cuberig.common.errors import InputError, ReplayError
+from cuberig.robot.mechanisms.base import Action
+from cuberig.robot.planning.planner import Edge, Planner, Stance, edge_of, quickest_first
+from cuberig.robot.planning.scan import camera_of
+from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
+from cuberig.solver.stack.placement import turned
+from cuberig.solver.stack.puzzle import Faces, Sides
+
+# The stance, and the cube's own faces that the camera has seen.
+_Sighted = tuple[Stance, frozenset[Face]]
+
+
+class Look(NamedTuple):
+    """Actions, after which the camera sees this face of the cube as it was loaded."""
+
+    actions: tuple[Action, ...]
+    face: Face
+
+
+class Way(NamedTuple):
+    """Actions, after which the rig can give the cube up. `seconds` includes doing that."""
+
+    actions: tuple[Action, ...]
+    seconds: float
+    end: Stance
+
+
+def require_rotation(planner: Planner) -> None:
+    rig = planner.rig
+    if not rig.rotates_cube or len(ways_from(planner, planner.loaded)) < len(ORIENTATIONS):
+        raise InputError(
+            "cannot-rotate",
+            f"The {rig.name} rig cannot rotate a whole cube every way, so it cannot do the stack "
+            "puzzle. Use a flip or gripper rig, or turn the cubes by hand with `cuberig stack`.",
+        )
+
+
+@lru_cache(maxsize=8)
+def plan_looks(planner: Planner, start: Stance) -> tuple[Look, ...]:
+    """The quickest way to show the camera all six faces."""
+    if camera_of(planner.rig).corner:
+        raise InputError(
+            "no-camera",
+            f"The {planner.rig.name} rig's camera looks at a corner, and plain faces are read "
+            "square on. Aim it at one face and say so in the rig file, or type the cubes.",
+        )
+
+    def onward(node: _Sighted) -> Iterator[tuple[Edge, _Sighted]]:
+        stance, seen = node
+        if (face := face_in_view(planner, stance)) not in seen:
+            aim = edge_of(planner.rig.aiming(stance.pose), stance)
+            yield aim, (aim.to, seen | {face})
+        else:
+            yield from ((edge, (edge.to, seen)) for edge, _ in _rotations(planner, stance))
+
+    nothing: frozenset[Face] = frozenset()
+    found = quickest_first((start, nothing), onward)
+    route = next(route for (_, seen), route in found if len(seen) == len(FACES))
+    looks: list[Look] = []
+    actions: list[Action] = []
+    for edge in route.edges:
+        actions.append(edge.action)
+        if edge.action.name == planner.rig.aiming(edge.to.pose).name:
+            looks.append(Look(tuple(actions), face_in_view(planner, edge.to)))
+            actions.clear()
+    _replay(tuple(action for look in looks for action in look.actions), start, route.edges[-1].to)
+    return tuple(looks)
+
+
+def face_in_view(planner: Planner, stance: Stance) -> Face:
+    return stance.orientation.face_at(camera_of(planner.rig).face)
+
+
+@lru_cache(maxsize=8)
+def ways_from(planner: Planner, start: Stance, looking: bool = False) -> Mapping[Orientation, Way]:
+    """The quickest way to each orientation. With `looking`, it ends with the camera aimed."""
+    rig = planner.rig
+    ways: dict[Orientation, Way] = {}
+    for stance, route in quickest_first(start, lambda stance: _rotations(planner, stance)):
+        if rig.may_end(stance.pose):
+            aim = [rig.aiming(stance.pose)] if looking else []
+            end = stance._replace(pose=aim[0].pose) if aim else stance
+            seconds = route.seconds + sum(a.seconds for a in (*aim, rig.parking(end.pose)))
+            if stance.orientation not in ways or seconds < ways[stance.orientation].seconds:
+                actions = (*(edge.action for edge in route.edges), *aim)
+                ways[stance.orientation] = Way(actions, seconds, end)
+    for way in ways.values():
+        _replay(way.actions, start, way.end)
+    return ways
+
+
+def ways_to_show(lying: Faces, ways: Mapping[Orientation, Way]) -> dict[Sides, Way]:
+    """The quickest way to everything that a cube can show, given its faces as it was loaded."""
+    slowest_first = sorted(ways.items(), key=lambda item: -item[1].seconds)
+    return {turned(lying, held)[:4]: way for held, way in slowest_first}
+
+
+def _rotations(planner: Planner, stance: Stance) -> Iterator[tuple[Edge, Stance]]:
+    return ((edge, edge.to) for edge in planner.edges(stance) if not edge.turns)
+
+
+def _replay(actions: tuple[Action, ...], start: Stance, end: Stance) -> None:
+    moves = (move for action in actions for move in action.moves)
+    if face_turns(moves, start.orientation) != ((), end.orientation):
+        raise ReplayError("plan", "of a plain cube")

@@ -1,0 +1,158 @@
+"""Plan how a rig shows every sticker to its cameras."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from cuberig.common.errors import InputError, ReplayError
+from cuberig.robot.config.camera_mount import Camera
+from cuberig.robot.mechanisms.base import Action, Rig
+from cuberig.robot.planning.planner import (
+    Edge,
+    Plan,
+    Planner,
+    Route,
+    Stance,
+    edge_of,
+    quickest_first,
+)
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import CENTRES, STICKERS
+from cuberig.solver.model.moves import Move, cancel, destinations, invert, permute
+from cuberig.solver.model.orientation import Orientation
+
+# How many of the nearest useful views are compared before one is chosen.
+_VIEWS_COMPARED = 120
+
+# The stance, and where the turns so far have taken each sticker.
+_Node = tuple[Stance, bytes]
+
+
+class Shot(NamedTuple):
+    """Actions, then a picture from each camera.
+
+    `stickers` are nine for each face in view, hidden or not, numbered as before the scan.
+    """
+
+    actions: tuple[Action, ...]
+    stickers: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ScanPlan:
+    """`restore` undoes any turns, so that the cube ends in the state that was scanned.
+
+    A turn of `restore` can slip too, so if it has any, the `last_look` comes after it.
+    """
+
+    cameras: tuple[Camera, ...]
+    shots: tuple[Shot, ...]
+    restore: Plan
+    last_look: Shot | None
+    sees_every_centre: bool
+
+    @property
+    def action_count(self) -> int:
+        return sum(len(s.actions) for s in (*self.shots, self.restore, self.last_look) if s)
+
+
+def cameras_of(rig: Rig, count: int) -> tuple[Camera, ...]:
+    """Where the cameras are, if the user has this many."""
+    if count == 1 and rig.camera:
+        return (rig.camera,)
+    if not rig.camera and not rig.cameras:
+        message = f"The {rig.name} rig has no camera. Add a [camera] table to its file."
+        raise InputError("no-camera", message)
+    if count > len(rig.cameras):
+        raise InputError(
+            "no-camera",
+            f"The {rig.name} rig's file has no places for {count} cameras. Give fewer, or add a "
+            "[[cameras]] table for each.",
+        )
+    return tuple(rig.cameras[:count])
+
+
+def camera_of(rig: Rig) -> Camera:
+    return cameras_of(rig, 1)[0]
+
+
+@lru_cache(maxsize=4)
+def plan_scan(planner: Planner, start: Stance, camera_count: int = 1) -> ScanPlan:
+    """Go, each time, to the view that shows the most new stickers for its seconds."""
+    cameras = cameras_of(planner.rig, camera_count)
+    in_frame = [place for camera in cameras for place in camera.places]
+    in_view = [place for camera in cameras for place in camera.visible_places]
+    node = (start, destinations(()))
+    shots: list[Shot] = []
+    turns: list[Move] = []
+    unseen = set(range(54))
+    framed: set[int] = set()
+    while wanted := _still_wanted(unseen, framed):
+        (stance, table), route = _next_view(planner, in_view, node, wanted)
+        edges = [*route.edges, edge_of(planner.rig.aiming(stance.pose), stance)]
+        node = (edges[-1].to, table)
+        shots.append(Shot(tuple(edge.action for edge in edges), _stickers_at(in_frame, node)))
+        turns += [turn for edge in edges for turn in edge.turns]
+        unseen -= set(_stickers_at(in_view, node))
+        framed |= set(shots[-1].stickers)
+    _replay(shots, in_frame, start)
+    restore = planner.plan(Cube().apply(turns), invert(cancel(turns)), node[0])
+    last_look = None
+    if restore.moves:
+        restored = _stickers_at(in_frame, (restore.end, destinations(())))
+        last_look = Shot((planner.rig.aiming(restore.end.pose),), restored)
+    return ScanPlan(cameras, tuple(shots), restore, last_look, unseen.isdisjoint(CENTRES))
+
+
+def _still_wanted(unseen: set[int], framed: set[int]) -> set[int]:
+    """Stickers that are only hidden are done without, if the rest of their pieces give them away.
+
+    Two of a corner's stickers determine the third, and eleven edges the twelfth.
+    """
+    wanted = unseen - set(CENTRES)
+    pieces = [STICKERS[n].piece for n in wanted]
+    inferable = len(set(pieces)) == len(pieces) and sum(0 in piece for piece in pieces) <= 1
+    return set() if wanted <= framed and inferable else wanted
+
+
+def _stickers_at(places: Sequence[int], node: _Node) -> tuple[int, ...]:
+    (held, _), table = node
+    own_places = _own_places(held)
+    return tuple(table.index(own_places[place]) for place in places)
+
+
+@cache
+def _own_places(held: Orientation) -> tuple[int, ...]:
+    return tuple(permute(range(54), held.rotations))
+
+
+def _next_view(
+    planner: Planner, in_view: Sequence[int], start: _Node, unseen: set[int]
+) -> tuple[_Node, Route]:
+    def rotations(node: _Node) -> Iterator[tuple[Edge, _Node]]:
+        return ((edge, (edge.to, node[1])) for edge in planner.edges(node[0]) if not edge.turns)
+
+    def any_actions(node: _Node) -> Iterator[tuple[Edge, _Node]]:
+        for edge in planner.edges(node[0]):
+            yield edge, (edge.to, node[1].translate(destinations(edge.turns)))
+
+    def news(node: _Node) -> int:
+        return len(unseen.intersection(_stickers_at(in_view, node)))
+
+    # Layers are turned only on a rig that has no other way to show a sticker.
+    for onward in (rotations, any_actions):
+        useful = (found for found in quickest_first(start, onward) if news(found[0]))
+        if nearest := list(islice(useful, _VIEWS_COMPARED)):
+            pause = planner.rig.camera_seconds + 0.01
+            return max(nearest, key=lambda found: news(found[0]) / (found[1].seconds + pause))
+    raise InputError("cannot-plan", f"The {planner.rig.name} rig cannot show every sticker.")
+
+
+def _replay(shots: list[Shot], in_frame: Sequence[int], start: Stance) -> None:
+    stickers = permute(range(54), start.orientation.rotations)
+    for shot in shots:
+        stickers = permute(stickers, (move for action in shot.actions for move in action.moves))
+        if tuple(stickers[n] for n in in_frame) != shot.stickers:
+            raise ReplayError("scan plan", Cube().facelets)

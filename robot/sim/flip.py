@@ -1,0 +1,69 @@
+"""A holder under the cube and a lid above it, which must keep out of each other's way."""
+
+from cuberig.robot.mechanisms.flip import FlipRig, Lid
+from cuberig.robot.sim.mechanism import (
+    SLACK_US,
+    Machine,
+    MishapError,
+    is_square,
+    servo_quarters,
+    stepper_quarters,
+)
+from cuberig.robot.sim.outputs import Signals
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import Face
+
+
+class FlipMachine(Machine):
+    def __init__(self, rig: FlipRig, cube: Cube) -> None:
+        super().__init__(cube)
+        self._rig = rig
+        self._lid_us = rig.lid.open_us
+        # Quarter turns, clockwise seen from below.
+        self._angle = 0.0
+
+    @property
+    def is_square(self) -> bool:
+        return is_square(self._angle)
+
+    @property
+    def shows_cube(self) -> bool:
+        return self.is_square and self._lid() is (Lid.READ if self._rig.lid.read_us else Lid.OPEN)
+
+    def _lid(self) -> Lid | None:
+        stops = self._rig.lid.stops.items()
+        return next((stop for stop, us in stops if abs(us - self._lid_us) <= SLACK_US), None)
+
+    def _move(self, signals: Signals) -> None:
+        rig, angle = self._rig, self._angle
+        if rig.turntable:
+            angle += stepper_quarters(signals, rig.turntable, rig.turntable)
+        elif rig.holder and rig.holder.pin in signals.widths:
+            angle = servo_quarters(signals.widths[rig.holder.pin], rig.holder.stops)
+        lid_us = signals.widths.get(rig.lid.pin, self._lid_us)
+        if lid_us != self._lid_us and angle != self._angle:
+            raise MishapError("collision: the lid and the holder moved at the same time")
+        if lid_us != self._lid_us:
+            self._move_lid(lid_us)
+        elif angle != self._angle:
+            self._move_holder(angle)
+
+    def _move_lid(self, width: int) -> None:
+        ends = self._rig.lid.stops.values()
+        if not min(ends) - SLACK_US <= width <= max(ends) + SLACK_US:
+            raise MishapError("collision: the lid was driven past its last stop")
+        before, self._lid_us = self._lid(), width
+        if before is Lid.CLOSED and not self.is_square:
+            raise MishapError("jam: the lid opened on a layer that was out of line")
+        if self._lid() is not Lid.OPEN and not self.is_square:
+            raise MishapError("collision: the lid moved while the holder was between stops")
+        if self._lid() is Lid.FLIP and before is not Lid.FLIP:
+            self._rotate(Face.R, 0, -1)
+
+    def _move_holder(self, angle: float) -> None:
+        if self._rig.holder and abs(angle) > 1.3:
+            raise MishapError("collision: the holder was driven past its last stop")
+        if self._lid() not in (Lid.OPEN, Lid.CLOSED):
+            raise MishapError("collision: the holder moved while the lid was not open or closed")
+        (self._turn if self._lid() is Lid.CLOSED else self._rotate)(Face.D, self._angle, angle)
+        self._angle = angle

@@ -1,0 +1,154 @@
+"""Choose the first face and the order of the pieces.
+
+Each stage is the paper's loop, but where it has a choice, the shortest few are all followed.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from heapq import nsmallest
+from typing import NamedTuple
+
+from cuberig.common.errors import ReplayError
+from cuberig.solver.layered.cases import Option, options
+from cuberig.solver.layered.stages import STAGES, Stage
+from cuberig.solver.layered.state import HOME, SPAN, Positions, case_of, positions_of
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.moves import Moves, cancel, join
+from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
+from cuberig.solver.model.validation import checked_cube
+
+# How many part solutions are followed from each level of progress.
+BEAM_WIDTH = 32
+_PER_STAGE = 4
+_FINISHED = _PER_STAGE * len(STAGES)
+
+
+class Attempt(NamedTuple):
+    """A part solution for the cube held as `start`, which has the first face on top."""
+
+    start: Orientation
+    turns: Moves
+    choices: tuple[tuple[Stage, Option], ...]
+
+
+def best_attempt(cube: Cube, first_faces: Iterable[Face]) -> Attempt:
+    levels: list[dict[Positions, Attempt]] = [{} for _ in range(_FINISHED + 1)]
+    for face in first_faces:
+        start = next(orientation for orientation in ORIENTATIONS if orientation.up == face)
+        positions = positions_of(cube.held(start))
+        levels[_progress(positions)].setdefault(positions, Attempt(start, (), ()))
+
+    for level in range(_FINISHED):
+        stage = STAGES[level // _PER_STAGE]
+        beam = nsmallest(BEAM_WIDTH, levels[level].items(), key=lambda item: len(item[1].turns))
+        for before, attempt in beam:
+            for option in options(stage, before):
+                positions, turns = before, attempt.turns
+                for macro in option.macros:
+                    positions, turns = positions.translate(macro.table), join(turns, macro.turns)
+                rivals = levels[_progress(positions, level // _PER_STAGE)]
+                if positions not in rivals or len(turns) < len(rivals[positions].turns):
+                    choices = (*attempt.choices, (stage, option))
+                    rivals[positions] = Attempt(attempt.start, turns, choices)
+    return levels[_FINISHED][HOME]
+
+
+def _progress(positions: Positions, stages_done: int = 0) -> int:
+    """Four for each finished stage, and one for each piece restored in the stage in hand."""
+    for number in range(stages_done, len(STAGES)):
+        stage = STAGES[number]
+        case, home = case_of(stage, positions), HOME[SPAN[stage]]
+        if case != home:
+            restored = sum(map(int.__eq__, case, home)) if stage.working_slot else 0
+            return _PER_STAGE * number + restored
+    return _FINISHED
+
+
+_PUSH_OUT = "The piece is stuck in the wrong slot, or the wrong way round. Push it out first."
+
+
+@dataclass(frozen=True)
+class Step:
+    """One sequence. `setup` and `sequence` are as seen in the grip `hold`.
+
+    `pieces` are the ones it works on, each named by the faces of the cube that it belongs between.
+    """
+
+    pieces: tuple[str, ...]
+    purpose: str
+    hold: Orientation
+    setup: Moves
+    sequence: Moves
+
+    @property
+    def turns(self) -> Moves:
+        """The same moves as turns of the cube's own faces."""
+        return face_turns(self.setup + self.sequence, self.hold)[0]
+
+
+@dataclass(frozen=True)
+class StageSolution:
+    """A stage that was already finished has no steps."""
+
+    name: str
+    aim: str
+    steps: tuple[Step, ...]
+
+    @property
+    def moves(self) -> Moves:
+        return cancel(move for step in self.steps for move in step.turns)
+
+
+@dataclass(frozen=True)
+class LayeredSolution:
+    cube: Cube
+    first_face: Face
+    stages: tuple[StageSolution, ...]
+
+    @property
+    def moves(self) -> Moves:
+        """Face turns for the cube as it was given, cancelled across the stages."""
+        return cancel(move for stage in self.stages for move in stage.moves)
+
+
+def solve_layered(cube: Cube, first_face: Face | None = None) -> LayeredSolution:
+    """Solve from `first_face`, or from whichever face gives the fewest turns."""
+    checked_cube(cube.colours)
+    attempt = best_attempt(cube, [first_face] if first_face else FACES)
+    positions = positions_of(cube.held(attempt.start))
+    steps: dict[Stage, list[Step]] = {stage: [] for stage in STAGES}
+    for stage, option in attempt.choices:
+        steps[stage] += _steps(stage, option, positions, attempt.start)
+        for macro in option.macros:
+            positions = positions.translate(macro.table)
+    solution = LayeredSolution(
+        cube,
+        attempt.start.up,
+        tuple(StageSolution(stage.name, stage.aim, tuple(steps[stage])) for stage in STAGES),
+    )
+    if not cube.apply(solution.moves).is_solved:
+        raise ReplayError("solution", cube.facelets)
+    return solution
+
+
+def _steps(
+    stage: Stage, option: Option, positions: Positions, start: Orientation
+) -> Iterator[Step]:
+    """The option's macros, renamed from the search's faces to the cube's own."""
+    for number, macro in enumerate(option.macros, 1):
+        before, positions = positions, positions.translate(macro.table)
+        purpose = macro.purpose
+        if option.piece is None:
+            was, now = case_of(stage, before), case_of(stage, positions)
+            pieces = [name for name, a, b in zip(stage.pieces, was, now, strict=True) if a != b]
+        else:
+            pieces = [stage.pieces[option.piece]]
+            purpose = purpose if number == len(option.macros) else _PUSH_OUT
+        yield Step(
+            tuple("".join(start.face_at(Face(side)) for side in piece) for piece in pieces),
+            purpose,
+            Orientation(start.face_at(macro.hold.up), start.face_at(macro.hold.front)),
+            macro.setup,
+            macro.sequence,
+        )

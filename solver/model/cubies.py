@@ -1,0 +1,110 @@
+"""A cube as its pieces: which is in each slot, and which way round."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from random import Random
+from typing import NamedTuple
+
+from cuberig.solver.model.cube import SOLVED_FACELETS, Cube
+from cuberig.solver.model.geometry import STICKER_NUMBER, Face, Sticker, combine
+
+
+class Placed(NamedTuple):
+    """A piece, numbered by its home slot, and how far it is twisted or flipped."""
+
+    piece: int
+    twist: int
+
+
+@dataclass(frozen=True)
+class PieceKind:
+    """Corners or edges. A corner's name goes clockwise, from its U or D face."""
+
+    word: str
+    names: tuple[str, ...]
+
+    @property
+    def sides(self) -> int:
+        return len(self.names[0])
+
+    @cached_property
+    def slots(self) -> tuple[tuple[int, ...], ...]:
+        """The stickers of each slot, in the order of its name."""
+        return tuple(stickers_of(name) for name in self.names)
+
+    def letters(self, placed: Placed) -> str:
+        """What a slot shows when it holds this piece."""
+        name = self.names[placed.piece]
+        return name[self.sides - placed.twist :] + name[: self.sides - placed.twist]
+
+    @cached_property
+    def by_letters(self) -> dict[str, Placed]:
+        ways = (Placed(p, twist) for p in range(len(self.names)) for twist in range(self.sides))
+        return {self.letters(placed): placed for placed in ways}
+
+    def read(self, facelets: str) -> list[Placed | None]:
+        """What is in each slot; None where the stickers make no real piece."""
+        return [self.by_letters.get("".join([facelets[n] for n in slot])) for slot in self.slots]
+
+    def total_twist(self, pieces: Sequence[Placed]) -> int:
+        """Turns never change this, so it is 0 on a cube that can be solved."""
+        return sum(twist for _, twist in pieces) % self.sides
+
+
+def stickers_of(name: str) -> tuple[int, ...]:
+    """The stickers of the slot between the named faces: "UF" gives U's, then F's."""
+    faces = [Face(letter) for letter in name]
+    piece = combine(*((1, face.normal) for face in faces))
+    return tuple(STICKER_NUMBER[Sticker(piece, face)] for face in faces)
+
+
+CORNERS = PieceKind("corner", ("URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DBL", "DRB"))
+EDGES = PieceKind("edge", ("UR", "UF", "UL", "UB", "DR", "DF", "DL", "DB", "FR", "FL", "BL", "BR"))
+KINDS = (CORNERS, EDGES)
+
+
+def parity(pieces: Sequence[Placed]) -> int:
+    """1 if it takes an odd number of swaps to send every piece home."""
+    return sum(a.piece > b.piece for a, b in combinations(pieces, 2)) % 2
+
+
+def facelets_of(corners: Sequence[Placed], edges: Sequence[Placed]) -> str:
+    letters = list(SOLVED_FACELETS)
+    for kind, pieces in zip(KINDS, (corners, edges), strict=True):
+        for slot, placed in zip(kind.slots, pieces, strict=True):
+            for sticker, letter in zip(slot, kind.letters(placed), strict=True):
+                letters[sticker] = letter
+    return "".join(letters)
+
+
+def random_cube(random: Random) -> Cube:
+    """Any state that can be solved, each as likely as the next."""
+    corners, edges = (_shuffled(kind, random) for kind in KINDS)
+    if parity(corners) != parity(edges):
+        edges[:2] = edges[1], edges[0]
+    return Cube(facelets_of(corners, edges))
+
+
+def _shuffled(kind: PieceKind, random: Random) -> list[Placed]:
+    *free, last = random.sample(range(len(kind.names)), len(kind.names))
+    pieces = [Placed(piece, random.randrange(kind.sides)) for piece in free]
+    return [*pieces, Placed(last, -kind.total_twist(pieces) % kind.sides)]
+
+
+def sticker_homes(cube: Cube) -> list[int]:
+    """For each of the 54 places of a legal cube, where the sticker that is there belongs."""
+    homes = list(range(len(SOLVED_FACELETS)))
+    for kind in KINDS:
+        for slot, placed in zip(kind.slots, kind.read(cube.facelets), strict=True):
+            assert placed is not None
+            for side, place in enumerate(slot):
+                homes[place] = kind.slots[placed.piece][side - placed.twist]
+    return homes
+
+
+def relative_to(goal: Cube, cube: Cube) -> Cube:
+    """The cube that is solved by just those moves that take `cube` to `goal`."""
+    wanted_on = dict(zip(sticker_homes(goal), SOLVED_FACELETS, strict=True))
+    return Cube("".join(wanted_on[home] for home in sticker_homes(cube)), cube.scheme)

@@ -1,0 +1,151 @@
+"""Face, slice, wide and whole-cube moves, and what they do to stickers."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from cuberig.solver.model.geometry import (
+    FACES,
+    STICKER_NUMBER,
+    STICKERS,
+    Face,
+    Sticker,
+    Vector,
+    combine,
+    cross,
+    dot,
+    face_towards,
+)
+
+T = TypeVar("T")
+
+# Which of the three layers move, counted from the face whose clockwise the move follows.
+OUTER, SLICE, WIDE, WHOLE = (0,), (1,), (0, 1), (0, 1, 2)
+
+LAYERS: dict[str, tuple[Face, tuple[int, ...]]] = {
+    **{face.value: (face, OUTER) for face in FACES},
+    **{f"{face}w": (face, WIDE) for face in FACES},
+    "M": (Face.L, SLICE),
+    "E": (Face.D, SLICE),
+    "S": (Face.F, SLICE),
+    "x": (Face.R, WHOLE),
+    "y": (Face.U, WHOLE),
+    "z": (Face.F, WHOLE),
+}
+
+
+class Move(NamedTuple):
+    """One to three clockwise quarter turns of a layer named in `LAYERS`."""
+
+    layer: str
+    quarters: int
+
+    @property
+    def face(self) -> Face:
+        return LAYERS[self.layer][0]
+
+    @property
+    def depths(self) -> tuple[int, ...]:
+        return LAYERS[self.layer][1]
+
+    @property
+    def inverse(self) -> "Move":
+        return Move(self.layer, -self.quarters % 4)
+
+    def __str__(self) -> str:
+        return self.layer + ("", "2", "'")[self.quarters - 1]
+
+
+Moves = tuple[Move, ...]
+
+
+def turn(face: Face, quarters: int) -> Move:
+    """Turn one face clockwise, or anticlockwise for negative `quarters`."""
+    return Move(face.value, quarters % 4)
+
+
+def rotation(face: Face, quarters: int) -> Move:
+    """Rotate the whole cube the way that turn of `face` would go."""
+    return Move("yxz"[face.axis], (quarters if face in "URF" else -quarters) % 4)
+
+
+def spell(moves: Iterable[Move]) -> str:
+    return " ".join(map(str, moves))
+
+
+def invert(moves: Sequence[Move]) -> Moves:
+    return tuple(move.inverse for move in reversed(moves))
+
+
+_AXES = {layer: face.axis for layer, (face, _) in LAYERS.items()}
+
+
+def cancel(moves: Iterable[Move]) -> Moves:
+    """Merge turns of one layer, also across turns about the same axis: R L R' is L."""
+    kept: list[Move] = []
+    for move in moves:
+        _merge_into(kept, move)
+    return tuple(kept)
+
+
+def join(first: Moves, second: Moves) -> Moves:
+    """`cancel(first + second)`, quickly, for two sequences that are each cancelled already."""
+    if not first or not second or _AXES[first[-1].layer] != _AXES[second[0].layer]:
+        return first + second
+    kept = list(first)
+    for position, move in enumerate(second):
+        if not kept or _AXES[kept[-1].layer] != _AXES[move.layer]:
+            return (*kept, *second[position:])
+        _merge_into(kept, move)
+    return tuple(kept)
+
+
+def _merge_into(kept: list[Move], move: Move) -> None:
+    for position in reversed(range(len(kept))):
+        earlier = kept[position]
+        if _AXES[earlier.layer] != _AXES[move.layer]:
+            break
+        if earlier.layer == move.layer:
+            quarters = (earlier.quarters + move.quarters) % 4
+            kept[position : position + 1] = [Move(move.layer, quarters)] if quarters else []
+            return
+    kept.append(move)
+
+
+_STAY = bytes(range(256))
+
+
+def destinations(moves: Iterable[Move]) -> bytes:
+    """Where the moves take each sticker.
+
+    The table has 256 entries so that `bytes.translate` can move many stickers in one call.
+    """
+    table = _STAY
+    for move in moves:
+        table = table.translate(_destinations(move))
+    return table
+
+
+def permute(stickers: Sequence[T], moves: Iterable[Move]) -> tuple[T, ...]:
+    """Whatever is written on the 54 stickers, after the moves."""
+    moved = list(stickers)
+    for sticker, destination in zip(stickers, destinations(moves)[:54], strict=True):
+        moved[destination] = sticker
+    return tuple(moved)
+
+
+@cache
+def _destinations(move: Move) -> bytes:
+    if move.quarters > 1:
+        return destinations([Move(move.layer, 1)] * move.quarters)
+    axis = move.face.normal
+
+    def clockwise(vector: Vector) -> Vector:
+        return combine((dot(vector, axis), axis), (1, cross(vector, axis)))
+
+    table = bytearray(_STAY)
+    for number, (piece, face) in enumerate(STICKERS):
+        if 1 - dot(piece, axis) in move.depths:
+            turned = Sticker(clockwise(piece), face_towards(clockwise(face.normal)))
+            table[number] = STICKER_NUMBER[turned]
+    return bytes(table)

@@ -1,0 +1,248 @@
+"""Check that 54 stickers make a solvable cube, and suggest the likely slip if they do not."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice, permutations
+from typing import NamedTuple
+
+from cuberig.common.errors import InputError
+from cuberig.common.words import listed
+from cuberig.solver.model.colours import Colour
+from cuberig.solver.model.cube import Cube, name_by_centres
+from cuberig.solver.model.cubies import CORNERS, EDGES, KINDS, PieceKind, Placed, parity
+from cuberig.solver.model.face_order import ACROSS_THE_NET, STANDARD, arrange, layout_of
+from cuberig.solver.model.geometry import CENTRES, FACES, Face, describe_sticker, rotated_face
+
+
+class Fault(NamedTuple):
+    """`stickers` is empty when the fault belongs to the whole cube."""
+
+    code: str
+    message: str
+    stickers: tuple[int, ...] = ()
+
+
+_TWISTED = Fault(
+    "twisted-corner",
+    "One corner is twisted. Which one cannot be known, since twisting any corner back would do. "
+    "Check the corners; if they are right, twist any one in place, a third of a turn {}.",
+)
+_FLIPPED = Fault(
+    "flipped-edge",
+    "One edge is flipped. Which one cannot be known, since flipping any edge back would do. "
+    "Check the edges; if they are right, take any one out and put it back the other way round.",
+)
+_SWAPPED = Fault(
+    "swapped-pieces",
+    "Two pieces are swapped. Which two cannot be known. Check look-alike colours such as red and "
+    "orange; if they are right, take any two edges out and exchange them.",
+)
+
+
+def find_faults(colours: Sequence[Colour]) -> list[Fault]:
+    """Every reason why these 54 stickers, in URFDLB order, cannot be solved."""
+    return list(_faults(colours))
+
+
+def is_legal(colours: Sequence[Colour]) -> bool:
+    return next(_faults(colours), None) is None
+
+
+def _faults(colours: Sequence[Colour]) -> Iterator[Fault]:
+    yield from _count_faults(colours)
+    if clashes := list(_centre_faults(colours)):
+        # Pieces are known by the centres, so nothing more can be said.
+        yield from clashes
+        return
+    facelets = name_by_centres(colours)
+    whole: dict[PieceKind, list[Placed]] = {}
+    for kind in KINDS:
+        found = kind.read(facelets)
+        faults = list(_piece_faults(kind, found, colours))
+        yield from faults
+        if not faults:
+            whole[kind] = [placed for placed in found if placed]
+    if twist := CORNERS.total_twist(whole.get(CORNERS, [])):
+        back = "anticlockwise" if twist == 1 else "clockwise"
+        yield _TWISTED._replace(message=_TWISTED.message.format(back))
+    if EDGES.total_twist(whole.get(EDGES, [])):
+        yield _FLIPPED
+    if len(whole) == 2 and parity(whole[CORNERS]) != parity(whole[EDGES]):
+        yield _SWAPPED
+
+
+def _count_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
+    counts = Counter(colours)
+    if wrong := [f"{count} of {colour}" for colour, count in counts.items() if count != 9]:
+        strays = set(counts) - {colour for colour, _ in counts.most_common(6)}
+        yield Fault(
+            "colour-count",
+            f"A cube has 9 stickers of each of 6 colours, but this has {listed(wrong)}.",
+            tuple(n for n, colour in enumerate(colours) if colour in strays),
+        )
+
+
+def _centre_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
+    for colour in dict.fromkeys(colours[centre] for centre in CENTRES):
+        centres = tuple(centre for centre in CENTRES if colours[centre] == colour)
+        if len(centres) > 1:
+            faces = listed(FACES[centre // 9] for centre in centres)
+            yield Fault(
+                "repeated-centre", f"The centres of {faces} are the same, {colour}.", centres
+            )
+
+
+def _piece_faults(
+    kind: PieceKind, found: Sequence[Placed | None], colours: Sequence[Colour]
+) -> Iterator[Fault]:
+    def painted(stickers: Sequence[int]) -> str:
+        return "-".join(colours[sticker].name for sticker in stickers)
+
+    def piece_colours(piece: int) -> str:
+        return painted([CENTRES[Face(letter).number] for letter in kind.names[piece]])
+
+    slots_of: dict[int, list[int]] = {piece: [] for piece in range(len(found))}
+    for slot, placed in enumerate(found):
+        if placed:
+            slots_of[placed.piece].append(slot)
+            continue
+        stickers = kind.slots[slot]
+        shown = name_by_centres(colours)
+        mirrored = "".join(shown[n] for n in reversed(stickers)) in kind.by_letters
+        reason = "its colours go round the wrong way" if mirrored else "no piece has those colours"
+        message = f"The {kind.word} at {kind.names[slot]} is {painted(stickers)}: {reason}."
+        yield Fault("impossible-piece", message, stickers)
+    for piece, slots in slots_of.items():
+        if len(slots) > 1:
+            places = listed(kind.names[slot] for slot in slots)
+            yield Fault(
+                "repeated-piece",
+                f"The {piece_colours(piece)} {kind.word} appears more than once, at {places}.",
+                tuple(sticker for slot in slots for sticker in kind.slots[slot]),
+            )
+    if missing := [piece_colours(piece) for piece, slots in slots_of.items() if not slots]:
+        yield Fault("missing-piece", f"There is no {listed(missing, 'or')} {kind.word}.")
+
+
+# With more ways than this to mend a cube, none of them is a likely one.
+MOST_SUGGESTIONS = 3
+_COMMON_ORDERS = (STANDARD, "ULFRBD", ACROSS_THE_NET, "UFRBLD", "FRBLUD", "UDFBLR", "UDLRFB")
+
+
+class Suggestion(NamedTuple):
+    message: str
+    stickers: tuple[int, ...] = ()
+
+
+def suggest_orders(typed: Sequence[Colour]) -> list[Suggestion]:
+    """Other ways to read the stickers, as they were typed, that give a legal cube."""
+    for orders in (_COMMON_ORDERS, map("".join, permutations(STANDARD))):
+        legal = (order for order in orders if is_legal(arrange(typed, layout_of(order))))
+        if found := list(islice(legal, MOST_SUGGESTIONS)):
+            return [
+                Suggestion(
+                    f"It is legal {_reading(order)}. If you meant that, use --order {order}."
+                )
+                for order in found
+            ]
+    return []
+
+
+def _reading(order: str) -> str:
+    return (
+        "when read across the net, row by row" if order == ACROSS_THE_NET else f"in {order} order"
+    )
+
+
+def suggest_repairs(colours: Sequence[Colour]) -> list[Suggestion]:
+    """The simplest kind of change that gives a legal cube, if it gives only a few."""
+    for changes in (_repaints, _face_rotations, _exchanges):
+        legal = (suggestion for changed, suggestion in changes(colours) if is_legal(changed))
+        if found := list(islice(legal, MOST_SUGGESTIONS + 1)):
+            return found if len(found) <= MOST_SUGGESTIONS else []
+    return []
+
+
+_Changes = Iterator[tuple[list[Colour], Suggestion]]
+
+
+def _repaints(colours: Sequence[Colour]) -> _Changes:
+    """One or two stickers of a colour there is too much of, given a colour that is short."""
+    counts = Counter(colours)
+    six = dict(counts.most_common(6))
+    short = [colour for colour, count in six.items() for _ in range(9 - count)]
+    spare = [n for n, colour in enumerate(colours) if colour not in six or counts[colour] > 9]
+    if len(six) < 6 or len(short) not in (1, 2):
+        return
+    for stickers in combinations(spare, len(short)):
+        for paints in dict.fromkeys(permutations(short)):
+            yield _repainted(colours, dict(zip(stickers, paints, strict=True)))
+
+
+def _exchanges(colours: Sequence[Colour]) -> _Changes:
+    if set(Counter(colours).values()) != {9}:
+        return
+    for a, b in combinations(range(54), 2):
+        if colours[a] != colours[b]:
+            yield _repainted(colours, {a: colours[b], b: colours[a]})
+
+
+def _repainted(
+    colours: Sequence[Colour], paints: dict[int, Colour]
+) -> tuple[list[Colour], Suggestion]:
+    words = [f"{describe_sticker(n)} is {new}, not {colours[n]}" for n, new in paints.items()]
+    return (
+        [paints.get(n, colour) for n, colour in enumerate(colours)],
+        Suggestion(f"It is legal if {', and '.join(words)}.", tuple(paints)),
+    )
+
+
+def _face_rotations(colours: Sequence[Colour]) -> _Changes:
+    amounts = {1: "a quarter turn clockwise", 2: "half a turn", 3: "a quarter turn anticlockwise"}
+    for face in FACES:
+        start, stop = face.stickers.start, face.stickers.stop
+        for quarters, amount in amounts.items():
+            changed = list(colours)
+            changed[start:stop] = [colours[start + cell] for cell in rotated_face(quarters)]
+            message = (
+                f"It is legal if the {face} face is rotated {amount}. "
+                f"Read that face with {face.above} along its top."
+            )
+            yield changed, Suggestion(message, tuple(face.stickers))
+
+
+class IllegalCubeError(InputError):
+    """`stickers` holds those of the likely fix if there is one, else those of every fault."""
+
+    def __init__(
+        self, colours: Sequence[Colour], faults: Sequence[Fault], suggestions: Sequence[Suggestion]
+    ) -> None:
+        self.colours = tuple(colours)
+        self.faults = tuple(faults)
+        self.suggestions = tuple(suggestions)
+        suspects = [n for suggestion in suggestions for n in suggestion.stickers]
+        marked = suspects or [n for fault in faults for n in fault.stickers]
+        advice = [suggestion.message for suggestion in suggestions]
+        if marked and not advice:
+            advice = ["Check those stickers on the cube, and how each face was held."]
+        lines = [
+            "This cube cannot be solved.",
+            *(f"- {fault.message}" for fault in faults),
+            *advice,
+        ]
+        super().__init__("illegal-cube", "\n".join(lines), marked)
+
+
+def checked_cube(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -> Cube:
+    """The cube with these stickers, or `IllegalCubeError`. Nothing is ever repaired.
+
+    `typed` is the same stickers in the order the user listed them, if that order may be the slip.
+    """
+    faults = find_faults(colours)
+    if not faults:
+        return Cube.from_colours(colours)
+    suggestions: list[Suggestion] = []
+    # Where every piece is real, any number of changes would do, so none is offered.
+    if any(fault.stickers for fault in faults):
+        suggestions = (suggest_orders(typed) if typed else []) or suggest_repairs(colours)
+    raise IllegalCubeError(colours, faults, suggestions)

@@ -1,0 +1,1 @@
+"""Read moves, states and goals as people type them."""

@@ -1,0 +1,187 @@
+"""Read a cube the way a person typed it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile, groupby
+from typing import NamedTuple
+
+from cuberig.common.errors import InputError
+from cuberig.common.words import listed
+from cuberig.solver.model.colours import Colour
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.face_order import STANDARD, Layout, arrange, layout_of
+from cuberig.solver.model.geometry import FACES, Face, view
+from cuberig.solver.model.moves import permute, rotation
+from cuberig.solver.model.validation import checked_cube, is_legal
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.parsing.tokens import (
+    Symbol,
+    colours_of,
+    count_symbols,
+    find_symbols,
+    plain_lines,
+)
+
+_LABELS = {
+    **{face.lower(): face for face in FACES},
+    **{face.word: face for face in FACES},
+    "up": Face.U,
+    "down": Face.D,
+}
+_LABEL = re.compile(rf"\b({'|'.join(_LABELS)})(?: face)?[\"']? *[:=]", re.IGNORECASE | re.ASCII)
+_HALF = 27
+_NET_ROWS = [3, 3, 3, 12, 12, 12, 3, 3, 3]
+_ROUND_THE_SIDES = (Face.F, Face.R, Face.B, Face.L)
+
+
+def read_state(text: str, order: str | None = None) -> Cube:
+    """The cube that the text describes, or an `InputError` that says what is wrong with it.
+
+    Stickers are letters, digits or names, face after face in `order` (URFDLB unless given).
+    An unfolded net, or faces with labels such as "front:", carry their own order.
+    """
+    layout = layout_of(order or STANDARD)
+    lines = plain_lines(text)
+    if _LABEL.search("\n".join(lines)):
+        return _read_labelled("\n".join(lines))
+    rows = [row for row in find_symbols(lines) if row]
+    typed = _colours([symbol for row in rows for symbol in row], text)
+    if [len(row) for row in rows] == _NET_ROWS:
+        return _read_net(typed, rows)
+    return checked_cube(arrange(typed, layout), typed)
+
+
+def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
+    colours = colours_of([symbol.text for symbol in symbols])
+    if len(colours) == 54:
+        return colours
+    odd = [f"{count} of {colour}" for colour, count in Counter(colours).items() if count != 9]
+    if _is_a_scramble(text):
+        advice = "These look like moves: give them with --scramble."
+    elif 0 < len(odd) <= 3:
+        advice = f"Each colour needs 9, and this has {listed(odd)}."
+    else:
+        advice = "Give 9 for each face, row by row, in the order U R F D L B."
+    raise InputError("sticker-count", f"Found {len(colours)} stickers, not 54. {advice}")
+
+
+def _is_a_scramble(text: str) -> bool:
+    try:
+        return len(parse_moves(text)) > 0 and max(map(len, text.split())) <= 3 and len(text) < 100
+    except InputError:
+        return False
+
+
+def _read_labelled(text: str) -> Cube:
+    before, *parts = _LABEL.split(text)
+    faces = [_LABELS[label.lower()] for label in parts[::2]]
+    unlabelled, *rows = find_symbols([before, *parts[1::2]])
+    if unlabelled or sorted(faces) != sorted(FACES):
+        raise InputError(
+            "face-labels",
+            f"The labels name {listed(faces)}. Start each of the six faces with its label, "
+            "once each, or leave all labels out.",
+        )
+    for face, row in zip(faces, rows, strict=True):
+        if len(row) != 9:
+            message = f"The {face} face has {len(row)} stickers, not 9. Count them again."
+            raise InputError("sticker-count", message, face.stickers)
+    typed = _colours([symbol for row in rows for symbol in row], text)
+    return checked_cube(arrange(typed, layout_of("".join(faces))))
+
+
+def _read_net(typed: Sequence[Colour], rows: Sequence[Sequence[Symbol]]) -> Cube:
+    """The top and bottom faces join whichever of the four side faces they line up with."""
+    starts = [symbol.column for symbol in rows[3][::3]]
+    top, bottom = (
+        min(range(4), key=lambda side: abs(starts[side] - row[0].column))
+        for row in (rows[2], rows[6])
+    )
+    readings = [arrange(typed, _net_layout(top, bottom))]
+    if top == bottom == 0:
+        # Pasting often strips the indentation, so this may be the usual cross.
+        readings.insert(0, arrange(typed, _net_layout(1, 1)))
+    legal = [reading for reading in readings if is_legal(reading)]
+    if len(legal) == 2 and legal[0] != permute(legal[1], [rotation(Face.U, 1)]):
+        raise InputError(
+            "unclear-net",
+            "The top and bottom of this net could join its first or its second side face. "
+            "Indent them to sit over the second, with the sides in the order left, front, right, "
+            "back.",
+        )
+    return checked_cube((legal or readings)[0])
+
+
+def _net_layout(top: int, bottom: int) -> Layout:
+    sides = [_ROUND_THE_SIDES[(side - top) % 4] for side in range(4)]
+    band = [side.stickers[3 * row + c] for row in range(3) for side in sides for c in range(3)]
+    return [*Face.U.stickers, *band, *view(Face.D, sides[bottom])]
+
+
+class Entry(NamedTuple):
+    """The text of one state in a file, and the line where it starts."""
+
+    line: int
+    text: str
+
+
+def split_states(text: str) -> list[Entry]:
+    """The states in a file: one to a line, or each spread over several lines, as a net is."""
+    texts = plain_lines(text)
+    counts = count_symbols([_LABEL.sub(" ", line) for line in texts])
+    lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
+    entries: list[Entry] = []
+    for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
+        run = list(group)
+        if is_whole or _total(run) <= _HALF:
+            entries += [Entry(line.number, line.text) for line in run if line.text.strip(" ,;")]
+        else:
+            entries += map(_entry, _gather(_units(run)))
+    return entries
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    stickers: int
+
+
+def _total(lines: Sequence[_Line]) -> int:
+    return sum(line.stickers for line in lines)
+
+
+def _units(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
+    """Cut what is not about one cube: at double blank lines, then single, then at any line."""
+    if gap < 0 or _HALF < _total(lines) <= 54 + _HALF:
+        yield lines
+        return
+    start = end = blanks = 0
+    for n, line in enumerate(lines):
+        blanks += not line.text.strip()
+        if line.stickers:
+            # A line with no stickers, such as a label, goes with those that follow it.
+            if blanks >= gap and end > start:
+                yield from _units(lines[start:end], gap - 1)
+                start = end
+            end, blanks = n + 1, 0
+    yield from _units(lines[start:], gap - 1)
+
+
+def _gather(units: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
+    """Cut where the count is nearest to 54, so that a typo spoils only its own cube."""
+    block: list[_Line] = []
+    total = 0
+    for unit in units:
+        more = _total(unit)
+        if total and (total + more / 2 >= 54 or more > 45):
+            yield block
+            block, total = [], 0
+        block += unit
+        total += more
+    yield block
+
+
+def _entry(lines: Sequence[_Line]) -> Entry:
+    written = list(dropwhile(lambda line: not line.text.strip(), lines))
+    return Entry(written[0].number, "\n".join(line.text for line in written))

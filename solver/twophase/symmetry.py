@@ -1,0 +1,100 @@
+"""Cubes as arrays, and the symmetries that make different cubes equally far from solved.
+
+An array holds, for each of the 54 places, the number of the sticker that is there.
+"""
+
+from itertools import product
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import sticker_homes
+from cuberig.solver.model.geometry import STICKER_NUMBER, STICKERS, Sticker, Vector, face_towards
+from cuberig.solver.model.moves import Moves, destinations, invert
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.twophase.moves import TURNS
+
+Array: TypeAlias = NDArray[Any]
+
+SOLVED = np.arange(54, dtype=np.uint8)
+
+
+def _destinations(moves: Moves) -> Array:
+    return np.frombuffer(destinations(moves), np.uint8)[:54]
+
+
+def _mirrored(vector: Vector) -> Vector:
+    return (-vector[0], vector[1], vector[2])
+
+
+# `cubes[..., TURNED[turn]]` makes a turn.
+TURNED = np.array([_destinations((turn.inverse,)) for turn in TURNS])
+_TURN_NUMBER = {cube.tobytes(): number for number, cube in enumerate(TURNED)}
+
+_MIRROR = np.array(
+    [
+        STICKER_NUMBER[Sticker(_mirrored(piece), face_towards(_mirrored(face.normal)))]
+        for piece, face in STICKERS
+    ],
+    np.uint8,
+)
+
+# Where each of the 16 symmetries that keep the U-D axis takes the stickers. The first is none.
+SYMMETRIES = np.array(
+    [
+        mirror[_destinations(parse_moves("y " * spins + tip))]
+        for mirror, tip, spins in product((SOLVED, _MIRROR), ("", "z2"), range(4))
+    ]
+)
+_SYMMETRY_NUMBER = {symmetry.tobytes(): number for number, symmetry in enumerate(SYMMETRIES)}
+
+
+def seen_through(symmetry: Array, cubes: Array) -> Array:
+    """The same cubes, rotated or mirrored and then recoloured so that the centres are as before."""
+    seen: Array = symmetry[cubes[..., np.argsort(symmetry)]]
+    return seen
+
+
+def _turns_seen_through(symmetry: Array) -> list[int]:
+    return [_TURN_NUMBER[cube.tobytes()] for cube in seen_through(symmetry, TURNED)]
+
+
+# [symmetry, turn]: what the turn looks like through the symmetry.
+TURN_SEEN = np.array([_turns_seen_through(symmetry) for symmetry in SYMMETRIES], np.uint8)
+# [first, second]: the symmetry that is one after the other.
+COMBINED = np.array(
+    [[_SYMMETRY_NUMBER[second[first].tobytes()] for second in SYMMETRIES] for first in SYMMETRIES],
+    np.uint8,
+)
+
+
+class View(NamedTuple):
+    """One of six searches: any axis can play U-D, and the inverse cube is as good to solve.
+
+    `turns` are the real cube's turns, in the order of the view's own numbers.
+    """
+
+    symmetry: Array
+    backwards: bool
+    turns: Moves
+
+    def solution(self, numbers: Array) -> Moves:
+        moves = tuple(self.turns[number] for number in numbers)
+        return invert(moves) if self.backwards else moves
+
+
+def _view(thirds: int, backwards: bool) -> View:
+    symmetry = _destinations(parse_moves("x y " * thirds))
+    turns = tuple(TURNS[number] for number in np.argsort(_turns_seen_through(symmetry)))
+    return View(symmetry, backwards, turns)
+
+
+VIEWS = tuple(_view(thirds, backwards) for thirds in range(3) for backwards in (False, True))
+
+
+def views_of(cube: Cube) -> Array:
+    forwards = np.array(sticker_homes(cube))
+    both = (forwards, np.argsort(forwards))
+    return np.array([seen_through(view.symmetry, both[view.backwards]) for view in VIEWS])

@@ -1,0 +1,47 @@
+import pytest
+
+from cuberig.common.errors import HaltedError, InputError
+from cuberig.pipeline.calibrate import Calibration, Guide
+from cuberig.robot.config.rig_file import load_rig, rig_text
+from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.outputs import Signals
+from cuberig.solver.model.cube import Cube
+
+
+class Content(Guide):
+    """Finds every motor as the file has it."""
+
+    def watch(self):
+        pass
+
+    def turned_as_asked(self, question):
+        return True
+
+    def jog(self, aim, pulse_us):
+        return None
+
+
+@pytest.mark.parametrize("left_across", "LURD")
+def test_a_wrist_is_swept_only_with_its_neighbours_centred(tmp_path, left_across):
+    calibration = Calibration("four-gripper", tmp_path / "mine.toml")
+    machine = build_machine(calibration.rig, Cube())
+    machine.drive(Signals({}, {}, {calibration.rig.grippers[left_across].wrist.pin: 1790}))
+    calibration.run("sim://", Content(), machine)
+    assert machine.mishap is None
+    assert (tmp_path / "mine.toml").read_text() == rig_text("four-gripper")
+
+
+def test_a_stop_halts_a_jog_and_keeps_the_motors_that_were_saved(tmp_path):
+    calibration, guide, sent = Calibration("cubotino", tmp_path / "mine.toml"), Content(), []
+    guide.traffic = lambda direction, line: sent.extend([line] * (direction == ">"))
+    guide.jog = lambda aim, pulse: 1610 if pulse == 1600 else None
+    guide.should_stop = lambda: any("s1=1950" in line for line in sent)
+    with pytest.raises(HaltedError, match="Stopped"):
+        calibration.run("sim://", guide)
+    assert ("!" in sent, "RELEASE" in sent[-1], calibration.saved) == (True, True, ["lid"])
+    assert load_rig(tmp_path / "mine.toml").lid.open_us == 1610
+
+
+def test_a_real_rig_is_not_opened_until_the_user_is_clear(tmp_path):
+    with pytest.raises(InputError, match="Not confirmed"):
+        Calibration("cubotino", tmp_path / "mine.toml").run("COM9", Content())

@@ -1,0 +1,97 @@
+from functools import cache
+
+import pytest
+from hypothesis import given
+
+from cuberig.common.errors import ReplayError
+from cuberig.robot.config.motors import Stepper
+from cuberig.robot.config.rig_file import load_rig, shipped_rigs
+from cuberig.robot.planning import planner as planner_module
+from cuberig.robot.planning.planner import Planner
+from cuberig.robot.planning.scan import plan_scan
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import CENTRES
+from cuberig.solver.model.moves import invert, spell
+from cuberig.solver.parsing.notation import parse_moves
+from tests.support import edited_rig, turns
+
+
+@cache
+def planner_for(name):
+    return Planner(load_rig(name))
+
+
+def planned(planner, moves):
+    return planner.plan(Cube(), parse_moves(moves))
+
+
+def names(plan):
+    return [action.name for action in plan.actions]
+
+
+@pytest.mark.parametrize("name", shipped_rigs())
+def test_an_empty_plan_is_valid(name):
+    plan = planned(planner_for(name), "")
+    assert (plan.actions, plan.seconds) == ((), 0)
+
+
+def test_a_flip_rig_plan_by_hand():
+    plan = planned(planner_for("cubotino"), "D F'")
+    assert names(plan) == ["turn +1", "flip", "turn -1"]
+    assert plan.seconds == pytest.approx((0.3 + 0.8 + 0.2) + 0.6 + (0.6 + 0.8 + 0.2))
+
+
+@given(turns)
+def test_flip_rig_plans_agree_with_the_referee(referee, moves):
+    cube = Cube().apply(invert(moves))
+    plan = planner_for("cubotino").plan(cube, tuple(moves))
+    state, seconds = referee.run_flip_rig(cube.facelets, names(plan))
+    assert referee.is_solved(state)
+    assert plan.seconds == pytest.approx(seconds)
+
+
+def test_plans_beat_cubotinos_own_for_the_same_moves(shared):
+    rows = (shared / "data/cubes/rig-baselines.tsv").read_text().splitlines()[1:21]
+    for _, moves, seconds, *_ in (row.split("\t") for row in rows):
+        assert planned(planner_for("cubotino"), moves).seconds <= float(seconds)
+
+
+def test_opposite_faces_turn_together():
+    assert names(planned(planner_for("six-stepper"), "L R' U F2 B")) == ["R' L", "U", "F2 B"]
+    apart = edited_rig("six-stepper", ("together = true", "together = false"))
+    assert len(planned(Planner(apart), "L R'").actions) == 2
+
+
+def test_a_shared_direction_pin_is_respected():
+    planner = Planner(edited_rig("six-stepper", ("dir_pin = 28", "dir_pin = 48")))
+    counts = [len(planned(planner, moves).actions) for moves in ("R L", "R L'", "R2 L'")]
+    assert counts == [1, 2, 1]
+
+
+def test_a_wrong_plan_is_withheld(monkeypatch):
+    monkeypatch.setattr(planner_module, "cancel", lambda moves: tuple(moves)[1:])
+    with pytest.raises(ReplayError):
+        planned(Planner(load_rig("six-stepper")), "R")
+
+
+@pytest.mark.parametrize(
+    ("steps", "seconds"), [(0, 0), (30, 0.2), (-30, 0.2), (80, 0.4), (380, 1.4)]
+)
+def test_ramp_times(steps, seconds):
+    assert Stepper(2, 3, 4, 1, 0, 100, 300, 1000).seconds(steps) == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize("name", shipped_rigs())
+def test_a_scan_shows_every_sticker_and_restores_the_cube(name):
+    planner = planner_for(name)
+    scan = plan_scan(planner, planner.loaded)
+    assert {n for shot in scan.shots for n in shot.stickers} | set(CENTRES) == set(range(54))
+    actions = [action for shot in scan.shots for action in shot.actions] + [*scan.restore.actions]
+    after = Cube().apply(move for action in actions for move in action.moves)
+    assert after == Cube().held(scan.restore.end.orientation)
+
+
+def test_a_flip_rig_scans_without_turning_a_layer():
+    planner = planner_for("cubotino")
+    scan = plan_scan(planner, planner.loaded)
+    assert (len(scan.shots), scan.sees_every_centre, spell(scan.restore.moves)) == (6, True, "")

@@ -1,0 +1,203 @@
+"""The simulator must fail a wrong plan, or passing a right one would mean nothing."""
+
+from dataclasses import replace
+from math import ceil, floor
+
+import pytest
+
+from cuberig.common.errors import RigError
+from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.planning import plan_solution
+from cuberig.pipeline.session import connect
+from cuberig.robot.config.motors import Segment
+from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
+from cuberig.robot.mechanisms.base import Action
+from cuberig.robot.planning.planner import Planner
+from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.outputs import Signals
+from cuberig.solver.parsing.notation import parse_moves
+from tests.support import edited_rig, scrambled, seeded_cube
+
+CUBE = scrambled("R U F' L2 D B")
+
+
+def machine_after(plan, rig, built_as=None, cube=CUBE):
+    machine = build_machine(built_as or rig, cube)
+    with connect(Planner(rig), "sim://", machine, Watcher()) as session:
+        session.carry_out(plan)
+    return machine
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", shipped_rigs())
+def test_a_right_plan_solves_in_the_time_planned(name):
+    rig, cube = load_rig(name), seeded_cube(2)
+    planner = Planner(rig)
+    plan, machine = plan_solution(cube, planner), build_machine(rig, cube)
+    with connect(planner, "sim://", machine, Watcher()) as session:
+        assert session.carry_out(plan) == pytest.approx(plan.seconds, rel=0.01)
+    assert machine.is_solved
+
+
+def reversed_motor(action):
+    """The same action by name and by its claimed moves, with one motor sent the other way."""
+    segments = []
+    for targets, settle in action.segments:
+        mirrored = [
+            (c, 3000 - n if c == "s1" else -n if c[0] == "m" else n) for c, n in targets[:1]
+        ]
+        segments.append(Segment((*mirrored, *targets[1:]), settle))
+    return action._replace(segments=tuple(segments))
+
+
+@pytest.mark.parametrize("name", ["cubotino", "six-stepper"])
+def test_one_wrong_direction_fails(name):
+    rig = load_rig(name)
+    plan = plan_solution(CUBE, Planner(rig))
+    assert machine_after(plan, rig).is_solved
+    # A quarter turn that, on the flip rig, leaves the centre and so can go either way.
+    number, action = next(
+        (number, action)
+        for number, action in enumerate(plan.actions)
+        if action.moves[0].layer in "URFDLB"
+        and action.moves[0].quarters != 2
+        and getattr(action.pose, "holder", True)
+    )
+    actions = (*plan.actions[:number], reversed_motor(action), *plan.actions[number + 1 :])
+    assert not machine_after(replace(plan, actions=actions), rig).is_solved
+
+
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("six-stepper", [('62, clockwise = "high"', '62, clockwise = "low"')]),
+        ("six-stepper", [('enabled = "low"', 'enabled = "high"')]),
+        ("six-stepper", [("step_pin = 46", "step_pin = 47")]),
+        (
+            "cubotino",
+            [
+                ("anticlockwise_us = 600", "anticlockwise_us = 2400"),
+                ("\nclockwise_us = 2400", "\nclockwise_us = 600"),
+            ],
+        ),
+    ],
+)
+def test_a_rig_file_that_differs_from_the_build_fails(name, edits):
+    wrong = edited_rig(name, *edits)
+    plan = plan_solution(CUBE, Planner(wrong))
+    assert machine_after(plan, wrong).is_solved
+    assert not machine_after(plan, wrong, built_as=load_rig(name)).is_solved
+
+
+TURNTABLE = """[turntable]
+step_pin = 2
+dir_pin = 5
+steps_per_revolution = 600
+start_steps_per_second = 150
+top_steps_per_second = 250
+overshoot_steps = 10
+
+[seconds]
+open_closed = 0.1
+open_flip = 0.1
+closed_flip = 0.1
+"""
+
+
+def test_an_unlimited_turntable_solves_and_never_winds_back():
+    rig = parse_rig(rig_text("popsicle").partition("[holder]")[0] + TURNTABLE, "turntable")
+    assert machine_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+    plan = Planner(rig).plan(CUBE, parse_moves("D F"))
+    assert [action.name for action in plan.actions] == ["turn +1", "flip", "turn +1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("two-gripper", [("anticlockwise_us = 600\n", "")] * 2),
+        ("five-stepper", [("\nF = ", "\nU = ")]),
+        ("own-sketch", [("half_turns = true", "half_turns = false"), ("# undriven", "undriven")]),
+    ],
+)
+def test_other_builds_solve(name, edits):
+    rig = edited_rig(name, *edits)
+    assert machine_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+
+
+def test_ramps_microsteps_and_overshoot_solve():
+    rig = edited_rig(
+        "six-stepper",
+        ("microsteps = 1", "microsteps = 8"),
+        ("top_steps_per_second = 746", "top_steps_per_second = 2000"),
+        ("overshoot_steps = 0", "overshoot_steps = 3"),
+    )
+    assert machine_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+
+
+@pytest.mark.parametrize(
+    ("name", "segments", "says"),
+    [
+        ("six-stepper", [{"m0": 50, "m1": 50}], "jam: U and R turned at the same time"),
+        ("six-stepper", [{"m0": 25}, {"m1": 50}], "jam: R turned while U was out of line"),
+        ("cubotino", [{"s0": 1900, "s1": 2400}], "collision: the lid and the holder"),
+        ("cubotino", [{"s0": 1000}, {"s1": 2400}], "collision: the holder moved"),
+        ("cubotino", [{"s1": 1900}, {"s0": 1900}], "collision: the lid moved"),
+        ("cubotino", [{"s0": 1900}, {"s1": 1900}, {"s0": 1600}], "jam: the lid opened"),
+        ("two-gripper", [{"s1": 1200}, {"s3": 1200}], "drop"),
+        ("two-gripper", [{"s1": 1200}, {"s1": 1700, "s3": 1200}], "drop"),
+        ("two-gripper", [{"s0": 2400}, {"s2": 2400}], "collision: the R wrist swung into the D"),
+        ("two-gripper", [{"s0": 2400, "s2": 2400}], "collision"),
+        ("two-gripper", [{"s0": 2400, "s3": 1200}], "collision: a jaw and a wrist"),
+        ("two-gripper", [{"s0": 1900}, {"s3": 1200}], "collision: a jaw moved"),
+        ("four-gripper", [{"s1": 1880, "s3": 1880, "s5": 1880}], "drop"),
+        ("four-gripper", [{"s1": 1880}, {"s3": 1880}], "drop"),
+        ("four-gripper", [{"s3": 1880}, {"s0": 1790}], "jam: the L wrist turned"),
+        ("four-gripper", [{"s3": 1880, "s7": 1880}, {"s0": 1790, "s4": 1790}], "jam: opposite"),
+        ("four-gripper", [{"s0": 1790}, {"s2": 2420}], "collision"),
+    ],
+)
+def test_jams_and_collisions(name, segments, says):
+    rig = load_rig(name)
+    action = Action("bad", (), tuple(Segment(tuple(s.items()), 500) for s in segments), 0, None)
+    machine = build_machine(rig, scrambled(""))
+    with (
+        pytest.raises(RigError, match=says),
+        connect(Planner(rig), "sim://", machine, Watcher()) as session,
+    ):
+        session.perform([action])
+    assert not machine.is_solved
+
+
+def wrist_signals(rig, stops):
+    for gripper, stop in zip(rig.grippers.values(), stops, strict=True):
+        pulses = gripper.wrist.stops
+        yield gripper.wrist.pin, (pulses[floor(stop)] + pulses[ceil(stop)]) // 2
+
+
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("two-gripper", []),
+        pytest.param("four-gripper", [], marks=pytest.mark.slow),
+        ("two-gripper", [("\nclockwise_us = 2400", "\nclockwise_us = 2000\nhalf_us = 2500")] * 2),
+    ],
+)
+def test_grippers_home_from_wherever_a_run_can_stop(name, edits):
+    rig = edited_rig(name, *edits)
+    poses, stopped_at = [rig.home], set()
+    for pose in poses:
+        for action in rig.actions(pose):
+            poses += [action.pose] * (action.pose not in poses)
+            halfway = [(a + b) / 2 for a, b in zip(pose.wrists, action.pose.wrists, strict=True)]
+            stopped_at |= {action.pose.wrists, tuple(halfway)}
+    assert len(stopped_at) > 8
+    for stops in stopped_at:
+        machine = build_machine(rig, CUBE)
+        # The second team first, which is the only way to set up both without a collision.
+        widths = dict(wrist_signals(rig, stops))
+        for team in rig.teams[::-1]:
+            pins = [rig.grippers[face].wrist.pin for face in team]
+            machine.drive(Signals({}, {}, {pin: widths[pin] for pin in pins}))
+        assert machine.mishap is None, stops
+        with connect(Planner(rig), "sim://", machine, Watcher()):
+            pass

@@ -1,0 +1,110 @@
+from collections import Counter
+from random import Random
+
+import pytest
+from hypothesis import given
+
+from cuberig.common.errors import InputError
+from cuberig.solver.model.colours import BLUE, GREEN, RED, YELLOW
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import CORNERS, EDGES, facelets_of, parity, random_cube
+from cuberig.solver.model.geometry import Face, rotated_face
+from cuberig.solver.model.moves import cancel, invert, join, spell
+from cuberig.solver.model.orientation import ORIENTATIONS, face_turns
+from cuberig.solver.model.validation import is_legal
+from cuberig.solver.parsing.notation import parse_moves
+from tests.support import any_moves, cubes, scrambled, turns
+
+
+@pytest.mark.parametrize(
+    ("moves", "facelets"),
+    [
+        ("R", "UUFUUFUUFRRRRRRRRRFFDFFDFFDDDBDDBDDBLLLLLLLLLUBBUBBUBB"),
+        ("M2 E2 S2", "UDUDUDUDURLRLRLRLRFBFBFBFBFDUDUDUDUDLRLRLRLRLBFBFBFBFB"),
+        (
+            "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2",
+            "UBULURUFURURFRBRDRFUFLFRFDFDFDLDRDBDLULBLFLDLBUBRBLBDB",
+        ),
+    ],
+)
+def test_well_known_states(moves, facelets):
+    assert scrambled(moves).facelets == facelets
+
+
+@pytest.mark.parametrize(
+    ("moves", "order"), [("R U", 105), ("R U R' U'", 6), ("R U2 D' B D'", 1260)]
+)
+def test_well_known_orders(moves, order):
+    cube, sequence = Cube(), parse_moves(moves)
+    solved = [(cube := cube.apply(sequence)).is_solved for _ in range(order)]
+    assert solved.index(True) == order - 1
+
+
+@pytest.mark.parametrize(
+    ("move", "same"),
+    [("M", "R L' x'"), ("E", "U D' y'"), ("S", "F' B z"), ("Rw", "L x"), ("Dw", "U y'")],
+)
+@given(cube=cubes)
+def test_slice_and_wide_moves(move, same, cube):
+    assert cube.apply(parse_moves(move)) == cube.apply(parse_moves(same))
+
+
+def test_rotations_carry_the_centres():
+    assert scrambled("x").scheme[:3] == (GREEN, RED, YELLOW)
+    assert scrambled("y").colour_of(Face.R) == BLUE
+    assert len({Cube().held(orientation).scheme for orientation in ORIENTATIONS}) == 24
+
+
+@given(cubes, turns)
+def test_turns_agree_with_the_referee(referee, cube, moves):
+    assert cube.apply(moves).facelets == referee.apply(cube.facelets, spell(moves))
+
+
+@given(cubes, any_moves)
+def test_inverse_and_cancel(cube, moves):
+    assert cube.apply(moves).apply(invert(moves)) == cube
+    assert cube.apply(cancel(moves)) == cube.apply(moves)
+
+
+@given(turns, turns)
+def test_join_is_cancel(first, second):
+    first, second = cancel(first), cancel(second)
+    assert join(first, second) == cancel(first + second)
+    assert join(first, invert(first)) == ()
+
+
+def test_cancel_reaches_across_the_opposite_face():
+    assert spell(cancel(parse_moves("R L R' U U D U2 F F'"))) == "L D"
+
+
+@given(cubes, any_moves)
+def test_any_moves_are_face_turns_and_a_new_grip(cube, moves):
+    only_turns, held = face_turns(moves)
+    assert cube.apply(only_turns).held(held) == cube.apply(moves)
+
+
+def test_a_face_rotates_clockwise():
+    assert rotated_face(1) == (6, 3, 0, 7, 4, 1, 8, 5, 2)
+
+
+@given(cubes)
+def test_pieces_and_stickers_round_trip(cube):
+    assert is_legal(cube.colours)
+    assert facelets_of(CORNERS.read(cube.facelets), EDGES.read(cube.facelets)) == cube.facelets
+
+
+def test_random_cubes_are_evenly_spread():
+    random = Random(1)
+    states = [random_cube(random).facelets for _ in range(2400)]
+    for kind in (CORNERS, EDGES):
+        for slot in (0, -1):
+            counts = Counter(kind.read(state)[slot] for state in states)
+            assert len(counts) == 24
+            assert 60 < min(counts.values()) <= max(counts.values()) < 140
+    assert 1100 < sum(parity(CORNERS.read(state)) for state in states) < 1300
+
+
+@pytest.mark.parametrize("facelets", ["", "U" * 54, Cube().facelets.replace("UU", "UX", 1)])
+def test_a_cube_checks_its_spelling(facelets):
+    with pytest.raises(InputError):
+        Cube(facelets)

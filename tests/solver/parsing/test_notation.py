@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cuberig.common.errors import InputError
+from cuberig.solver.model.moves import spell
+from cuberig.solver.parsing.notation import parse_moves
+from tests.support import any_moves
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("", ""),
+        ("R\u2019 U\u2032 F` D\u00b4 L\u2018", "R' U' F' D' L'"),
+        ("\ufeffRUR'U'\r\n", "R U R' U'"),
+        ("R,\u00a0U2;\tF", "R U2 F"),
+        ("R2' U'2 F3 D1 L\u00b2", "R2 U2 F' D L2"),
+        ("r U Rw' RW rw X m", "Rw U Rw' Rw Rw x M"),
+        ("(R U)2 (F D)'", "R U R U D' F'"),
+        ("R // first\nU # second", "R U"),
+    ],
+)
+def test_moves_as_typed(typed, meant):
+    assert spell(parse_moves(typed)) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "says"),
+    [
+        ("R U Q", "move 3, 'Q'"),
+        ("R U5", "move 2, 'U5'"),
+        ("R''", "move 1"),
+        ("R 2", "move 2, '2'"),
+        ("(R U", "never close"),
+        ("R U)", "move 2"),
+        ("r u r' u'", "face turns or wide turns"),
+        ("((R U)999)999", "at most"),
+    ],
+)
+def test_bad_moves_are_named(typed, says):
+    with pytest.raises(InputError, match=says):
+        parse_moves(typed)
+
+
+@given(any_moves)
+def test_spelling_round_trips(moves):
+    assert parse_moves(spell(moves)) == tuple(moves)
+
+
+@given(st.text("RUrxMw'23() \u2019\u0131", max_size=12))
+def test_any_text_is_read_or_refused(text):
+    try:
+        moves = parse_moves(text)
+    except InputError:
+        return
+    assert parse_moves(spell(moves)) == moves

@@ -1,0 +1,205 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cuberig.common.errors import InputError
+from cuberig.common.files import decode
+from cuberig.solver.model.colours import BLUE, YELLOW
+from cuberig.solver.model.geometry import Face
+from cuberig.solver.parsing.state import read_state, split_states
+from tests.support import cubes, letters, scrambled, seeded_cube
+
+CUBE = seeded_cube(5)
+GERMAN = ["weiß", "rot", "grün", "gelb", "orange", "blau"]
+SQUARES = "\u2b1c\U0001f7e5\U0001f7e9\U0001f7e8\U0001f7e7\U0001f7e6"
+
+
+def spelt(cube, symbols):
+    return [symbols["URFDLB".index(letter)] for letter in cube.facelets]
+
+
+def faces(cube):
+    return {face: letters(cube)[9 * n : 9 * n + 9] for n, face in enumerate("URFDLB")}
+
+
+def net(cube, gap="", sides="LFRB", indent=None):
+    def row(face, number):
+        return gap.join(faces(cube)[face][3 * number : 3 * number + 3])
+
+    width = len(row("U", 0)) + 1
+    margin = " " * (width * sides.index("F") if indent is None else indent)
+    return "\n".join(
+        [margin + row("U", n) for n in range(3)]
+        + [" ".join(row(face, n) for face in sides) for n in range(3)]
+        + [margin + row("D", n) for n in range(3)]
+    )
+
+
+WAYS_TO_TYPE = {
+    "face letters": lambda cube: cube.facelets,
+    "lower case": lambda cube: cube.facelets.lower(),
+    "colour letters": letters,
+    "mixed case": lambda cube: letters(cube)[:20].lower() + letters(cube)[20:],
+    "digits": lambda cube: "".join(spelt(cube, "012345")),
+    "other letters": lambda cube: "".join(spelt(cube, "KPGYOB")),
+    "spaced": lambda cube: " ".join(letters(cube)),
+    "a face a line": lambda cube: "\ufeff" + "\r\n".join(faces(cube).values()) + "\r\n",
+    "names": lambda cube: ", ".join(colour.name.title() for colour in cube.colours),
+    "names run together": lambda cube: "".join(colour.name for colour in cube.colours),
+    "names and letters": lambda cube: " ".join(spelt(cube, ["white", *"RGYOB"])).replace(
+        "R", "red", 3
+    ),
+    "another language": lambda cube: " ".join(spelt(cube, GERMAN)),
+    "emoji": lambda cube: "".join(spelt(cube, SQUARES)),
+    "full width": lambda cube: "".join(chr(ord(letter) + 0xFEE0) for letter in cube.facelets),
+    "a JSON list": lambda cube: json.dumps(list(letters(cube))),
+    "a JSON object": lambda cube: json.dumps(faces(cube), sort_keys=True),
+    "labels": lambda cube: "\n".join(f"{Face(f).word}: {faces(cube)[f]}" for f in "FBUDLR"),
+    "a comment": lambda cube: f"# from the red box\n{letters(cube)}",
+    "net": net,
+    "spaced net": lambda cube: net(cube, " "),
+    "net, first line stripped": lambda cube: net(cube, " ").strip(),
+    "net, all lines stripped": lambda cube: net(cube, indent=0),
+    "T-shaped net": lambda cube: net(cube, sides="FRBL"),
+    "net from the back": lambda cube: net(cube, sides="BLFR"),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_TYPE)
+@pytest.mark.parametrize("seed", range(3))
+def test_ways_to_type_a_cube(way, seed):
+    cube = seeded_cube(seed)
+    text = WAYS_TO_TYPE[way](cube)
+    assert read_state(text).facelets == cube.facelets
+    [entry] = split_states(text)
+    assert read_state(entry.text).facelets == cube.facelets
+
+
+def test_the_scheme_comes_from_the_centres():
+    cube = read_state("".join(spelt(CUBE, "WRGBOY")))
+    assert cube.facelets == CUBE.facelets
+    assert (cube.colour_of(Face.D), cube.colour_of(Face.B)) == (BLUE, YELLOW)
+
+
+def test_face_letters_are_only_colours():
+    assert read_state("".join(spelt(CUBE, "ULBDRF"))).facelets == CUBE.facelets
+
+
+@given(cubes, st.permutations("URFDLB"))
+def test_any_face_order(cube, order):
+    text = "".join(faces(cube)[face] for face in order)
+    assert read_state(text, "".join(order).lower()) == cube
+
+
+def test_rows_of_a_net_run_together():
+    assert read_state("".join(net(CUBE).split()), "net") == CUBE
+
+
+def test_a_net_that_reads_two_ways_is_refused():
+    with pytest.raises(InputError, match="Indent"):
+        read_state(net(scrambled("U M2"), indent=0))
+
+
+@pytest.mark.parametrize(
+    ("text", "order", "says"),
+    [
+        (letters(CUBE)[:-1], None, "53 stickers, not 54"),
+        (letters(CUBE) + "W", None, "10 of white"),
+        ("", None, "0 stickers"),
+        ("R U R' U2", None, "--scramble"),
+        (letters(CUBE), "URFDL", "not a face order"),
+        (WAYS_TO_TYPE["labels"](CUBE).replace("left", "right"), None, "once each"),
+        (WAYS_TO_TYPE["labels"](CUBE)[:-1], None, "R face has 8"),
+        (WAYS_TO_TYPE["names"](CUBE).replace("Yellow", "Yelow", 1), None, "is yellow, not yelow"),
+    ],
+)
+def test_refusals_name_the_cause(text, order, says):
+    with pytest.raises(InputError, match=says):
+        read_state(text, order)
+
+
+@given(st.text(max_size=70) | st.text("WRGYOB \n?:u", min_size=50, max_size=90))
+def test_other_text_is_refused_cleanly(text):
+    for attempt in (text, *(entry.text for entry in split_states(text))):
+        with pytest.raises(InputError):
+            read_state(attempt)
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+)
+def test_encodings(encoding):
+    assert decode("grün".encode(encoding), "a file") == "grün"
+
+
+def test_a_binary_file_is_refused():
+    with pytest.raises(InputError, match="not a text file"):
+        decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a file")
+
+
+def test_a_file_keeps_each_bad_line_to_itself():
+    text = f"# cubes\n{CUBE.facelets}\n\nhello\nworld\n{CUBE.facelets[1:]}\n{CUBE.facelets}\n"
+    assert [entry.line for entry in split_states(text)] == [2, 4, 5, 6, 7]
+
+
+def test_a_file_of_nets():
+    other = seeded_cube(6)
+    entries = split_states(f"{net(CUBE)}\n\n{net(other)}\n{CUBE.facelets}")
+    assert [read_state(entry.text).facelets for entry in entries] == [
+        cube.facelets for cube in (CUBE, other, CUBE)
+    ]
+
+
+def test_a_short_net_does_not_swallow_the_next():
+    first, second = split_states(f"{net(CUBE)[:-1]}\n\n{net(CUBE)}")
+    assert (first.line, second.line, read_state(second.text)) == (1, 11, CUBE)
+
+
+def rows_of(symbols, width, gap):
+    return "\n".join(gap.join(symbols[n : n + width]) for n in range(0, 54, width))
+
+
+OVER_SEVERAL_LINES = {
+    "a face a line": lambda cube: rows_of(letters(cube), 9, ""),
+    "a face a paragraph": lambda cube: rows_of(letters(cube), 9, "").replace("\n", "\n\n"),
+    "a row a line": lambda cube: rows_of(letters(cube), 3, ""),
+    "names": lambda cube: rows_of([colour.name for colour in cube.colours], 9, " "),
+    "another language": lambda cube: rows_of(spelt(cube, GERMAN), 9, " "),
+    "labels above": lambda cube: "\n".join(f"{f}:\n{row}" for f, row in faces(cube).items()),
+    "net": net,
+}
+
+
+def read_all(text):
+    for entry in split_states(text):
+        try:
+            yield read_state(entry.text).facelets
+        except InputError:
+            yield None
+
+
+@pytest.mark.parametrize("way", OVER_SEVERAL_LINES)
+@pytest.mark.parametrize("between", ["\n", "\n\n", "\n\n# next\n\n"])
+@pytest.mark.parametrize("typo", ["none", "short", "long"])
+def test_a_typo_in_a_long_file_spoils_only_its_own_cube(way, between, typo):
+    many = [seeded_cube(seed % 4) for seed in range(12)]
+    texts = [OVER_SEVERAL_LINES[way](cube) for cube in many]
+    expected = [cube.facelets for cube in many]
+    if typo != "none":
+        short = (
+            texts[2].rpartition(" ")[0] if way in ("names", "another language") else texts[2][:-1]
+        )
+        texts[2], expected[2] = short if typo == "short" else texts[2] + " W", None
+    assert list(read_all(between.join(texts))) == expected
+
+
+def test_a_missing_face_spoils_only_its_own_cube():
+    text = rows_of(letters(CUBE), 9, "")
+    assert list(read_all(f"{text[10:]}\n\n{text}\n\n{text}")) == [None, *[CUBE.facelets] * 2]
+
+
+def test_a_file_of_solved_cubes_is_not_taken_for_six_names():
+    solved = scrambled("")
+    assert list(read_all(f"{rows_of(letters(solved), 9, '')}\n" * 20)) == [solved.facelets] * 20

@@ -1,0 +1,171 @@
+"""The two-phase search, counting turns."""
+
+import threading
+from itertools import count
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+pytest.importorskip("numba")
+
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.moves import cancel
+from cuberig.solver.model.validation import IllegalCubeError
+from cuberig.solver.twophase import search
+from cuberig.solver.twophase.coordinates import TWISTS
+from cuberig.solver.twophase.cost_model import counting_turns
+from cuberig.solver.twophase.moves import TURNS
+from cuberig.solver.twophase.phase1 import roots_of
+from cuberig.solver.twophase.pruning import DEEPEST, DIRECTIONS, DISTANCE
+from cuberig.solver.twophase.search import Limits, Search, SearchInterrupted, solve_fast
+from cuberig.solver.twophase.symmetry import SOLVED, TURNED, views_of
+from tests.support import cubes, scrambled, seeded_cube
+
+AN_HOUR = 3600
+
+
+def solved(tables, cube, **limits):
+    moves = solve_fast(tables, cube, Limits(**limits))
+    assert cube.apply(moves).is_solved
+    assert len(cancel(moves)) == len(moves)
+    return moves
+
+
+def random_turns(random, length, choices=TURNS):
+    moves = ()
+    while len(moves) < length:
+        moves = cancel((*moves, random.choice(choices)))
+    return moves
+
+
+@given(cubes)
+def test_any_cube_is_solved_within_twenty_turns(tables, cube):
+    assert len(solved(tables, cube, max_moves=20)) <= 20
+
+
+def test_a_solved_cube_needs_no_turns_and_no_waiting(tables):
+    assert solved(tables, Cube(), seconds=AN_HOUR) == ()
+
+
+def test_the_search_ends_once_nothing_shorter_is_left(tables):
+    assert len(solved(tables, scrambled("R U F' D2 L B'"), seconds=AN_HOUR)) == 6
+
+
+def test_the_reference_states_get_their_shortest_solutions(tables, shared):
+    rows = [row.split("\t") for row in (shared / "data/cubes/special.tsv").read_text().splitlines()]
+    for name, state, shortest in rows:
+        turns = len(solved(tables, Cube(state)))
+        if shortest and int(shortest) <= 10:
+            assert turns == int(shortest), name
+
+
+@pytest.mark.parametrize(
+    "layers", ["U R F D L B", "U D R2 L2 F2 B2", "R U", "R L U2 D2", "R L F B"]
+)
+def test_ten_turns_are_never_answered_with_more(tables, layers):
+    """Scrambles from few faces wander in and out of the second phase, where a search can err."""
+    choices = [turn for turn in TURNS if {turn.layer, str(turn)} & set(layers.split())]
+    random = Random(layers)
+    for length in [*range(1, 10), *[10] * 6]:
+        cube = Cube().apply(random_turns(random, length, choices))
+        assert len(solved(tables, cube, seconds=0, threads=1 + length % 2)) <= length
+
+
+def within_five_turns(start):
+    """Each cube's distance from `start`, by plain breadth-first search."""
+    distances, newest = {start.tobytes(): 0}, start[None]
+    for depth in range(1, 6):
+        turned = newest[:, TURNED].reshape(-1, 54)
+        keys = dict.fromkeys(turned.view("V54").ravel().tolist())
+        fresh = [key for key in keys if key not in distances]
+        distances.update(dict.fromkeys(fresh, depth))
+        newest = np.frombuffer(b"".join(fresh), np.uint8).reshape(-1, 54)
+    return distances
+
+
+@pytest.mark.slow
+def test_lengths_agree_with_a_search_from_both_ends(tables):
+    near_solved = within_five_turns(SOLVED)
+    # Turns of few faces often have a shorter equal.
+    choices = [turn for turn in TURNS if turn.quarters == 2 or turn.layer in "RL"]
+    shortened = 0
+    for seed in range(6):
+        cube = Cube().apply(random_turns(Random(seed), 10, choices))
+        near_cube = within_five_turns(views_of(cube)[0].astype(np.uint8))
+        shortest = min(near_solved[key] + near_cube[key] for key in near_cube.keys() & near_solved)
+        assert len(solved(tables, cube)) == shortest
+        shortened += shortest < 10
+    assert shortened
+
+
+def test_the_first_phase_has_the_published_number_of_cubes_at_each_distance(tables):
+    """These are the counts that Kociemba gives, before symmetries are taken out."""
+    sizes = np.bincount(tables.flip_slice_classes >> 4)
+    rows = tables.phase_one.reshape(-1, TWISTS)
+    near = rows < np.searchsorted(DISTANCE, 6)
+    row, column = np.nonzero(near)
+    counts = np.bincount(DISTANCE[rows[row, column]], sizes[row])
+    assert counts.tolist() == [1, 4, 50, 592, 7156, 87236]
+
+
+def test_a_signpost_includes_every_turn_that_leads_closer(tables):
+    random = Random(0)
+    for length in [*range(12)] * 10:
+        cube = views_of(Cube().apply(random_turns(random, length)))[0]
+        [here] = roots_of(tables, cube[None])
+        onward = roots_of(tables, cube[TURNED])["distance"]
+        closer = onward < here["distance"]
+        assert closer.any() == (here["distance"] > 0)
+        assert DIRECTIONS[here["direction"]][closer].all()
+        if closer.sum() == 1 and here["distance"] < DEEPEST:
+            assert DIRECTIONS[here["direction"]].sum() == 1
+
+
+def test_threads_share_the_work_and_miss_nothing(tables):
+    def nodes(threads):
+        # No cube this scrambled has a solution to beat these 13 turns, so every pass is finished.
+        to_beat = random_turns(Random(0), 13)
+        search = Search(tables, counting_turns(FACES), seeded_cube(1), threads, to_beat=to_beat)
+        search.run(lambda _: AN_HOUR, lambda: None)
+        return search.nodes
+
+    # Each thread has to visit the few nodes near the root.
+    assert nodes(1) < nodes(3) < 1.2 * nodes(1)
+
+
+def test_more_time_gives_fewer_turns(tables, cpu_clock):
+    def total(seconds):
+        return sum(len(solved(tables, seeded_cube(seed), seconds=seconds)) for seed in range(10))
+
+    assert total(0.05) < total(0)
+
+
+def test_a_limit_out_of_reach_still_gives_the_best_found(tables, monkeypatch):
+    assert len(solved(tables, seeded_cube(1), seconds=0.01, max_moves=12)) > 12
+    monkeypatch.setattr(search, "PATIENCE_SECONDS", 0.01)
+    assert len(solved(tables, seeded_cube(1), max_moves=12)) > 12
+
+
+def test_ctrl_c_ends_every_thread_and_keeps_the_best(tables):
+    check_ins = count()
+
+    def interrupt():
+        # By now the first solution is long found, even on a busy machine.
+        if next(check_ins) == 5:
+            raise KeyboardInterrupt
+
+    cube, before = seeded_cube(2), threading.active_count()
+    with pytest.raises(SearchInterrupted) as stop:
+        solve_fast(tables, cube, Limits(AN_HOUR, threads=2), check_in=interrupt)
+    assert cube.apply(stop.value.moves).is_solved
+    assert threading.active_count() == before
+
+
+def test_an_illegal_cube_never_reaches_the_kernels(tables):
+    stickers = list(Cube().facelets)
+    stickers[5], stickers[10] = stickers[10], stickers[5]
+    with pytest.raises(IllegalCubeError):
+        solve_fast(tables, Cube("".join(stickers)), Limits())

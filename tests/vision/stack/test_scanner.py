@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+
+from cuberig.common.errors import AmbiguityError, InputError, ScanError
+from cuberig.solver.model.colours import NAMED
+from cuberig.vision.stack.scanner import PlainScanner
+from tests.vision.stack.support import PUZZLE, face_photo, samples_of
+
+COLOURS = [colour for cube in PUZZLE.cubes for colour in cube]
+WALL = np.full((360, 480, 3), 90, np.uint8)
+
+
+def scanner_with(samples, cubes=4):
+    scanner = PlainScanner(cubes)
+    for sample in samples:
+        scanner.add(sample)
+    return scanner
+
+
+def square(colour, left=170):
+    frame = WALL.copy()
+    frame[110:250, left : left + 140] = NAMED[colour].rgb
+    return frame
+
+
+def shown(*frames):
+    """The faces that a video of five frames a second gives."""
+    scanner = PlainScanner()
+    for number, frame in enumerate(frames):
+        scanner.see(frame, number / 5)
+    return [colour for colour in scanner.reading.colours if colour]
+
+
+def test_photos_are_read_as_the_puzzle():
+    scanner = PlainScanner()
+    assert "front of cube 1" in scanner.advice()
+    for number, colour in enumerate(COLOURS):
+        scanner.add_photo(face_photo(colour, number), "photo")
+    assert scanner.puzzle() == PUZZLE
+
+
+def test_a_picture_with_no_face_changes_nothing():
+    scanner = PlainScanner()
+    with pytest.raises(ScanError, match=r"wall\.jpg"):
+        scanner.add_photo(WALL, "wall.jpg")
+    assert scanner.wanted == 0
+    with pytest.raises(ScanError, match="front of cube 1"):
+        scanner.puzzle()
+
+
+def test_a_face_that_stays_in_view_is_captured_once():
+    assert shown(*[square("red")] * 14) == ["red"]
+
+
+def test_a_face_that_is_lost_without_leaving_is_not_captured_again():
+    merged = square("red")
+    merged[:130] = NAMED["red"].rgb
+    assert shown(*[square("red")] * 6, *[merged] * 4, *[square("red")] * 6) == ["red"]
+
+
+def test_the_same_colour_counts_again_once_it_has_been_away():
+    assert shown(*[square("red")] * 6, WALL, WALL, *[square("red")] * 6) == ["red", "red"]
+
+
+def test_a_face_that_passes_by_or_keeps_moving_is_not_captured():
+    moving = [square("blue", 130 + 60 * (n % 2)) for n in range(8)]
+    assert shown(*[square("green")] * 3, *moving, *[square("red")] * 6) == ["red"]
+
+
+def test_a_face_between_two_colours_is_asked_about():
+    samples = samples_of(COLOURS)
+    samples[7] = (20, 120, 130)
+    scanner = scanner_with(samples)
+    assert scanner.reading.doubtful == (7,)
+    with pytest.raises(AmbiguityError, match="back of cube 2"):
+        scanner.puzzle()
+    scanner.fix(7, COLOURS[7].title())
+    assert scanner.puzzle() == PUZZLE
+
+
+def test_a_face_can_be_read_again():
+    samples = samples_of(COLOURS)
+    scanner = scanner_with(
+        [
+            *samples[:3],
+            (0, 0, 0),
+            *samples[4:],
+        ][:23]
+    )
+    scanner.undo()
+    scanner.forget(3)
+    for face in (3, 22, 23):
+        assert scanner.wanted == face
+        scanner.add(samples[face])
+    assert scanner.puzzle() == PUZZLE
+
+
+def test_every_face_of_a_colour_can_be_told():
+    scanner = scanner_with(samples_of(COLOURS))
+    for face, colour in enumerate(COLOURS):
+        if colour == "white":
+            scanner.fix(face, "pink")
+    assert set(scanner.puzzle().colours) == {"red", "green", "blue", "pink"}
+
+
+def test_corrections_that_make_too_many_colours_are_refused():
+    scanner = scanner_with(samples_of(COLOURS))
+    scanner.fix(0, "purple")
+    with pytest.raises(ScanError, match="With your corrections"):
+        scanner.puzzle()
+    with pytest.raises(InputError, match="not a colour"):
+        scanner.fix(0, "<b>")
+    with pytest.raises(InputError, match="no face 24"):
+        scanner.fix(24, "red")
+
+
+@pytest.mark.parametrize("names", ["red green blue", "red green blue white yellow"])
+def test_a_wrong_number_of_colours_is_refused(names):
+    scanner = scanner_with(samples_of((names.split() * 8)[:24]))
+    with pytest.raises(ScanError, match="4 colours"):
+        scanner.puzzle()

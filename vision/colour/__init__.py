@@ -1,0 +1,1 @@
+"""Give each sample a cost for each of the six colours."""

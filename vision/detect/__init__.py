@@ -1,0 +1,1 @@
+"""Find the faces in one frame, and sample their stickers."""

@@ -1,0 +1,101 @@
+"""Judge whether a grid lies on a cube face: flat cells, with seams and gaps between them."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cuberig.vision.detect.blobs import NEUTRAL, Lab
+from cuberig.vision.detect.lattice import Grid
+from cuberig.vision.frame import Floats, Picture
+
+# Pixels along one cell of a straightened face.
+CELL = 24
+_COLOURFUL = 8
+
+
+class Evidence(NamedTuple):
+    """Each is from 0 (absent) to 1 (plain to see)."""
+
+    flat_cells: Floats
+    seams: Floats
+    junctions: Floats
+    blobs: float
+
+    @property
+    def score(self) -> float:
+        # The weakest parts count double: a grid one row off is right everywhere else.
+        parts = (self.flat_cells, self.seams, self.junctions)
+        each = [(part.mean() + np.sort(part)[:2].mean()) / 2 for part in parts]
+        return float(np.mean([*each, self.blobs]))
+
+
+def straightened(picture: Picture | Lab, grid: Grid) -> NDArray[np.float32]:
+    """The face seen square on, `CELL` pixels to a cell."""
+    shift = 0.5 / CELL - 1.5
+    to_grid = np.array([[1 / CELL, 0, shift], [0, 1 / CELL, shift], [0, 0, 1]])
+    face = cv2.warpPerspective(
+        picture,
+        grid.homography @ to_grid,
+        (3 * CELL, 3 * CELL),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return np.asarray(face, np.float32)
+
+
+def cells_of(face: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Nine by `CELL` by `CELL` by three."""
+    return face.reshape(3, CELL, 3, CELL, 3).swapaxes(1, 2).reshape(9, CELL, CELL, 3)
+
+
+def weigh(lab: Lab, grid: Grid) -> Evidence:
+    face = straightened(lab, grid)
+    middle = slice(CELL // 4, 3 * CELL // 4)
+    interiors = cells_of(face)[:, middle, middle].reshape(9, -1, 3)
+    colours = np.median(interiors, axis=1)
+    roughness = np.linalg.norm(interiors - colours[:, None], axis=2).mean(axis=1)
+    # The centre may carry a logo.
+    roughness[4] = min(roughness[4], np.median(roughness))
+    flat_cells = _ramp(roughness, 12, 4)
+
+    steps = np.concatenate([_seam_steps(face), _seam_steps(face.swapaxes(0, 1))])
+    seams = _ramp(steps / (1 + 0.5 * np.median(roughness)), 0.4, 2)
+
+    junctions = np.array(
+        [_junction(face, colours, row, column) for row in (1, 2) for column in (1, 2)]
+    )
+    return Evidence(flat_cells, seams, junctions, grid.blob_count / 9)
+
+
+def _junction(
+    face: NDArray[np.float32], colours: NDArray[np.float32], row: int, column: int
+) -> float:
+    """Where four stickers meet, a cube shows a dark gap or its white body."""
+    around = face[_near(row * CELL), _near(column * CELL)].reshape(-1, 3)
+    neighbours = colours.reshape(3, 3, 3)[row - 1 : row + 1, column - 1 : column + 1].reshape(4, 3)
+    dimmer = np.sort(neighbours[:, 0])[:3].mean()
+    colourfulness = np.median(_chroma(neighbours))
+    dark = _ramp(around[:, 0].min() / np.maximum(dimmer, 1), 0.97, 0.75)
+    pale = _ramp(_chroma(around).min() / np.maximum(colourfulness, 1), 0.9, 0.6)
+    return float(max(dark, pale * (colourfulness > _COLOURFUL)))
+
+
+def _chroma(lab: NDArray[np.float32]) -> Floats:
+    return np.asarray(np.hypot(lab[:, 1] - NEUTRAL, lab[:, 2] - NEUTRAL), np.float64)
+
+
+def _near(line: int) -> slice:
+    return slice(line - CELL // 5, line + CELL // 5)
+
+
+def _seam_steps(face: NDArray[np.float32]) -> Floats:
+    """The sharpest change of colour across each of the six upright seams."""
+    profiles = face.reshape(3, CELL, 3 * CELL, 3)[:, CELL // 4 : 3 * CELL // 4].mean(axis=1)
+    changes = np.linalg.norm(profiles[:, 2:] - profiles[:, :-2], axis=2)
+    return np.concatenate([changes[:, _near(line * CELL - 1)].max(axis=1) for line in (1, 2)])
+
+
+def _ramp(values: ArrayLike, none: float, full: float) -> Floats:
+    return np.clip((np.asarray(values, np.float64) - none) / (full - none), 0, 1)

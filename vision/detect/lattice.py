@@ -1,0 +1,187 @@
+"""Fit 3x3 grids to blobs that lie in rows and columns."""
+
+from collections import defaultdict
+from heapq import nlargest
+from math import hypot
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cuberig.vision.detect.blobs import Blobs
+from cuberig.vision.frame import Floats
+
+# How far from a lattice point a blob may be, in cells.
+_SLACK = 0.25
+_FEWEST_BLOBS = 3
+_MOST_SEEDS = 60
+_MOST_GRIDS = 16
+_CELLS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)]
+_IDENTITY = np.eye(2)
+QUARTER_TURNS = [np.linalg.matrix_power([[0, -1, 0], [1, 0, 0], [0, 0, 1]], n) for n in range(4)]
+# Weak extra equations for a fit: equal scales, no shear, and no perspective either way.
+_STIFFNESS = (
+    (0.2, 0, 0, 0, -0.2, 0, 0, 0, 0),
+    (0, 0.2, 0, 0.2, 0, 0, 0, 0, 0),
+    (0, 0, 0, 0, 0, 0, 1, 0, 0),
+    (0, 0, 0, 0, 0, 0, 0, 1, 0),
+)
+
+# The blob in each (column, row) of a lattice.
+_Members = dict[tuple[int, int], int]
+_Window = frozenset[tuple[tuple[int, int], int]]
+
+
+class Grid(NamedTuple):
+    """Maps (column, row), with the cell centres at -1, 0 and 1, to the picture.
+
+    `blobs_beyond` counts those that carry on the same rows and columns outside the nine cells.
+    """
+
+    homography: Floats
+    blob_count: int
+    blobs_beyond: int
+
+    def locate(self, points: Floats) -> Floats:
+        mapped = cv2.perspectiveTransform(points.reshape(-1, 1, 2), self.homography)
+        return np.asarray(mapped, np.float64).reshape(points.shape)
+
+    def cell_at(self, point: Floats) -> Floats:
+        column, row, depth = np.linalg.solve(self.homography, (*point, 1))
+        return np.array([column / depth, row / depth])
+
+    @property
+    def corners(self) -> Floats:
+        """Clockwise from the top left."""
+        return self.locate(1.5 * np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)]))
+
+    @property
+    def cell_centres(self) -> Floats:
+        return self.locate(np.array(_CELLS, np.float64))
+
+    @property
+    def pitch(self) -> float:
+        return float(np.sqrt(cv2.contourArea(self.corners.astype(np.float32)))) / 3
+
+
+def find_grids(blobs: Blobs) -> list[Grid]:
+    """The 3x3 windows that hold the most blobs. Cells with no blob are filled in."""
+    alike = _alike(blobs)
+    beyond: dict[_Window, int] = {}
+    explained: set[tuple[int, int]] = set()
+    for first, second in _neighbours(blobs, alike):
+        if (first, second) in explained:
+            continue
+        members = _grow(blobs, np.flatnonzero(alike[first] | alike[second]), first, second)
+        if len(members) >= 6:
+            for (column, row), blob in members.items():
+                for beside in ((column + 1, row), (column, row + 1)):
+                    if beside in members:
+                        explained |= {(blob, members[beside]), (members[beside], blob)}
+        for window in _windows(members):
+            beyond[window] = max(beyond.get(window, 0), len(members) - len(window))
+    sides = blobs.sides.tolist()
+    # Among equals, big blobs first: texture in the background makes many small ones.
+    best = nlargest(_MOST_GRIDS, beyond, key=lambda w: len(w) ** 3 * sum(sides[b] for _, b in w))
+    return [Grid(_upright(_fit(blobs, dict(w))), len(w), beyond[w]) for w in best]
+
+
+def _windows(members: _Members) -> list[_Window]:
+    """The fullest 3x3 windows on a lattice, each with its cells counted from its own centre."""
+    if len(members) < _FEWEST_BLOBS:
+        return []
+    inside: defaultdict[tuple[int, int], list[tuple[tuple[int, int], int]]] = defaultdict(list)
+    for (column, row), blob in members.items():
+        for x, y in _CELLS:
+            inside[column - x, row - y].append(((x, y), blob))
+    enough = max(max(map(len, inside.values())) - 1, _FEWEST_BLOBS)
+    return [frozenset(window) for window in inside.values() if len(window) >= enough]
+
+
+def _inverses(shapes: Floats) -> Floats:
+    return np.asarray(shapes[..., ::-1, ::-1] * ((1, -1), (-1, 1)))
+
+
+def _alike(blobs: Blobs) -> NDArray[np.bool_]:
+    """Which pairs match in size and in foreshortening, as stickers on one face do."""
+    ratios = blobs.sides[:, None] / blobs.sides
+    # The trace is 2 for equal shapes, and grows as they differ.
+    traces = _inverses(blobs.shapes).reshape(-1, 4) @ blobs.shapes.reshape(-1, 4).T
+    return np.asarray((ratios < 1.6) & (ratios > 1 / 1.6) & (traces < 2.3))
+
+
+def _neighbours(blobs: Blobs, alike: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The pairs that are likeliest to be stickers side by side, in the most crowded places."""
+    firsts, seconds = np.nonzero(np.triu(alike, 1))
+    steps = blobs.centres[seconds] - blobs.centres[firsts]
+    undone = _inverses(blobs.shapes[firsts] + blobs.shapes[seconds]) / 2
+    larger = np.maximum(blobs.sides[firsts], blobs.sides[seconds])
+    apart = np.sqrt(np.einsum("ni,nij,nj->n", steps, undone, steps)) / larger
+    beside = (apart > 0.9) & (apart < 2.1)
+    firsts, seconds, apart, larger = (column[beside] for column in (firsts, seconds, apart, larger))
+    company = np.bincount(np.concatenate([firsts, seconds])).clip(max=4)
+    promise = (company[firsts] + company[seconds]) * np.sqrt(larger) / apart
+    best = np.argsort(-promise)[:_MOST_SEEDS]
+    return list(zip(firsts[best].tolist(), seconds[best].tolist(), strict=True))
+
+
+def _grow(blobs: Blobs, alike: NDArray[np.intp], first: int, second: int) -> _Members:
+    """Start from the lattice that two blobs' places and shape imply, and refit it as more join."""
+    origin, across = blobs.centres[first], blobs.centres[second] - blobs.centres[first]
+    # At right angles on the face itself, whatever the angle in the picture.
+    down = (blobs.shapes[first] + blobs.shapes[second]) @ (-across[1], across[0]) / 2
+    homography = np.array([*zip(across, down, origin, strict=True), (0, 0, 1)])
+    members: _Members = {}
+    for reach in (1, 2, 3):
+        grown = _members(blobs, alike, homography, reach)
+        if reach > 1 and grown == members:
+            break
+        members = grown
+        if len(members) >= _FEWEST_BLOBS and reach < 3:
+            homography = _fit(blobs, members)
+    return members
+
+
+def _members(blobs: Blobs, alike: NDArray[np.intp], homography: Floats, reach: int) -> _Members:
+    places = cv2.perspectiveTransform(blobs.centres[alike, None], cv2.invert(homography)[1])[:, 0]
+    near = []
+    for blob, (x, y) in zip(alike.tolist(), places.tolist(), strict=True):
+        if (
+            abs(x) < reach + _SLACK > abs(y)
+            and (miss := hypot(x - round(x), y - round(y))) < _SLACK
+        ):
+            near.append((miss, (round(x), round(y)), blob))
+    return {cell: blob for _, cell, blob in sorted(near, reverse=True)}
+
+
+def _fit(blobs: Blobs, members: _Members) -> Floats:
+    """A homography by least squares, held gently to the blobs' shape where they leave it free."""
+    chosen = list(members.values())
+    points, shape = blobs.centres[chosen], blobs.shapes[chosen].sum(axis=0)
+    origin = points.sum(axis=0) / len(chosen)
+    # The square root of the mean shape, which takes a square of side 1 to a blob.
+    root = shape + np.sqrt(cv2.determinant(shape)) * _IDENTITY
+    root *= blobs.sides[chosen[0]] / np.sqrt(cv2.determinant(root))
+    squared = ((points - origin) @ cv2.invert(root)[1]).tolist()
+    equations = [*_STIFFNESS]
+    for (column, row), (x, y) in zip(members, squared, strict=True):
+        equations.append((column, row, 1, 0, 0, 0, -x * column, -x * row, x))
+        equations.append((0, 0, 0, column, row, 1, -y * column, -y * row, y))
+    table = np.array(equations, np.float64)
+    solution = cv2.solve(table[:, :8], table[:, 8:], flags=cv2.DECOMP_NORMAL)[1]
+    homography = np.append(solution, 1).reshape(3, 3)
+    homography[:2] = root @ homography[:2] + origin[:, None] * homography[2]
+    return homography
+
+
+def _upright(homography: Floats) -> Floats:
+    """Of the four ways to lay a grid, the one whose rows run most nearly left to right."""
+
+    def levelness(laid: Floats) -> float:
+        across, down = (laid[:2, :2] - np.outer(laid[:2, 2], laid[2, :2]) / laid[2, 2]).T / laid[
+            2, 2
+        ]
+        return float(across[0] + down[1])
+
+    return np.asarray(max((homography @ turn for turn in QUARTER_TURNS), key=levelness))

@@ -1,0 +1,1 @@
+"""Render simulated frames, and draw overlays on real ones."""

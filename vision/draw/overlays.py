@@ -1,0 +1,64 @@
+"""Draw what the scanner saw, for previews and for `--debug`."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from cuberig.vision.detect.blobs import find_blobs, to_lab
+from cuberig.vision.detect.detector import WORKING_SIZES, FoundFace
+from cuberig.vision.estimate.result import Findings
+from cuberig.vision.frame import Floats, Picture, resized
+from cuberig.vision.observation import View
+
+_SIZE = 640
+_SEEKING, _STEADY, _INK = (255, 255, 255), (60, 255, 120), (0, 0, 0)
+_SQUARE = np.array([(0, 0), (3, 0), (3, 3), (0, 3)], np.float32)
+_RULES = np.array([line for n in range(4) for line in ([(n, 0), (n, 3)], [(0, n), (3, n)])])
+_MIDDLES = np.array([(cell % 3 + 0.5, cell // 3 + 0.5) for cell in range(9)])
+_TILE = 44
+
+
+def with_grids(picture: Picture, faces: Sequence[FoundFace], steady: bool = True) -> Picture:
+    """The picture at a handy size, with each face's grid and the colour sampled in each cell."""
+    canvas, scale = resized(picture, _SIZE).copy(), _SIZE / max(picture.shape)
+    for face in faces:
+        corners = (face.corners * scale).astype(np.float32)
+        rules = list(_placed(_RULES, corners))
+        cv2.polylines(canvas, rules, False, _INK, 4, cv2.LINE_AA)
+        cv2.polylines(canvas, rules, False, _STEADY if steady else _SEEKING, 2, cv2.LINE_AA)
+        radius = max(round(cv2.contourArea(corners) ** 0.5 / 20), 3)
+        for middle, sample in zip(_placed(_MIDDLES, corners).tolist(), face.samples, strict=True):
+            cv2.circle(canvas, middle, radius + 2, _INK, cv2.FILLED, cv2.LINE_AA)
+            cv2.circle(canvas, middle, radius, sample.tolist(), cv2.FILLED, cv2.LINE_AA)
+    return canvas
+
+
+def with_blobs(picture: Picture) -> Picture:
+    """For a picture with no face: a ring on each patch that could have been a sticker."""
+    canvas, scale = resized(picture, _SIZE).copy(), _SIZE / WORKING_SIZES[0]
+    blobs = find_blobs(to_lab(resized(picture, WORKING_SIZES[0])))
+    for centre, side in zip(blobs.centres * scale, blobs.sides * scale, strict=True):
+        cv2.circle(canvas, centre.astype(int).tolist(), int(side / 2), _STEADY, 1, cv2.LINE_AA)
+    return canvas
+
+
+def samples_and_verdicts(findings: Findings, views: Sequence[View]) -> Picture:
+    """Each face's samples with the letter that they were read as. A ? marks a doubt."""
+    samples = {view.name: view.samples for view in views}
+    sheet = np.full((4 * _TILE, 4 * _TILE * max(len(findings.faces), 1), 3), 40, np.uint8)
+    for number, face in enumerate(findings.faces):
+        for cell, (sample, colour) in enumerate(zip(samples[face.name], face.colours, strict=True)):
+            left, top = (_TILE * (np.array([4 * number, 0]) + _MIDDLES[cell])).astype(int).tolist()
+            sheet[top : top + _TILE - 2, left : left + _TILE - 2] = sample
+            text = colour.letter + "?" * (cell in face.doubtful)
+            ink = _INK if sample @ (0.3, 0.6, 0.1) > 100 else _SEEKING
+            place = (left + 8, top + 29)
+            cv2.putText(sheet, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.7, ink, 2, cv2.LINE_AA)
+    return sheet
+
+
+def _placed(points: Floats, corners: cv2.typing.MatLike) -> cv2.typing.MatLike:
+    flat = points.reshape(-1, 1, 2).astype(np.float32)
+    mapped = cv2.perspectiveTransform(flat, cv2.getPerspectiveTransform(_SQUARE, corners))
+    return mapped.reshape(points.shape).round().astype(np.int32)

@@ -1,0 +1,1 @@
+"""From observed faces to one cube, a choice of cubes, or a refusal."""

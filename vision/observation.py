@@ -1,0 +1,112 @@
+"""Faces as they were seen, and how they adjoin."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cuberig.solver.model.colours import Colour
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import FACES, rotated_face, view
+from cuberig.vision.detect.detector import FoundFace, find_faces
+from cuberig.vision.frame import Floats, Picture
+
+# The sides of a pictured face, clockwise.
+TOP, RIGHT, BOTTOM, LEFT = range(4)
+MIRRORED_CELLS = [2, 1, 0, 5, 4, 3, 8, 7, 6]
+
+
+class Border(NamedTuple):
+    """This view's `side` meets `other_side` of the view named `other`.
+
+    It is `certain` if both were in one picture, and not if it was judged from the cube's motion.
+    """
+
+    side: int
+    other: str
+    other_side: int
+    certain: bool
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One face, seen once: nine RGB samples, row by row, and what to call it in messages.
+
+    `clarity` is how far each sample is to be believed, from 0 to 1, and `fixes` are the cells whose
+    colour the user has given. A view of a later `batch` may replace one of the same face.
+    """
+
+    name: str
+    samples: Floats
+    clarity: Floats = field(default_factory=lambda: np.ones(9))
+    borders: tuple[Border, ...] = ()
+    fixes: Mapping[int, Colour] = field(default_factory=dict)
+    batch: int = 0
+
+    def hiding(self, cells: Iterable[int]) -> "View":
+        return replace(self, clarity=np.where(np.isin(range(9), list(cells)), 0, self.clarity))
+
+    def mirrored(self) -> "View":
+        return replace(
+            self,
+            samples=self.samples[MIRRORED_CELLS],
+            clarity=self.clarity[MIRRORED_CELLS],
+            borders=tuple(
+                border._replace(side=-border.side % 4, other_side=-border.other_side % 4)
+                for border in self.borders
+            ),
+            fixes={MIRRORED_CELLS[cell]: colour for cell, colour in self.fixes.items()},
+        )
+
+
+def views_in(picture: Picture, name: str) -> list[View]:
+    """One view, or the top, right and front of a corner. Raises `ScanError` if there is none."""
+    return views_of(find_faces(picture, name), name)
+
+
+def views_of(faces: Sequence[FoundFace], name: str) -> list[View]:
+    if len(faces) == 1:
+        return [View(name, faces[0].samples, faces[0].clarity)]
+    names = top, right, _ = [f"the {side} face in {name}" for side in ("top", "right", "left")]
+    borders = (
+        (),
+        (Border(TOP, top, RIGHT, True),),
+        (Border(TOP, top, BOTTOM, True), Border(RIGHT, right, LEFT, True)),
+    )
+    return [
+        View(called, face.samples, face.clarity, meets)
+        for called, face, meets in zip(names, faces, borders, strict=True)
+    ]
+
+
+Pattern = Sequence[Colour]
+
+
+def contradictions(
+    cube: Cube, views: Sequence[View], patterns: Sequence[Pattern], certain: bool
+) -> set[tuple[str, Border]]:
+    """The certain, or else the uncertain, borders that are not so on this cube.
+
+    `patterns` has the nine colours of each view.
+    """
+    by_name = {seen.name: pattern for seen, pattern in zip(views, patterns, strict=True)}
+    return {
+        (seen.name, border)
+        for seen, pattern in zip(views, patterns, strict=True)
+        for border in seen.borders
+        if border.certain == certain
+        and (other := by_name.get(border.other))
+        and not (
+            _meets(cube, pattern, border.side, other)
+            and _meets(cube, other, border.other_side, pattern)
+        )
+    }
+
+
+def _meets(cube: Cube, pattern: Pattern, side: int, neighbour: Pattern) -> bool:
+    face, beyond = (FACES[cube.scheme.index(colours[4])] for colours in (pattern, neighbour))
+    if face.axis == beyond.axis:
+        return False
+    colours = cube.colours
+    return [colours[n] for n in view(face, beyond)] == [pattern[n] for n in rotated_face(-side)]

@@ -1,1 +1,0 @@
-"""Read the stack puzzle's plain cubes, whose faces are each one colour."""

@@ -1,0 +1,115 @@
+"""Load pictures from files and folders."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+from PIL.JpegImagePlugin import JpegImageFile
+
+from cuberig.common.errors import ScanError
+from cuberig.vision.frame import Picture, resized
+
+# Twice the largest phone camera's. Formats other than JPEG also have Pillow's limit, 178 million.
+MOST_PIXELS = 400_000_000
+_ENOUGH_PIXELS = 640
+SUFFIXES = frozenset({".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+# Annotated pictures start with this, so that they are never taken for photos.
+DEBUG_PREFIX = "cuberig-debug-"
+_FORMATS = ("PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
+# Listed so that a folder of them is told to convert, instead of being called empty.
+_PHONE_SUFFIXES = frozenset({".heic", ".heif"})
+
+
+def picture_paths(sources: Iterable[Path]) -> list[Path]:
+    """The files as given, with each folder replaced by its pictures in natural order."""
+    paths: list[Path] = []
+    for source in sources:
+        if not source.exists():
+            raise ScanError("unreadable-file", f"{source} does not exist. Check the path.")
+        paths += _pictures_in(source) if source.is_dir() else [source]
+    return paths
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    try:
+        shown = [path for path in folder.iterdir() if not path.name.startswith((".", DEBUG_PREFIX))]
+        files = [path for path in shown if path.is_file()]
+    except OSError as error:
+        raise ScanError("unreadable-file", f"Cannot list {folder}: {error.strerror}.") from error
+    for suffixes in (SUFFIXES, _PHONE_SUFFIXES):
+        if found := [path for path in files if path.suffix.lower() in suffixes]:
+            return sorted(found, key=_natural_order)
+    raise ScanError(
+        "no-pictures", f"{folder} holds no pictures. Put the photos in it, or name a file."
+    )
+
+
+def _natural_order(path: Path) -> str:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path.name.casefold())
+
+
+def load_picture(path: Path) -> tuple[Picture, float]:
+    """The picture, upright as its EXIF data says, and how many times larger the file's is."""
+    try:
+        with path.open("rb") as file:
+            return read_picture(file, str(path))
+    except OSError as error:
+        message = f"Cannot open {path}: {error.strerror}. Check the path."
+        raise ScanError("unreadable-file", message) from error
+
+
+def read_picture(file: BinaryIO, name: str) -> tuple[Picture, float]:
+    """As `load_picture`. A large JPEG is decoded at a fraction of its size, which is plenty."""
+    try:
+        # Pillow warns of large pictures and odd metadata; the size has a limit of its own here.
+        with warnings.catch_warnings(action="ignore"), _opened(file) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise Image.DecompressionBombError
+            longest = max(image.size)
+            image.draft("RGB", (_ENOUGH_PIXELS, _ENOUGH_PIXELS))
+            ImageOps.exif_transpose(image, in_place=True)
+            rgb = image if image.mode == "RGB" else image.convert("RGB")
+            return np.asarray(rgb), longest / max(image.size)
+    except Image.DecompressionBombError as error:
+        message = f"{name} has too many pixels to read. Use a smaller copy."
+        raise ScanError("picture-too-large", message) from error
+    except (OSError, SyntaxError, ValueError) as error:
+        message = f"{name} is damaged or is not a picture. Save it again as JPEG or PNG."
+        raise ScanError("unreadable-file", message) from error
+
+
+def _opened(file: BinaryIO) -> Image.Image:
+    try:
+        return JpegImageFile(file)
+    except SyntaxError:
+        file.seek(0)
+        return Image.open(file, formats=_FORMATS)
+
+
+def from_array(array: object, name: str, channels: str | None) -> Picture:
+    picture = np.asarray(() if isinstance(array, list | tuple) else array)
+    if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or not picture.size:
+        message = (
+            f"{name} is neither a path nor a picture. Give each source as an argument of its own, "
+            "and a picture as a uint8 array of rows by columns by three channels."
+        )
+        raise ScanError("bad-picture", message)
+    # Taken the wrong way round, they still make a legal cube, but in the wrong colours.
+    if channels not in ("RGB", "BGR"):
+        message = f'{name} is an array. Add channels="BGR" if it is from OpenCV, or else "RGB".'
+        raise ScanError("bad-picture", message)
+    return np.ascontiguousarray(picture if channels == "RGB" else picture[..., ::-1])
+
+
+def from_capture(frame: cv2.typing.MatLike) -> Picture:
+    """One of OpenCV's frames as RGB, no larger than is any use."""
+    picture = np.asarray(frame, np.uint8)
+    if max(picture.shape) > 2 * _ENOUGH_PIXELS:
+        picture = resized(picture, 3 * _ENOUGH_PIXELS // 2)
+    conversion = cv2.COLOR_BGR2RGB if picture.ndim == 3 else cv2.COLOR_GRAY2RGB
+    return np.asarray(cv2.cvtColor(picture, conversion), np.uint8)

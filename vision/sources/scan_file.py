@@ -1,0 +1,103 @@
+"""The file that a scan is saved in: what was seen, any corrections, and the cube if known."""
+
+import json
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from cuberig.common.errors import ScanError
+from cuberig.solver.model.colours import NAMED, letters_of
+from cuberig.solver.model.face_order import parse_face_order
+from cuberig.solver.parsing.state import read_state
+from cuberig.vision.observation import Border, View
+from cuberig.vision.scanner import MOST_VIEWS, Scanner
+
+FORMAT = 1
+_KIND = "cuberig scan"
+
+_Level = Annotated[float, Field(ge=0, le=255)]
+_Side = Annotated[int, Field(ge=0, le=3)]
+_ColourName = Literal["white", "red", "green", "yellow", "orange", "blue"]
+
+
+class _SavedView(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    batch: Annotated[int, Field(ge=0, lt=2**31)]
+    samples: Annotated[list[tuple[_Level, _Level, _Level]], Field(min_length=9, max_length=9)]
+    clarity: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=9, max_length=9)]
+    borders: list[tuple[_Side, str, _Side, bool]]
+    fixes: dict[Annotated[int, Field(ge=0, le=8)], _ColourName]
+
+
+class _SavedScan(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    kind: str
+    format: Literal[1]
+    colors: str | None
+    order: str | None
+    mirrored: bool | None
+    views: Annotated[list[_SavedView], Field(max_length=MOST_VIEWS)]
+
+
+def is_saved_scan(data: object) -> bool:
+    return isinstance(data, dict) and data.get("kind") == _KIND
+
+
+def dump_scan(scanner: Scanner) -> str:
+    cube = scanner.cube
+    head = {
+        "kind": _KIND,
+        "format": FORMAT,
+        "colors": cube and letters_of(cube.colours),
+        "order": "".join(scanner.order) if scanner.order else None,
+        "mirrored": scanner.mirrored,
+    }
+    views = [
+        {
+            "name": view.name,
+            "batch": view.batch,
+            "samples": view.samples.round(2).tolist(),
+            "clarity": view.clarity.round(3).tolist(),
+            "borders": view.borders,
+            "fixes": {cell: colour.name for cell, colour in view.fixes.items()},
+        }
+        for view in scanner.views
+    ]
+    # A view to a line, so that a person can read the file.
+    lines = ",\n".join(f"  {json.dumps(view)}" for view in views)
+    return f'{json.dumps(head)[:-1]}, "views": [\n{lines}\n]}}\n'
+
+
+def load_scan(data: object, source: str) -> Scanner:
+    """`data` is the file's JSON. A cube that was settled stays so until the scan is changed."""
+    if isinstance(data, dict) and type(data.get("format")) is int and data["format"] > FORMAT:
+        message = (
+            f"{source} was saved by a newer cuberig (format {data['format']}). Update cuberig."
+        )
+        raise ScanError("newer-format", message)
+    try:
+        saved = _SavedScan.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        message = f"{source} is not a whole saved scan ({place}: {fault['msg']}). Scan again."
+        raise ScanError("bad-saved-scan", message) from error
+    views = [
+        View(
+            view.name,
+            np.array(view.samples),
+            np.array(view.clarity),
+            tuple(Border(*border) for border in view.borders),
+            {cell: NAMED[name] for cell, name in view.fixes.items()},
+            view.batch,
+        )
+        for view in saved.views
+    ]
+    scanner = Scanner(parse_face_order(saved.order) if saved.order else None, saved.mirrored, views)
+    if saved.colors:
+        scanner.settle(read_state(saved.colors))
+    return scanner

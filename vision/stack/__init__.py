@@ -1,0 +1,1 @@
+"""Read the stack puzzle's cubes, whose faces are each one colour."""

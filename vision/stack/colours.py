@@ -1,0 +1,186 @@
+"""Sort plain faces into colours by comparing them with each other, and name those colours."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.optimize import linear_sum_assignment
+
+from cuberig.common.errors import ScanError
+from cuberig.common.words import listed
+from cuberig.solver.model.colours import NAMED, RGB, USUAL
+from cuberig.vision.frame import Floats
+
+MOST_COLOURS = 8
+
+# Distances are in the space of `_features`, where red and orange are about 0.5 apart.
+_LEAST_APART = 0.2
+_MOST_ASTRAY = 0.3
+# A face is sure if it is at most this much as far from its own colour as from the next.
+_MOST_RATIO = 0.4
+# Exposure changes from picture to picture, so brightness counts for little.
+_BRIGHTNESS_WEIGHT = 0.22
+_BRIGHT = 220
+_NAMES = [colour for name, colour in NAMED.items() if name != "gray"]
+# The names that cover a wide range of hues.
+_SHADES = {"green": ((110, 200, 40), (0, 150, 115)), "blue": ((0, 120, 200), (30, 40, 190))}
+# A colour must fit an unusual name clearly better than a usual one to be given it.
+_NAME_PENALTIES = np.array([0 if colour in USUAL else 0.18 for colour in _NAMES])
+
+
+@dataclass(frozen=True)
+class PlainPalette:
+    """A puzzle's colours as one camera sees them. `lamp` is the tint that it gives to white."""
+
+    names: tuple[str, ...]
+    centres: Floats
+    lamp: Floats
+
+    def likeliest(self, sample: RGB) -> tuple[str, ...]:
+        """The names, nearest first."""
+        return tuple(self.names[n] for n in np.argsort(self._distances(sample)))
+
+    def name(self, sample: RGB) -> str | None:
+        """None if the sample is not beyond doubt."""
+        own, other, *_ = [*sorted(self._distances(sample)), np.inf]
+        is_sure = own <= min(_MOST_ASTRAY, _MOST_RATIO * other)
+        return self.likeliest(sample)[0] if is_sure else None
+
+    def _distances(self, sample: RGB) -> Floats:
+        return _apart(_features(np.array([sample]) / self.lamp), self.centres).ravel()
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """Each sample's likeliest colour, and the samples that somebody must be asked about."""
+
+    colours: tuple[str, ...]
+    doubtful: tuple[int, ...]
+    palette: PlainPalette | None
+
+
+def sort_colours(samples: Sequence[RGB], count: int, told: Set[str] = frozenset()) -> Sorting:
+    """Sort the faces of all the cubes into `count` colours, or refuse if they do not make them.
+
+    `told` are the colours that the user gave for any other faces. They are among the `count`.
+    """
+    check_count(count)
+    if not samples and len(told) == count:
+        return Sorting((), (), None)
+    seen: Sequence[str] = ()
+    for unseen in range(min(len(told) + 1, count)):
+        if sorting := _clear_sorting(samples, count - unseen):
+            if len(told | set(sorting.colours)) == count:
+                return sorting
+            seen = seen or sorted(told | set(sorting.colours))
+    advice = "Check the number of cubes, and scan again in even, unchanging light."
+    if seen:
+        advice = f"With your corrections they are {listed(seen)}. Check those."
+    raise ScanError(
+        "colours-unclear",
+        f"The faces do not fall clearly into {count} colour{'s' * (count != 1)}, one for each "
+        f"cube. {advice}",
+    )
+
+
+def name_colours(samples: Sequence[RGB]) -> tuple[str, ...] | None:
+    """For a few faces in one picture, in any number of colours. None if any is in doubt."""
+    for count in range(min(len(samples), MOST_COLOURS), 0, -1):
+        if (sorting := _sorted_into(samples, count)) and sorting.palette:
+            # Two colours that suit one name may be one colour under glare.
+            alone = _name_costs(sorting.palette.centres).argmin(axis=1)
+            return None if sorting.doubtful or len(set(alone)) < count else sorting.colours
+    return None
+
+
+def rough_name(sample: RGB) -> str:
+    """A first impression of one face. Sorting all of them together is far surer."""
+    return _NAMES[_name_costs(_features(np.array([sample]))).argmin()].name
+
+
+def look_alike(one: RGB, other: RGB) -> bool:
+    features = _features(np.array([one, other]))
+    return bool(np.linalg.norm(features[0] - features[1]) < _LEAST_APART / 2)
+
+
+def check_count(count: int) -> None:
+    if not 1 <= count <= MOST_COLOURS:
+        message = f"A camera can read 1 to {MOST_COLOURS} cubes, not {count}. Type larger puzzles."
+        raise ScanError("too-many-cubes", message)
+
+
+def _clear_sorting(samples: Sequence[RGB], count: int) -> Sorting | None:
+    sorting, finer = _sorted_into(samples, count), _sorted_into(samples, count + 1)
+    if not sorting or (finer and not finer.doubtful and not _in_rare_colours(finer, 2)):
+        return None
+    # A colour on so few faces could not be stacked, and is more likely a misreading.
+    doubtful = tuple(sorted({*sorting.doubtful, *_in_rare_colours(sorting, 3)}))
+    return replace(sorting, doubtful=doubtful) if 4 * len(doubtful) <= len(samples) else None
+
+
+def _sorted_into(samples: Sequence[RGB], count: int) -> Sorting | None:
+    """None if two of the colours would be too alike to be two."""
+    if count > len(samples):
+        return None
+    seen = np.array(samples, float)
+    lamp = _lamp(seen)
+    features = _features(seen / lamp)
+    groups = _groups(features, count)
+    centres = np.array([np.median(features[groups == n], axis=0) for n in range(count)])
+    if (_apart(centres, centres) + np.eye(count)).min() < _LEAST_APART:
+        return None
+    names = tuple(_NAMES[n].name for n in linear_sum_assignment(_name_costs(centres))[1])
+    palette = PlainPalette(names, centres, lamp)
+    doubtful = tuple(n for n, sample in enumerate(samples) if palette.name(sample) is None)
+    return Sorting(tuple(palette.likeliest(sample)[0] for sample in samples), doubtful, palette)
+
+
+def _groups(features: Floats, count: int) -> NDArray[np.intp]:
+    if count == len(features):
+        return np.arange(count)
+    return np.asarray(cut_tree(linkage(features, "ward"), n_clusters=[count])[:, 0], np.intp)
+
+
+def _in_rare_colours(sorting: Sorting, least: int) -> list[int]:
+    return [n for n, name in enumerate(sorting.colours) if sorting.colours.count(name) < least]
+
+
+def _lamp(seen: Floats) -> Floats:
+    """The light's colour and strength, from the faces that are pale and bright enough for white."""
+    brightest = seen.max(axis=1) + 1
+    paleness = seen.min(axis=1) / brightest
+    strength = np.percentile(brightest, 80) / _BRIGHT
+    # A lamp tints white along the line from orange to blue, which leaves green in between.
+    off_line = np.abs(seen[:, 1] - (seen[:, 0] + seen[:, 2]) / 2) / brightest
+    # The deeper the tint, the more the face must outshine the others.
+    is_bright = brightest > np.where(paleness > 0.6, 0.7, 0.9) * _BRIGHT * strength
+    is_white = (paleness > 0.45) & (off_line < 0.12) & is_bright
+    if not is_white.any():
+        return np.asarray(np.full(3, strength))
+    return np.asarray(strength * np.median(seen[is_white] / brightest[is_white, None], axis=0))
+
+
+def _features(colours: Floats) -> Floats:
+    """Hue as a direction, whose length stops growing once a colour is vivid, and brightness.
+
+    So shade, exposure and some glare move a face little, and a change of hue moves it far.
+    """
+    red, green, blue = colours.T
+    brightest = colours.max(axis=1) + 12
+    hue = np.arctan2(np.sqrt(3) * (green - blue), 2 * red - green - blue)
+    vividness = ((np.ptp(colours, axis=1) / brightest - 0.08) / 0.5).clip(0, 1)
+    # White, grey and black have nothing else to tell them apart.
+    brightness = _BRIGHTNESS_WEIGHT * (1.5 - vividness / 2) * np.log(brightest / _BRIGHT)
+    return np.column_stack([vividness * np.cos(hue), vividness * np.sin(hue), brightness])
+
+
+def _name_costs(centres: Floats) -> Floats:
+    shades = (np.array([colour.rgb, *_SHADES.get(colour.name, ())], float) for colour in _NAMES)
+    misses = np.column_stack([_apart(centres, _features(some)).min(axis=1) for some in shades])
+    return np.asarray((misses + _NAME_PENALTIES) ** 2)
+
+
+def _apart(some: Floats, others: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(some[:, None] - others, axis=2))

@@ -1,0 +1,169 @@
+"""A scan of the stack puzzle's cubes: it gathers faces, says what to show, and takes corrections.
+
+Faces are numbered from 0, six to a cube, in the order that they are typed in.
+"""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cuberig.common.errors import AmbiguityError, InputError, ScanError
+from cuberig.common.words import listed
+from cuberig.solver.model.colours import NAMED, RGB
+from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle
+from cuberig.vision.frame import Picture
+from cuberig.vision.stack.colours import PlainPalette, check_count, rough_name, sort_colours
+from cuberig.vision.stack.face import PlainFace, read_plain_face
+from cuberig.vision.stack.tracker import PlainGlimpse, PlainTracker
+
+USUAL_CUBES = 4
+
+_HINTS = {
+    "front": "Any face will do, but remember how you hold the cube.",
+    "back": "It is opposite the front.",
+    "left": "That is on your left when the front faces you.",
+    "right": "It is opposite the left.",
+    "top": "Keep your fingers at the edges.",
+    "bottom": "It is opposite the top.",
+}
+
+
+class Reading(NamedTuple):
+    """Each face's colour, or None if it has not been seen, and the faces to ask the user about.
+
+    Until every face is in, or if there is a `refusal`, the colours are only first impressions.
+    """
+
+    colours: tuple[str | None, ...]
+    doubtful: tuple[int, ...] = ()
+    refusal: ScanError | None = None
+    palette: PlainPalette | None = None
+
+    @property
+    def cubes(self) -> tuple[tuple[str | None, ...], ...]:
+        return tuple(self.colours[n : n + 6] for n in range(0, len(self.colours), 6))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The colours seen, which are the likely answers for a doubtful face."""
+        return tuple(name for name in dict.fromkeys(self.colours) if name)
+
+
+class PlainScanner:
+    def __init__(self, cubes: int = USUAL_CUBES) -> None:
+        check_count(cubes)
+        self.cubes = cubes
+        self._samples: dict[int, RGB] = {}
+        self._fixes: dict[int, str] = {}
+        self._tracker = PlainTracker()
+        self._reading: Reading | None = None
+
+    @property
+    def wanted(self) -> int | None:
+        """The face to show next, or None once all are in."""
+        known = self._samples.keys() | self._fixes.keys()
+        return next((face for face in range(6 * self.cubes) if face not in known), None)
+
+    @property
+    def reading(self) -> Reading:
+        if self._reading is None:
+            self._reading = self._read()
+        return self._reading
+
+    def puzzle(self) -> Puzzle:
+        """Raises `ScanError` if the scan is refused, and `AmbiguityError` if it has doubts."""
+        reading = self.reading
+        if (wanted := self.wanted) is not None:
+            raise ScanError("missing-faces", f"The {face_name(wanted)} has not been seen. Show it.")
+        if reading.refusal:
+            raise reading.refusal
+        if reading.doubtful:
+            raise AmbiguityError("doubtful-faces", self.advice())
+        return Puzzle(tuple(tuple(filter(None, cube)) for cube in reading.cubes))
+
+    def advice(self, glimpse: PlainGlimpse | None = None) -> str:
+        """What the user should do next."""
+        if (wanted := self.wanted) is not None:
+            if glimpse and glimpse.trouble:
+                return glimpse.trouble.message
+            show = f"Show the {face_name(wanted)}. {_HINTS[FACE_WORDS[wanted % 6]]}"
+            if glimpse and (glimpse.is_spent or glimpse.captured):
+                return f"{show} If it has this colour too, take it out of view for a moment."
+            return show
+        if self.reading.refusal:
+            return self.reading.refusal.message
+        if doubtful := self.reading.doubtful:
+            faces = listed(f"the {face_name(face)}" for face in doubtful)
+            return f"There is doubt about {faces}. Give the right colour, or scan again."
+        return "The cubes are read."
+
+    def add(self, sample: RGB, face: int | None = None) -> None:
+        """Take a colour as the camera saw it, by default for the face that is wanted."""
+        face = self.wanted if face is None else face
+        if face is None:
+            raise ScanError("picture-count", "Every face is in. Choose the one to read again.")
+        self.forget(face)
+        self._samples[face] = sample
+
+    def add_photo(self, picture: Picture, name: str, face: int | None = None) -> PlainFace:
+        """Raises `ScanError`, and changes nothing, unless the picture shows one plain face."""
+        found = read_plain_face(picture, name)
+        self.add(found.sample, face)
+        self._tracker.spend(found)
+        return found
+
+    def see(self, frame: Picture, seconds: float | None = None) -> PlainGlimpse:
+        """Take the next frame of a video, made at this time or now. A steady face is added."""
+        if self.wanted is None:
+            return PlainGlimpse()
+        glimpse = self._tracker.see(frame, time.monotonic() if seconds is None else seconds)
+        if glimpse.face and glimpse.captured:
+            self.add(glimpse.face.sample)
+        return glimpse
+
+    def fix(self, face: int, colour: str) -> None:
+        """Say what colour a face really is, whether or not it has been seen."""
+        self._check(face)
+        name = colour.strip().casefold()
+        if name not in NAMED:
+            message = f"{colour!r} is not a colour that a scan knows. Use {listed(NAMED, 'or')}."
+            raise InputError("unknown-colour", message)
+        self._fixes[face], self._reading = name, None
+
+    def forget(self, face: int) -> None:
+        """Make a face wanted again."""
+        self._check(face)
+        self._samples.pop(face, None)
+        self._fixes.pop(face, None)
+        self._reading = None
+
+    def undo(self) -> None:
+        """Forget the face that was seen last."""
+        if self._samples:
+            self.forget(next(reversed(self._samples)))
+
+    def _check(self, face: int) -> None:
+        if not 0 <= face < 6 * self.cubes:
+            message = f"There is no face {face}: they are numbered 0 to {6 * self.cubes - 1}."
+            raise InputError("unknown-face", message)
+
+    def _read(self) -> Reading:
+        seen = {face: rgb for face, rgb in self._samples.items() if face not in self._fixes}
+
+        def overlaid(names: Sequence[str]) -> tuple[str | None, ...]:
+            known = dict(zip(seen, names, strict=True)) | self._fixes
+            return tuple(map(known.get, range(6 * self.cubes)))
+
+        rough = overlaid([rough_name(sample) for sample in seen.values()])
+        if self.wanted is not None:
+            return Reading(rough)
+        try:
+            sorting = sort_colours(list(seen.values()), self.cubes, set(self._fixes.values()))
+        except ScanError as refusal:
+            return Reading(rough, refusal=refusal)
+        doubtful = tuple(sorted(list(seen)[n] for n in sorting.doubtful))
+        return Reading(overlaid(sorting.colours), doubtful, palette=sorting.palette)
+
+
+def face_name(face: int) -> str:
+    return f"{FACE_WORDS[face % 6]} of cube {face // 6 + 1}"

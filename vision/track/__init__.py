@@ -1,0 +1,1 @@
+"""Follow a face from frame to frame."""

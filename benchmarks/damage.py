@@ -8,16 +8,16 @@ from numpy.random import Generator
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.detector import find_faces
-from cuberig.vision.frame import Floats, Picture, resized
+from cuberig.vision.frame import Floats, Frame, resized
 
-Damage = Callable[[Picture, Generator], Picture]
+Damage = Callable[[Frame, Generator], Frame]
 
 
-def _bytes(values: Floats | cv2.typing.MatLike) -> Picture:
+def _bytes(values: Floats | cv2.typing.MatLike) -> Frame:
     return np.asarray(np.clip(values, 0, 255), np.uint8)
 
 
-def rotation(picture: Picture, random: Generator) -> Picture:
+def rotation(picture: Frame, random: Generator) -> Frame:
     """By any angle."""
     height, width = picture.shape[:2]
     side = int(np.hypot(width, height))
@@ -26,36 +26,36 @@ def rotation(picture: Picture, random: Generator) -> Picture:
     return _bytes(cv2.warpAffine(picture, turn, (side, side), borderValue=(90, 90, 90)))
 
 
-def scale(picture: Picture, random: Generator) -> Picture:
+def scale(picture: Frame, random: Generator) -> Frame:
     """Down to 140 to 240 pixels."""
     return resized(picture, int(random.integers(140, 240)))
 
 
-def blur(picture: Picture, random: Generator) -> Picture:
+def blur(picture: Frame, random: Generator) -> Frame:
     """A sigma of up to 0.6% of the picture."""
     return _bytes(
         cv2.GaussianBlur(picture, (0, 0), random.uniform(2, 6) * max(picture.shape) / 1e3)
     )
 
 
-def noise(picture: Picture, random: Generator) -> Picture:
+def noise(picture: Frame, random: Generator) -> Frame:
     """A sigma of 8 to 24 levels."""
     return _bytes(
         picture + random.standard_normal(picture.shape, np.float32) * random.uniform(8, 24)
     )
 
 
-def cast(picture: Picture, random: Generator) -> Picture:
+def cast(picture: Frame, random: Generator) -> Frame:
     """Each channel of each picture up to 18% off."""
     return _bytes(picture * random.uniform(0.82, 1.18, 3))
 
 
-def exposure(picture: Picture, random: Generator) -> Picture:
+def exposure(picture: Frame, random: Generator) -> Frame:
     """Each picture from 0.3 to 1.5 times as bright."""
     return _bytes(picture * random.uniform(0.3, 1.5))
 
 
-def shadow(picture: Picture, random: Generator) -> Picture:
+def shadow(picture: Frame, random: Generator) -> Frame:
     """A soft edge across the cube, with 50 to 80% of the light beyond it."""
     x, y, side = _from_a_spot_on_the_cube(picture, random)
     angle = random.uniform(0, 2 * np.pi)
@@ -63,14 +63,14 @@ def shadow(picture: Picture, random: Generator) -> Picture:
     return _bytes(picture * (1 - random.uniform(0.2, 0.5) * beyond)[..., None])
 
 
-def glare(picture: Picture, random: Generator) -> Picture:
+def glare(picture: Frame, random: Generator) -> Frame:
     """A highlight about the size of a sticker, up to pure white."""
     x, y, side = _from_a_spot_on_the_cube(picture, random)
     shine = random.uniform(0.4, 1) * np.exp(-(x**2 + y**2) / (random.uniform(0.1, 0.2) * side) ** 2)
     return _bytes(picture + (255.0 - picture) * shine[..., None])
 
 
-def finger(picture: Picture, random: Generator) -> Picture:
+def finger(picture: Frame, random: Generator) -> Frame:
     """In half the pictures, a fingertip over part of a sticker at the edge."""
     corners = np.roll(_corners(picture), random.integers(4), axis=0)
     middle, side = corners.mean(axis=0), np.linalg.norm(corners[0] - corners[1])
@@ -84,7 +84,7 @@ def finger(picture: Picture, random: Generator) -> Picture:
     return covered
 
 
-def jpeg(picture: Picture, random: Generator) -> Picture:
+def jpeg(picture: Frame, random: Generator) -> Frame:
     """Quality 8 to 30."""
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(8, 30))]
     encoded = cv2.imencode(".jpg", picture[..., ::-1], quality)[1]
@@ -105,7 +105,7 @@ DAMAGES: tuple[Damage, ...] = (
 )
 
 
-def _corners(picture: Picture) -> Floats:
+def _corners(picture: Frame) -> Floats:
     try:
         return find_faces(picture)[0].corners
     except ScanError:
@@ -115,7 +115,7 @@ def _corners(picture: Picture) -> Floats:
         )
 
 
-def _from_a_spot_on_the_cube(picture: Picture, random: Generator) -> tuple[Floats, Floats, float]:
+def _from_a_spot_on_the_cube(picture: Frame, random: Generator) -> tuple[Floats, Floats, float]:
     """Each pixel's x and y from the spot, and the side of the face."""
     corners = _corners(picture)
     across, down = corners[1] - corners[0], corners[3] - corners[0]

@@ -23,7 +23,7 @@ from cuberig.common.errors import ScanError
 from cuberig.solver.model.cubies import random_cube
 from cuberig.vision.detect.detector import find_faces
 from cuberig.vision.draw.render import Body, render_face
-from cuberig.vision.frame import Picture
+from cuberig.vision.frame import Frame
 from cuberig.vision.sources.images import SUFFIXES, load_picture, read_picture
 from cuberig.vision.track.tracker import Tracker
 
@@ -32,23 +32,23 @@ FRAME, PHOTO = (640, 480), (4000, 3000)
 ONE_PHOTO_IN = 10
 
 
-def rendered() -> Iterator[Picture]:
+def rendered() -> Iterator[Frame]:
     for seed in count():
         colours = [colour.rgb for colour in random_cube(Random(seed)).colours[:9]]
         yield render_face(colours, np.random.default_rng(seed), list(Body)[seed % 3])
 
 
-def photographed(folder: Path) -> Iterator[Picture]:
+def photographed(folder: Path) -> Iterator[Frame]:
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
     return (load_picture(path)[0] for path in paths)
 
 
-def fitted(picture: Picture, size: tuple[int, int]) -> Picture:
+def fitted(picture: Frame, size: tuple[int, int]) -> Frame:
     """Padded, not cut, so that the face stays whole."""
     return np.asarray(ImageOps.pad(Image.fromarray(picture), size, color="grey"))
 
 
-def as_photo(picture: Picture) -> bytes:
+def as_photo(picture: Frame) -> bytes:
     """With a sensor's grain, without which a JPEG is smaller and quicker than any camera's."""
     large = fitted(picture, PHOTO)
     grain = np.random.default_rng(0).integers(-6, 7, large.shape, np.int16)
@@ -83,7 +83,7 @@ def main() -> None:
     frames = [fitted(picture, FRAME) for picture in pictures]
     photos = [as_photo(picture) for picture in pictures[::ONE_PHOTO_IN]]
     jobs: dict[str, list[Callable[[], object]]] = {
-        "640x480, live frame": [partial(Tracker().see, frame) for frame in frames],
+        "640x480, live frame": [partial(Tracker().update, frame) for frame in frames],
         "640x480, as a photo": [partial(find_faces, frame) for frame in frames],
         "12 MP, decode and find": [partial(decode_and_find, photo) for photo in photos],
         "12 MP, Pillow's decode": [partial(decode, photo) for photo in photos],

@@ -8,13 +8,13 @@ from functools import partial
 
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
-from cuberig.pipeline.solve import Solving, find_solution
+from cuberig.pipeline.solve import SolverOptions, find_solution
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Moves
 
 
-def ours(solving: Solving, cube: Cube) -> Moves:
-    return find_solution(cube, solving).moves
+def ours(options: SolverOptions, cube: Cube) -> Moves:
+    return find_solution(cube, options).moves
 
 
 def measure(name: str, solve: Callable[[Cube], Moves], cubes: list[Cube]) -> float:
@@ -31,10 +31,10 @@ def main() -> None:
     cubes = cubes_for(arguments)
     budget_cpu_time()
     peer = measure("kociemba", by_kociemba, cubes)
-    own = measure("--max-moves 20", partial(ours, Solving(max_moves=20, threads=1)), cubes)
+    own = measure("--max-moves 20", partial(ours, SolverOptions(max_moves=20, threads=1)), cubes)
     print(f"{'ratio':<16} {own / peer:.3f} in time")
     for limit in arguments.time_ms:
-        measure(f"--time-ms {limit}", partial(ours, Solving(time_ms=limit, threads=1)), cubes)
+        measure(f"--time-ms {limit}", partial(ours, SolverOptions(time_ms=limit, threads=1)), cubes)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from statistics import mean
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
 from cuberig.pipeline.planning import find_solution_for
-from cuberig.pipeline.solve import Solving
+from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.planning.planner import Planner
 from cuberig.solver.model.cube import Cube
@@ -41,8 +41,8 @@ def measure(
         ratio = mean(own) / mean(theirs)
         print(f"  {what}: {summary(own)}; {ratio:.3f} of {name} {mean(theirs):.2f}", flush=True)
 
-    solving = Solving(time_ms=limit, threads=1)
-    solutions, thinking = solve_all(lambda c: find_solution_for(planner, c, solving).moves, cubes)
+    options = SolverOptions(time_ms=limit, threads=1)
+    solutions, thinking = solve_all(lambda c: find_solution_for(planner, c, options).moves, cubes)
     seconds = planned(solutions)
     budget = "the default" if limit is None else f"{limit} ms"
     total = mean(seconds) + thinking / 1000

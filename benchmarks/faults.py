@@ -18,20 +18,20 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from cuberig.common.errors import HaltedError, RigError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.record import load_record
 from cuberig.pipeline.run import Job, RunResult, run_job
-from cuberig.pipeline.solve import Method, Solving
+from cuberig.pipeline.solve import Method, SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.sim.build import build_machine
-from cuberig.robot.sim.mechanism import Machine
+from cuberig.robot.sim.build import build_mechanism
+from cuberig.robot.sim.mechanism import SimMechanism
 from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Move
 from cuberig.solver.model.orientation import ORIENTATIONS
 
-RIGS = [rig for rig in map(load_rig, shipped_rigs()) if rig.parts]
+RIGS = [rig for rig in map(load_rig, shipped_rigs()) if rig.joints]
 # Far more lines than any run needs, so more than this is a hang.
 _MOST_LINES = 50_000
 
@@ -43,11 +43,11 @@ class Trial(NamedTuple):
 
 class Outcome(NamedTuple):
     result: RunResult | RigError
-    machine: Machine
+    mechanism: SimMechanism
     signals: list[Signals]
 
 
-class Operator(Watcher):
+class Operator(JobListener):
     """Guards against a hang, and presses pause once, after so many lines."""
 
     def __init__(self, pause_after: float) -> None:
@@ -70,15 +70,17 @@ def observed(
     rig: Rig, port: str, cube: Cube, record: Path | None, pause_after: float = inf
 ) -> Outcome:
     """Run a job, and note every signal that reaches the motors."""
-    machine = build_machine(rig, cube)
-    job = Job(rig, port, cube, machine=machine, solving=Solving(Method.LAYERED), record=record)
+    mechanism = build_mechanism(rig, cube)
+    job = Job(
+        rig, port, cube, mechanism=mechanism, options=SolverOptions(Method.LAYERED), record=record
+    )
     result: RunResult | RigError
-    with patch.object(machine, "drive", wraps=machine.drive) as probe:
+    with patch.object(mechanism, "drive", wraps=mechanism.drive) as probe:
         try:
             result = run_job(job, Operator(pause_after))
         except RigError as error:
             result = error
-    return Outcome(result, machine, [call.args[0] for call in probe.call_args_list])
+    return Outcome(result, mechanism, [call.args[0] for call in probe.call_args_list])
 
 
 @cache
@@ -120,16 +122,18 @@ def motion_lies(outcome: Outcome, planned: list[Signals]) -> Iterator[str]:
     # Only the last segment may have been cut short.
     if len(made) > len(planned) or made[:-1] != planned[: max(len(made) - 1, 0)]:
         yield "a motion was repeated, skipped or not planned"
-    if outcome.machine.mishap:
-        yield outcome.machine.mishap
-    if isinstance(outcome.result, RunResult) and (made != planned or not outcome.machine.is_solved):
+    if outcome.mechanism.fault:
+        yield outcome.mechanism.fault
+    if isinstance(outcome.result, RunResult) and (
+        made != planned or not outcome.mechanism.is_solved
+    ):
         yield "it reported success without having finished"
 
 
 def account_lies(
     outcome: Outcome, rig: Rig, cube: Cube, clean: RunResult, planned: list[Signals], record: Path
 ) -> Iterator[str]:
-    error, real = outcome.result, outcome.machine.cube
+    error, real = outcome.result, outcome.mechanism.cube
     if not record.exists():
         if real != cube and not real.is_solved:
             yield "it stopped part way and left no record"

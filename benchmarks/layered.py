@@ -14,7 +14,7 @@ from benchmarks.inputs import cube_parser, cubes_for
 from cuberig.solver.layered.solver import solve_layered
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.moves import Moves, cancel
+from cuberig.solver.model.moves import Moves, simplify
 from cuberig.solver.model.orientation import face_turns
 from cuberig.solver.parsing.notation import parse_moves
 
@@ -35,7 +35,7 @@ def measure(name: str, solve: Callable[[Cube], Moves], cubes: list[Cube]) -> tup
     milliseconds = 1000 * (time.process_time() - start) / len(cubes)
     if not all(cube.apply(moves).is_solved for cube, moves in zip(cubes, solutions, strict=True)):
         raise SystemExit(f"{name} gave a wrong solution")
-    turns = [len(cancel(face_turns(moves)[0])) for moves in solutions]
+    turns = [len(simplify(face_turns(moves)[0])) for moves in solutions]
     print(
         f"{name:<10} mean {mean(turns):.1f} turns, most {max(turns)}, {milliseconds:.1f} ms a cube"
     )

@@ -22,20 +22,20 @@ from cuberig.common.errors import AmbiguityError, ScanError
 from cuberig.solver.model.colours import NAMED, RGB
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.draw.render import render_plain_face, render_row
-from cuberig.vision.frame import Picture, resized
+from cuberig.vision.draw.render import render_row, render_stack_face
+from cuberig.vision.frame import Frame, resized
 from cuberig.vision.sources.images import load_picture
 from cuberig.vision.stack.row import read_row
-from cuberig.vision.stack.scanner import PlainScanner
+from cuberig.vision.stack.scanner import StackScanner
 
 OUTCOMES = ("right", "asked", "refused", "wrong")
 _USUAL = ("red", "green", "blue", "white", "yellow", "orange")
 
 # A picture, and the colours of each side in view.
-Labelled = tuple[Picture, list[list[str]]]
+Labelled = tuple[Frame, list[list[str]]]
 
 
-def none(picture: Picture, _: Generator) -> Picture:
+def none(picture: Frame, _: Generator) -> Frame:
     return picture
 
 
@@ -57,15 +57,15 @@ def scan_outcome(seed: int, damage: Damage) -> str:
     puzzle, paints = planted_puzzle(size, Random(seed)), makers_paints(size, random)
     renamed = dict(zip(puzzle.colours, paints, strict=True))
     truth = [renamed[colour] for cube in puzzle.cubes for colour in cube]
-    scanner, unread = PlainScanner(size), []
+    scanner, unread = StackScanner(size), []
     for face, colour in enumerate(truth):
         cube = {side: paints[str(random.choice(list(paints)))] for side in FACES}
-        picture = render_plain_face(cube | {Face.F: paints[colour]}, random)
+        picture = render_stack_face(cube | {Face.F: paints[colour]}, random)
         try:
             scanner.add_photo(damage(picture, random), "picture", face)
         except ScanError:
             unread.append(face)
-            scanner.fix(face, colour)
+            scanner.override_colour(face, colour)
     reading = scanner.reading
     if reading.refusal:
         return "refused"

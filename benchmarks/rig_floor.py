@@ -16,7 +16,7 @@ import numpy as np
 from cuberig.pipeline.planning import mechanics_of
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.planning.planner import Planner
-from cuberig.solver.twophase.move_costs import IMPOSSIBLE, Mechanics, Step, Ways, ways_of
+from cuberig.solver.twophase.move_costs import IMPOSSIBLE, MoveCosts, RigGraph, Transition, ways_of
 from cuberig.solver.twophase.moves import RUNS, TURNS
 from cuberig.solver.twophase.symmetry import Array
 
@@ -26,7 +26,7 @@ _MOST_RUNS = 26
 _AXES = np.array([run[0].face.axis for run in RUNS])
 
 
-def sequences(ways: Ways, samples: int) -> tuple[Array, Array]:
+def sequences(ways: MoveCosts, samples: int) -> tuple[Array, Array]:
     """The costs of sampled sequences, and how many sequences each one stands for.
 
     Only cheap sequences matter, so after each run the samples are drawn again in their favour.
@@ -50,7 +50,7 @@ def sequences(ways: Ways, samples: int) -> tuple[Array, Array]:
     return np.concatenate(costs), np.concatenate(counts)
 
 
-def floor_seconds(mechanics: Mechanics, samples: int) -> float:
+def floor_seconds(mechanics: RigGraph, samples: int) -> float:
     """The mean, if the cheapest sequences each solved a different cube."""
     costs, counts = sequences(ways_of(mechanics._replace(penalty_seconds=0), False), samples)
     order = np.argsort(costs)
@@ -66,7 +66,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.rig:
         if name == "turns":
-            mechanics = Mechanics(tuple(Step(0, 0, (turn,), 1) for turn in TURNS))
+            mechanics = RigGraph(tuple(Transition(0, 0, (turn,), 1) for turn in TURNS))
         else:
             planner = Planner(load_rig(name))
             mechanics = mechanics_of(planner, planner.loaded)

@@ -13,10 +13,10 @@ from statistics import mean
 
 from benchmarks.inputs import cube_parser, cubes_for
 from cuberig.common.errors import RigError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.rehearsal import rehearsal
 from cuberig.pipeline.run import Job, run_job
-from cuberig.pipeline.solve import Solving
+from cuberig.pipeline.solve import SolverOptions
 from cuberig.pipeline.tables import ready_tables
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.controllers.ports import SIMULATED
@@ -29,9 +29,9 @@ def seconds_to_solve(name: str, camera: bool, cube: Cube) -> float | None:
     job = Job(rig, SIMULATED, cube)
     if camera:
         hidden = rehearsal(rig, Random(cube.facelets).getrandbits(32), cube=cube)
-        job = Job(rig, SIMULATED, None, hidden.cameras, hidden.machine)
+        job = Job(rig, SIMULATED, None, hidden.cameras, hidden.mechanism)
     try:
-        result = run_job(replace(job, solving=Solving(time_ms=0, threads=1)), Watcher())
+        result = run_job(replace(job, options=SolverOptions(time_ms=0, threads=1)), JobListener())
     except RigError as error:
         print(f"{name} {cube.facelets}: {error.message}")
         return None
@@ -46,7 +46,7 @@ def main() -> None:
     arguments = parser.parse_args()
     cubes = cubes_for(arguments)
     failures = 0
-    ready_tables(Watcher())
+    ready_tables(JobListener())
     with Pool() as pool:
         for name in shipped_rigs():
             times = pool.map(partial(seconds_to_solve, name, arguments.camera), cubes)

@@ -27,9 +27,9 @@ from cuberig.solver.model.moves import turn
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body, render_corner, render_face
-from cuberig.vision.estimate.state import examine, scan_faces
-from cuberig.vision.frame import Picture, resized
-from cuberig.vision.observation import View, views_in
+from cuberig.vision.estimate.state import estimate_state, scan_faces
+from cuberig.vision.frame import Frame, resized
+from cuberig.vision.observation import FaceObservation, observe
 from cuberig.vision.sources.images import load_picture, picture_paths
 
 VERDICTS = ("right", "refused", "wrong")
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
     """The scan is right if it offers all of `truths`, or with none, if it is refused."""
 
     kind: str
-    pictures: Sequence[Picture]
+    pictures: Sequence[Frame]
     truths: frozenset[str]
 
 
@@ -47,16 +47,16 @@ def however_held(cube: Cube) -> str:
     return min(cube.held(orientation).facelets for orientation in ORIENTATIONS)
 
 
-def views_of(pictures: Sequence[Picture]) -> list[View]:
-    views: list[View] = []
+def views_of(pictures: Sequence[Frame]) -> list[FaceObservation]:
+    views: list[FaceObservation] = []
     for number, picture in enumerate(pictures):
         with suppress(ScanError):
-            views += views_in(picture, f"picture {number}")
+            views += observe(picture, f"picture {number}")
     return views
 
 
-def verdict(views: Sequence[View], truths: frozenset[str]) -> str:
-    if (scan := examine(views).scan) is None:
+def verdict(views: Sequence[FaceObservation], truths: frozenset[str]) -> str:
+    if (scan := estimate_state(views).scan) is None:
         return "refused"
     offered = set(map(however_held, scan.candidates))
     return "right" if truths and truths <= offered else "wrong"

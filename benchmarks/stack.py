@@ -19,7 +19,7 @@ from random import Random
 
 from ortools.sat.python import cp_model
 
-from cuberig.solver.stack.deadline import Clock, TimeUpError
+from cuberig.solver.stack.deadline import Deadline, TimeUpError
 from cuberig.solver.stack.puzzle import Puzzle
 from cuberig.solver.stack.samples import balanced_puzzle, planted_puzzle
 from cuberig.solver.stack.solve import find_stack
@@ -34,7 +34,7 @@ Timing = tuple[float, bool | None]
 def search(puzzle: Puzzle, limit: float) -> Timing:
     start = time.perf_counter()
     try:
-        solvable = bool(find_stack(puzzle, clock=Clock(round(1000 * limit))))
+        solvable = bool(find_stack(puzzle, clock=Deadline(round(1000 * limit))))
     except TimeUpError:
         solvable = None
     return time.perf_counter() - start, solvable

@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from cuberig.common.errors import AmbiguityError, InputError
 from cuberig.common.words import listed
-from cuberig.pipeline.listener import Watcher
-from cuberig.pipeline.solve import Method, Solving, find_solution
+from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.solve import Method, SolverOptions, find_solution
 from cuberig.solver.model import cube as model
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cubies import random_cube
@@ -26,14 +26,14 @@ from cuberig.solver.model.moves import Moves
 from cuberig.solver.parsing.goals import read_goal
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.parsing.state import read_state
-from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import Puzzle
 from cuberig.solver.stack.solve import all_stacks, find_stack
 
 if TYPE_CHECKING:
-    from cuberig.vision.frame import Picture
+    from cuberig.vision.frame import Frame
 
 Progress = Callable[[str, int, int], object]
 Confirm = Callable[[str], bool]
@@ -42,7 +42,7 @@ _log = logging.getLogger("cuberig")
 
 
 @dataclass
-class Callbacks(Watcher):
+class Callbacks(JobListener):
     on_progress: Progress | None = None
     on_confirm: Confirm | None = None
     stop: Event | None = None
@@ -176,8 +176,8 @@ def solve(
     The fast method's first use builds its tables, which `progress(task, done, total)` follows.
     """
     found = find_solution(unwrapped(cube), solving_from(options), Callbacks(progress))
-    if found.shortfall:
-        raise found.shortfall
+    if found.limit_error:
+        raise found.limit_error
     stages = found.layered.stages if found.layered else ()
     return Solution(
         cube=wrapped(found.cube),
@@ -187,7 +187,7 @@ def solve(
     )
 
 
-def solving_from(options: SolveOptions) -> Solving:
+def solving_from(options: SolveOptions) -> SolverOptions:
     if unknown := sorted(options.keys() - SolveOptions.__optional_keys__):
         known = listed(SolveOptions.__annotations__)
         raise TypeError(f"Unknown keyword {unknown[0]!r}. Those for solving are {known}.")
@@ -196,7 +196,7 @@ def solving_from(options: SolveOptions) -> Solving:
     method, goal = options.get("method"), options.get("goal")
     if method not in (None, *Method):
         raise InputError("usage", f"There is no method {method!r}. Use {listed(Method, 'or')}.")
-    return Solving(
+    return SolverOptions(
         method=None if method is None else Method(method),
         first_colour=options.get("first"),
         time_ms=options.get("time_ms"),
@@ -229,7 +229,7 @@ def plan(
     from cuberig.robot.planning.planner import Planner
 
     state, planner = unwrapped(cube), Planner(load_rig(rig))
-    planned = plan_solution(state, planner, solving_from(options), watcher=Callbacks(progress))
+    planned = plan_solution(state, planner, solving_from(options), listener=Callbacks(progress))
     return Plan(
         cube=wrapped(state),
         moves=spelt(planned.moves),
@@ -281,7 +281,7 @@ def run(
     require_type(port, str, 'A port is text such as "COM3", "auto" or "sim://"')
     machine, state = load_rig(rig), None if cube is None else unwrapped(cube)
     record = record_path(machine.name, is_simulated(port))
-    job = Job(machine, port, state, solving=solving_from(options), record=record)
+    job = Job(machine, port, state, options=solving_from(options), record=record)
     with ExitStack() as stack:
         if sources := [cameras] if isinstance(cameras, int | str) else cameras:
             from cuberig.pipeline.cameras import with_cameras
@@ -322,7 +322,7 @@ class Scan:
 
 
 def scan(
-    *sources: "str | PathLike[str] | Picture",
+    *sources: "str | PathLike[str] | Frame",
     channels: Literal["RGB", "BGR"] | None = None,
     camera: int | str | None = None,
     order: str | None = None,
@@ -338,7 +338,7 @@ def scan(
     """
     from cuberig.pipeline.scan import scan_files, scan_live
     from cuberig.vision.sources.images import from_array
-    from cuberig.vision.sources.video import Webcam
+    from cuberig.vision.sources.video import VideoSource
 
     if not sources and camera is None:
         raise InputError("usage", "Nothing to scan. Give photos, a video or a camera.")
@@ -351,7 +351,7 @@ def scan(
     faces = None if order is None else parse_face_order(order)
     scanner = scan_files(paths, faces, mirrored, Callbacks(progress), pictures=pictures)
     if camera is not None:
-        with Webcam(str(camera)) as webcam:
+        with VideoSource(str(camera)) as webcam:
             scan_live(scanner, webcam.frames(), patience_seconds=timeout)
     found = scanner.result()
     return Scan(candidates=tuple(map(wrapped, found.candidates)), doubtful=found.doubtful)
@@ -377,7 +377,7 @@ def stack(
     of a table, and without it the classic puzzle is solved. A search that runs out of time raises
     `CuberigError` with the code "time-limit".
     """
-    puzzle, clock = _puzzle_from(cubes), Clock(time_ms)
+    puzzle, clock = _puzzle_from(cubes), Deadline(time_ms)
     if every:
         stacks = all_stacks(puzzle, clock=clock)
     else:

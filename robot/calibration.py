@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 
 from cuberig.common.files import write_atomically
-from cuberig.robot.config.joints import HOMING_SECONDS, WAKE, Part, servo_segment
+from cuberig.robot.config.joints import HOMING_SECONDS, WAKE, Joint, servo_segment
 from cuberig.robot.config.motors import PULSES_US, Segment, Servo, Stepper
 from cuberig.robot.config.rig_file import parse_rig
 from cuberig.robot.controllers.firmware.driver import Driver
@@ -21,7 +21,7 @@ _SETTLE_MS = 100
 class Jogger:
     """Parks the servos one at a time. Each may then go anywhere in its range."""
 
-    def __init__(self, driver: Driver, parts: Sequence[Part]) -> None:
+    def __init__(self, driver: Driver, parts: Sequence[Joint]) -> None:
         self._driver = driver
         self._powered: set[str] = set()
         driver.start([_unlimited(part) for part in parts])
@@ -29,19 +29,19 @@ class Jogger:
         for part in parts:
             self.park(part)
 
-    def park(self, part: Part) -> None:
+    def park(self, part: Joint) -> None:
         """Send a servo to its first stop, out of the others' way."""
         if part.stops:
             safe_us, _ = next(iter(part.stops.values()))
             self.move_servo(part, safe_us)
 
-    def move_servo(self, part: Part, pulse_us: int) -> None:
+    def move_servo(self, part: Joint, pulse_us: int) -> None:
         # The first pulse cannot be approached slowly: nothing knows where the servo is.
         wait = _SETTLE_MS / 1000 if part.channel in self._powered else HOMING_SECONDS
         self._powered.add(part.channel)
         self._move(part.table, servo_segment({part.channel: pulse_us}, wait))
 
-    def turn_stepper(self, part: Part, quarters: int) -> None:
+    def turn_stepper(self, part: Joint, quarters: int) -> None:
         steps = quarters * part.steps_per_quarter
         self._move(part.table, Segment(((part.channel, steps),), _SETTLE_MS))
 
@@ -49,14 +49,14 @@ class Jogger:
         self._driver.perform([Action(name, (), (segment,), 0, None)], lambda *_: None)
 
 
-def _unlimited(part: Part) -> Part:
+def _unlimited(part: Joint) -> Joint:
     if isinstance(part.actuator, Stepper):
         return part._replace(actuator=part.actuator._replace(top_rate=part.actuator.start_rate))
     servo = Servo(part.actuator.pin, PULSES_US[0], PULSES_US[-1], _JOG_US_PER_SECOND)
     return part._replace(actuator=servo)
 
 
-def reversed_settings(part: Part) -> dict[str, int | str]:
+def reversed_settings(part: Joint) -> dict[str, int | str]:
     """The settings that make a motor turn the other way."""
     if isinstance(part.actuator, Stepper):
         return {"clockwise": "low" if part.actuator.forward_level else "high"}
@@ -64,7 +64,7 @@ def reversed_settings(part: Part) -> dict[str, int | str]:
     return {key: part.stops[other][0] for key, other in zip(keys, keys[::-1], strict=True)}
 
 
-def save_settings(text: str, part: Part, settings: Mapping[str, int | str], path: Path) -> str:
+def save_settings(text: str, part: Joint, settings: Mapping[str, int | str], path: Path) -> str:
     """Change these settings in a rig file's text, keeping its comments, and save it if sound."""
     document = tomlkit.parse(text)
     table: Any = document

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from cuberig.cli.app import execute
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.tables import FOLDER_VARIABLE, fast_solver_fault, ready_tables
 from tests.support import ROOT, SHARED
 
@@ -24,16 +24,16 @@ def pytest_configure(config):
     folder = ROOT / ".pytest_cache" / "tables"
     os.environ[FOLDER_VARIABLE] = str(folder)
     if not (config.option.help or config.option.collectonly):
-        ready_tables(Watcher())
+        ready_tables(JobListener())
 
 
 @pytest.fixture(autouse=True)
 def no_thinking(monkeypatch):
     """Unless a test gives a time, the fast solver returns its first answer, the same each run."""
-    monkeypatch.setattr("cuberig.robot.planning.planner._STRAGGLERS_IN_ALL", 0)
+    monkeypatch.setattr("cuberig.robot.planning.planner._BEAM_BUDGET", 0)
     if not fast_solver_fault():
         monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_SECONDS", 0)
-        monkeypatch.setattr("cuberig.solver.twophase.search.THINKING_SHARE", 0)
+        monkeypatch.setattr("cuberig.solver.twophase.search.SEARCH_TIME_RATIO", 0)
         monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_THREADS", 1)
 
 
@@ -47,7 +47,7 @@ def cpu_clock(monkeypatch):
 def tables():
     if fault := fast_solver_fault():
         pytest.skip(fault)
-    return ready_tables(Watcher())
+    return ready_tables(JobListener())
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from cuberig.solver.model.geometry import FACES, rotated_face
 from cuberig.solver.model.moves import LAYERS, Move
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body, render_face
-from cuberig.vision.observation import View
+from cuberig.vision.observation import FaceObservation
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -53,7 +53,7 @@ def views_of(rgb, seed=0, jumble=True, drift=0.08):
     faces = (rgb.reshape(6, 9, 3) * gains + random.normal(0, 3, (6, 9, 3))).clip(0, 255)
     if jumble:
         faces = [faces[n][list(rotated_face(random.integers(4)))] for n in random.permutation(6)]
-    return [View(f"photo {n}", face) for n, face in enumerate(faces, 1)]
+    return [FaceObservation(f"photo {n}", face) for n, face in enumerate(faces, 1)]
 
 
 def jumbled(pictures, seed=0):

@@ -20,7 +20,8 @@ def test_the_wheel_holds_exactly_the_tree(tmp_path):
     # Built without the symlinks, as from a clone on Windows.
     source = tmp_path / "source"
     for folder in INSTALLED_AS:
-        skipped = shutil.ignore_patterns("__pycache__", *INSTALLED_AS)
+        links = INSTALLED_AS if folder == "cuberig" else ()
+        skipped = shutil.ignore_patterns("__pycache__", *links)
         shutil.copytree(ROOT / folder, source / folder, ignore=skipped)
     expected = {
         f"{target}/{path.relative_to(source / folder).as_posix()}"

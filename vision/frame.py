@@ -5,11 +5,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Rows by columns by red, green, blue.
-Picture = NDArray[np.uint8]
+Frame = NDArray[np.uint8]
 Floats = NDArray[np.float64]
 
 
-def resized(picture: Picture, longest_side: int) -> Picture:
+def resized(picture: Frame, longest_side: int) -> Frame:
     height, width = picture.shape[:2]
     scale = longest_side / max(height, width)
     # Averaging is quick only by whole factors, so it does all but the last step.

@@ -9,15 +9,15 @@ import numpy as np
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, rotated_face, view
-from cuberig.vision.detect.detector import FoundFace, find_faces
-from cuberig.vision.frame import Floats, Picture
+from cuberig.vision.detect.detector import FaceDetection, find_faces
+from cuberig.vision.frame import Floats, Frame
 
 # The sides of a pictured face, clockwise.
 TOP, RIGHT, BOTTOM, LEFT = range(4)
 MIRRORED_CELLS = [2, 1, 0, 5, 4, 3, 8, 7, 6]
 
 
-class Border(NamedTuple):
+class Adjacency(NamedTuple):
     """This view's `side` meets `other_side` of the view named `other`.
 
     It is `certain` if both were in one picture, and not if it was judged from the cube's motion.
@@ -30,7 +30,7 @@ class Border(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class FaceObservation:
     """One face, seen once: nine RGB samples, row by row, and what to call it in messages.
 
     `clarity` is how far each sample is to be believed, from 0 to 1, and `fixes` are the cells whose
@@ -40,14 +40,14 @@ class View:
     name: str
     samples: Floats
     clarity: Floats = field(default_factory=lambda: np.ones(9))
-    borders: tuple[Border, ...] = ()
+    borders: tuple[Adjacency, ...] = ()
     fixes: Mapping[int, Colour] = field(default_factory=dict)
     batch: int = 0
 
-    def hiding(self, cells: Iterable[int]) -> "View":
+    def hiding(self, cells: Iterable[int]) -> "FaceObservation":
         return replace(self, clarity=np.where(np.isin(range(9), list(cells)), 0, self.clarity))
 
-    def mirrored(self) -> "View":
+    def mirrored(self) -> "FaceObservation":
         return replace(
             self,
             samples=self.samples[MIRRORED_CELLS],
@@ -60,22 +60,22 @@ class View:
         )
 
 
-def views_in(picture: Picture, name: str) -> list[View]:
+def observe(picture: Frame, name: str) -> list[FaceObservation]:
     """One view, or the top, right and front of a corner. Raises `ScanError` if there is none."""
-    return views_of(find_faces(picture, name), name)
+    return observations_of(find_faces(picture, name), name)
 
 
-def views_of(faces: Sequence[FoundFace], name: str) -> list[View]:
+def observations_of(faces: Sequence[FaceDetection], name: str) -> list[FaceObservation]:
     if len(faces) == 1:
-        return [View(name, faces[0].samples, faces[0].clarity)]
+        return [FaceObservation(name, faces[0].samples, faces[0].clarity)]
     names = top, right, _ = [f"the {side} face in {name}" for side in ("top", "right", "left")]
     borders = (
         (),
-        (Border(TOP, top, RIGHT, True),),
-        (Border(TOP, top, BOTTOM, True), Border(RIGHT, right, LEFT, True)),
+        (Adjacency(TOP, top, RIGHT, True),),
+        (Adjacency(TOP, top, BOTTOM, True), Adjacency(RIGHT, right, LEFT, True)),
     )
     return [
-        View(called, face.samples, face.clarity, meets)
+        FaceObservation(called, face.samples, face.clarity, meets)
         for called, face, meets in zip(names, faces, borders, strict=True)
     ]
 
@@ -84,8 +84,8 @@ Pattern = Sequence[Colour]
 
 
 def contradictions(
-    cube: Cube, views: Sequence[View], patterns: Sequence[Pattern], certain: bool
-) -> set[tuple[str, Border]]:
+    cube: Cube, views: Sequence[FaceObservation], patterns: Sequence[Pattern], certain: bool
+) -> set[tuple[str, Adjacency]]:
     """The certain, or else the uncertain, borders that are not so on this cube.
 
     `patterns` has the nine colours of each view.

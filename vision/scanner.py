@@ -8,16 +8,16 @@ import numpy as np
 
 from cuberig.common.errors import InputError, ScanError
 from cuberig.common.words import listed
-from cuberig.solver.model.colours import USUAL, Colour
+from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
-from cuberig.vision.detect.detector import FoundFace, find_faces
+from cuberig.vision.detect.detector import FaceDetection, find_faces
 from cuberig.vision.estimate.association import Grouping, group_views
-from cuberig.vision.estimate.result import Findings, Origin, Scan
-from cuberig.vision.estimate.state import examine
-from cuberig.vision.frame import Picture
-from cuberig.vision.observation import MIRRORED_CELLS, View, views_of
-from cuberig.vision.track.tracker import Glimpse, Tracker
+from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus
+from cuberig.vision.estimate.state import estimate_state
+from cuberig.vision.frame import Frame
+from cuberig.vision.observation import MIRRORED_CELLS, FaceObservation, observations_of
+from cuberig.vision.track.tracker import Tracker, TrackResult
 
 # A long live scan drops its oldest repeats.
 _MOST_LIVE_VIEWS = 24
@@ -25,25 +25,25 @@ MOST_VIEWS = 150
 
 
 class Scanner:
-    """`order` and `mirrored` are as for `examine`, and may be changed at any time."""
+    """`order` and `mirrored` are as for `estimate_state`, and may be changed at any time."""
 
     def __init__(
         self,
         order: Sequence[Face] | None = None,
         mirrored: bool | None = None,
-        views: Sequence[View] = (),
+        views: Sequence[FaceObservation] = (),
     ) -> None:
         self.order = order
         self.mirrored = mirrored
         self.views = tuple(views)
         self._tracker = Tracker(first_number=self._next_batch())
-        self._examined: tuple[object, Findings] | None = None
+        self._examined: tuple[object, ScanStatus] | None = None
         self._settled: tuple[object, Cube] | None = None
 
     @property
-    def findings(self) -> Findings:
+    def status(self) -> ScanStatus:
         if self._examined is None or self._examined[0] != self._state():
-            self._examined = self._state(), examine(self.views, self.order, self.mirrored)
+            self._examined = self._state(), estimate_state(self.views, self.order, self.mirrored)
         return self._examined[1]
 
     @property
@@ -51,34 +51,34 @@ class Scanner:
         """The cube, once there is just one that it can be."""
         if self._settled and self._settled[0] == self._state():
             return self._settled[1]
-        scan = self.findings.scan
+        scan = self.status.scan
         return scan.cube if scan and len(scan.candidates) == 1 else None
 
-    def result(self) -> Scan:
+    def result(self) -> ScanResult:
         """Raises `ScanError` if the scan is refused as it stands."""
-        cube, scan = self.cube, self.findings.scan
+        cube, scan = self.cube, self.status.scan
         if cube and (scan is None or scan.candidates != (cube,)):
-            return Scan((cube,))
-        return self.findings.require_scan()
+            return ScanResult((cube,))
+        return self.status.require_scan()
 
-    def advice(self, glimpse: Glimpse | None = None) -> str:
+    def advice(self, tracked: TrackResult | None = None) -> str:
         """What the user should do next."""
-        outcome = self.findings.outcome
+        outcome = self.status.outcome
         if self.cube:
             return "The cube is read."
-        if isinstance(outcome, Scan):
+        if isinstance(outcome, ScanResult):
             return f"The faces fit together in {len(outcome.candidates)} ways. Choose one."
-        return (glimpse.trouble if glimpse and glimpse.trouble else outcome).message
+        return (tracked.error if tracked and tracked.error else outcome).message
 
-    def settle(self, cube: Cube) -> None:
+    def choose_candidate(self, cube: Cube) -> None:
         """Take the user's choice among the candidates. It holds until the scan is changed."""
         self._settled = self._state(), cube
 
-    def blame(self, cause: ScanError) -> None:
+    def set_error(self, cause: ScanError) -> None:
         """Give this as the reason for the refusal, until the scan is changed."""
-        self._examined = self._state(), replace(self.findings, outcome=cause)
+        self._examined = self._state(), replace(self.status, outcome=cause)
 
-    def add(self, views: Sequence[View]) -> None:
+    def add(self, views: Sequence[FaceObservation]) -> None:
         """Views that are given together must agree. Later ones replace earlier ones that do not."""
         batch, names = self._next_batch(), {view.name for view in views}
         kept = [view for view in self.views if view.name not in names]
@@ -87,32 +87,32 @@ class Scanner:
             raise ScanError("picture-count", message)
         self.views = (*kept, *(replace(view, batch=batch) for view in views))
 
-    def add_photo(self, picture: Picture, name: str) -> list[FoundFace]:
+    def add_photo(self, picture: Frame, name: str) -> list[FaceDetection]:
         """Raises `ScanError`, and changes nothing, if the picture shows no face."""
         faces = find_faces(picture, name)
         # Phones call every upload image.jpg.
         names = (f"{name} ({number})" if number > 1 else name for number in count(1))
         taken = {view.name for view in self.views}
-        choices = (views_of(faces, unique) for unique in names)
+        choices = (observations_of(faces, unique) for unique in names)
         self.add(next(views for views in choices if views[0].name not in taken))
         return faces
 
-    def see(self, frame: Picture) -> Glimpse:
+    def update(self, frame: Frame) -> TrackResult:
         """Take the next frame of a video. A face that is held steady is added."""
-        glimpse = self._tracker.see(frame)
-        if glimpse.captured:
+        tracked = self._tracker.update(frame)
+        if tracked.captured:
             fixes = {view.name: view.fixes for view in self.views}
-            self.add([replace(view, fixes=fixes.get(view.name, {})) for view in glimpse.captured])
+            self.add([replace(view, fixes=fixes.get(view.name, {})) for view in tracked.captured])
             while len(self.views) > _MOST_LIVE_VIEWS:
                 self._drop_a_repeat()
-        return glimpse
+        return tracked
 
-    def fix(self, colours: Mapping[Origin, Colour]) -> None:
+    def override_colour(self, colours: Mapping[Origin, Colour]) -> None:
         """Say what colour some cells of `findings.faces` really are."""
         fixes = {view: dict(view.fixes) for view in self.views}
         for (face, cell), colour in colours.items():
-            if colour not in USUAL:
-                message = f"A scan has no {colour}. Use {listed(USUAL, 'or')}."
+            if colour not in WESTERN_SCHEME:
+                message = f"A scan has no {colour}. Use {listed(WESTERN_SCHEME, 'or')}."
                 raise InputError("unknown-colour", message)
             fixes[self._view_of(face)][MIRRORED_CELLS[cell] if self.mirrored else cell] = colour
         self.views = tuple(
@@ -131,15 +131,15 @@ class Scanner:
     def _state(self) -> object:
         return self.views, self.order, self.mirrored
 
-    def _view_of(self, face: int) -> View:
-        faces = self.findings.faces
+    def _view_of(self, face: int) -> FaceObservation:
+        faces = self.status.faces
         if not 0 <= face < len(faces):
             message = f"There is no face {face + 1}: the scan has {len(faces)}."
             raise InputError("unknown-face", message)
         return next(view for view in reversed(self.views) if view.name == faces[face].name)
 
     def _grouping(self) -> Grouping:
-        return group_views(self.views, fewest=len(self.findings.faces))
+        return group_views(self.views, fewest=len(self.status.faces))
 
     def _next_batch(self) -> int:
         return max((view.batch for view in self.views), default=0) + 1

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cuberig.cli.terminal.drawing import draw_net, grip
 from cuberig.cli.terminal.output import Output
 from cuberig.common.errors import InputError
-from cuberig.solver.model.colours import USUAL, is_same_scheme
+from cuberig.solver.model.colours import WESTERN_SCHEME, is_same_scheme
 from cuberig.solver.model.cube import Cube
 
 # With more than this, those whose colours are arranged unusually are shown only on request.
@@ -26,7 +26,7 @@ def chosen(output: Output, candidates: Sequence[Cube], pick: int | None) -> Cube
 def _ask(output: Output, candidates: Sequence[Cube]) -> int | None:
     """Show the nets and, at a terminal, ask for the number of one."""
     numbered = {str(number): cube for number, cube in enumerate(candidates, 1)}
-    usual = {n: cube for n, cube in numbered.items() if is_same_scheme(cube.scheme, USUAL)}
+    usual = {n: cube for n, cube in numbered.items() if is_same_scheme(cube.scheme, WESTERN_SCHEME)}
     shown = usual if usual and len(numbered) > _FEW else numbered
     _show(output, shown)
     if rest := {n: cube for n, cube in numbered.items() if n not in shown}:

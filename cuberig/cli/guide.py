@@ -4,7 +4,7 @@ import re
 
 from cuberig.cli.terminal.listener import Terminal
 from cuberig.pipeline.calibrate import Guide
-from cuberig.robot.config.joints import Part
+from cuberig.robot.config.joints import Joint
 
 _JOG_HELP = "Type +20 or -20 to jog, a pulse width to go to it, Enter to keep it, or q to quit."
 
@@ -14,7 +14,7 @@ class QuitError(Exception):
 
 
 class TerminalGuide(Terminal, Guide):
-    def began(self, part: Part) -> None:
+    def began(self, part: Joint) -> None:
         self._output.say("", part.table, style="bold underline")
         if part.stops:
             self._output.say(_JOG_HELP)

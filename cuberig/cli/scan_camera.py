@@ -7,10 +7,10 @@ from cuberig.cli.preview import PATIENCE_SECONDS, open_window
 from cuberig.cli.scan_view import draw_faces
 from cuberig.cli.terminal.output import Output
 from cuberig.pipeline.scan import DebugFolder, scan_live
-from cuberig.vision.frame import Picture
+from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import Scanner
-from cuberig.vision.sources.video import Webcam
-from cuberig.vision.track.tracker import Glimpse
+from cuberig.vision.sources.video import VideoSource
+from cuberig.vision.track.tracker import TrackResult
 
 if TYPE_CHECKING:
     from cuberig.cli.terminal.windows import ScanWindow
@@ -29,20 +29,20 @@ def scan_with_camera(
 
         return ScanWindow(scanner)
 
-    with Webcam(camera) as webcam, ExitStack() as stack:
+    with VideoSource(camera) as webcam, ExitStack() as stack:
         frames = webcam.frames()
         window = open_window(output, make_window) if wants_window else None
         if window:
             stack.callback(window.close)
         said: set[str] = set()
 
-        def preview(frame: Picture, glimpse: Glimpse) -> bool:
-            if (advice := scanner.advice(glimpse)) not in said:
+        def preview(frame: Frame, tracked: TrackResult) -> bool:
+            if (advice := scanner.advice(tracked)) not in said:
                 said.add(advice)
-                if glimpse.captured and not scanner.cube:
-                    output.note("", draw_faces(scanner.findings), "")
+                if tracked.captured and not scanner.cube:
+                    output.note("", draw_faces(scanner.status), "")
                 output.note(advice)
-            return window is None or window.show(frame, glimpse)
+            return window is None or window.show(frame, tracked)
 
         if timeout is None and window is None:
             timeout = PATIENCE_SECONDS

@@ -4,12 +4,12 @@ from rich.text import Text
 
 from cuberig.cli.terminal.drawing import draw_face
 from cuberig.cli.terminal.output import Output
-from cuberig.vision.estimate.result import Findings
+from cuberig.vision.estimate.result import ScanStatus
 
 _FACE_WIDTH = 12
 
 
-def draw_faces(findings: Findings) -> Text:
+def draw_faces(findings: ScanStatus) -> Text:
     """The faces side by side, numbered, each as it was seen."""
     rows = [Text() for _ in range(4)]
     for number, face in enumerate(findings.faces):
@@ -20,7 +20,7 @@ def draw_faces(findings: Findings) -> Text:
     return Text("\n").join(rows)
 
 
-def show_refused_faces(output: Output, findings: Findings) -> None:
+def show_refused_faces(output: Output, findings: ScanStatus) -> None:
     if not findings.faces or findings.code == "mirrored":
         return
     output.note("", draw_faces(findings), "")

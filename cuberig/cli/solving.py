@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from cuberig.cli.terminal.output import Output
-from cuberig.pipeline.solve import Method, Solution, Solving, SolvingInterrupted
+from cuberig.pipeline.solve import Method, SolveResult, SolverOptions, SolvingInterrupted
 from cuberig.solver.parsing.goals import read_goal
 
 
@@ -14,20 +14,22 @@ def solving_of(
     max_moves: int | None = None,
     threads: int | None = None,
     goal: str | None = None,
-) -> Solving:
+) -> SolverOptions:
     target = None if goal is None else read_goal(goal)
-    return Solving(method, first, time_ms, max_moves, threads, target)
+    return SolverOptions(method, first, time_ms, max_moves, threads, target)
 
 
 def report_best(
-    output: Output, find: Callable[[], Solution], show: Callable[[Solution], Mapping[str, object]]
+    output: Output,
+    find: Callable[[], SolveResult],
+    show: Callable[[SolveResult], Mapping[str, object]],
 ) -> None:
     """Report the best solution, even after a missed limit or Ctrl-C. `show` returns its fields."""
 
-    def report(solution: Solution) -> None:
+    def report(solution: SolveResult) -> None:
         fields = show(solution)
-        if solution.shortfall:
-            output.fail(solution.shortfall, fields=fields)
+        if solution.limit_error:
+            output.fail(solution.limit_error, fields=fields)
         else:
             output.record(**fields)
 

@@ -12,18 +12,18 @@ from cuberig.cli.terminal.drawing import draw_cubes, draw_stack
 from cuberig.cli.terminal.output import ExitStatus, Output
 from cuberig.common.errors import CuberigError
 from cuberig.common.words import counted, listed
-from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import Puzzle, Stack, colour_counts
 from cuberig.solver.stack.solve import (
     SMALL,
     Counts,
-    Method,
+    StackMethod,
     all_stacks,
     count_stacks,
-    find_obstacle,
     find_stack,
     hand_turns,
+    minimal_unsolvable_subset,
 )
 
 # Progress begins after a second. Where it goes to a log, it comes less often.
@@ -31,7 +31,7 @@ _QUIET_SECONDS, _LOG_SECONDS = 1, 10
 
 
 class Question(NamedTuple):
-    method: Method = Method.GRAPH
+    method: StackMethod = StackMethod.GRAPH
     list_all: bool = False
     counting: bool = False
     up_to_symmetry: bool = False
@@ -82,7 +82,7 @@ def stack_fields(puzzle: Puzzle, stacks: list[Stack]) -> dict[str, object]:
     }
 
 
-def _search(puzzle: Puzzle, question: Question, clock: Clock, found: _Findings) -> None:
+def _search(puzzle: Puzzle, question: Question, clock: Deadline, found: _Findings) -> None:
     stack = find_stack(puzzle, question.method, clock)
     found.solvable, found.stacks = bool(stack), [stack] if stack else []
     if question.counting or question.list_all:
@@ -90,7 +90,7 @@ def _search(puzzle: Puzzle, question: Question, clock: Clock, found: _Findings) 
     if stack and question.list_all:
         found.stacks = all_stacks(puzzle, question.method, clock, question.up_to_symmetry)
     if not stack and (question.obstacle or len(puzzle.cubes) <= SMALL):
-        found.obstacle = find_obstacle(puzzle, clock)
+        found.obstacle = minimal_unsolvable_subset(puzzle, clock)
 
 
 def _show(output: Output, puzzle: Puzzle, question: Question, found: _Findings) -> None:
@@ -138,7 +138,7 @@ def _show_stack(output: Output, puzzle: Puzzle, stack: Stack) -> None:
 
 
 @contextmanager
-def _searching(output: Output, time_ms: int | None) -> Iterator[Clock]:
+def _searching(output: Output, time_ms: int | None) -> Iterator[Deadline]:
     """A clock that shows the search's progress, and makes Ctrl-C a plain stop."""
     line = Live(console=output.aside, transient=True, auto_refresh=False, redirect_stdout=False)
     next_report = float(_QUIET_SECONDS)
@@ -156,7 +156,7 @@ def _searching(output: Output, time_ms: int | None) -> Iterator[Clock]:
             next_report = seconds + _LOG_SECONDS
 
     try:
-        yield Clock(time_ms, show)
+        yield Deadline(time_ms, show)
     except KeyboardInterrupt:
         raise CuberigError("stopped", "Stopped before the search had finished.") from None
     finally:

@@ -19,17 +19,17 @@ from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.reorient import require_rotation
-from cuberig.solver.model.moves import spell
+from cuberig.solver.model.moves import format_moves
 from cuberig.solver.stack.puzzle import Faces, Puzzle
 from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.sources.video import Webcam
-from cuberig.vision.stack.scanner import USUAL_CUBES, PlainScanner
+from cuberig.vision.sources.video import VideoSource
+from cuberig.vision.stack.scanner import USUAL_CUBES, StackScanner
 
 
 class _StackTerminal(Terminal, StackWatcher):
-    scanner: PlainScanner | None = None
+    scanner: StackScanner | None = None
 
-    def settle(self, scanner: PlainScanner) -> None:
+    def settle(self, scanner: StackScanner) -> None:
         self.scanner = scanner
         settle(self._output, scanner)
 
@@ -56,8 +56,8 @@ def stack_on_rig(
     job = StackJob(rig, port, method=question.method, time_ms=question.time_ms)
     with ExitStack() as stack:
         if camera is not None and not is_simulated(camera) and is_in_rig(camera, rig, port):
-            webcam = stack.enter_context(Webcam(camera))
-            job = replace(job, camera=webcam.take_picture, cubes=cubes or USUAL_CUBES)
+            webcam = stack.enter_context(VideoSource(camera))
+            job = replace(job, camera=webcam.capture, cubes=cubes or USUAL_CUBES)
         elif not (puzzle := given_puzzle()):
             return
         elif camera is not None and is_simulated(camera):
@@ -77,7 +77,7 @@ def demo_stack(output: Output, rig: Rig, seed: int) -> None:
 def _rehearsed(job: StackJob, puzzle: Puzzle, seed: int) -> StackJob:
     """The job in which only the simulated camera gets to see the puzzle."""
     rehearsal = Rehearsal(job.rig, puzzle, seed)
-    return replace(job, camera=rehearsal.take_picture, cubes=len(puzzle.cubes), rehearsal=rehearsal)
+    return replace(job, camera=rehearsal.capture, cubes=len(puzzle.cubes), rehearsal=rehearsal)
 
 
 def _run(output: Output, job: StackJob, question: Question, seed: int | None = None) -> None:
@@ -99,7 +99,7 @@ def _run(output: Output, job: StackJob, question: Question, seed: int | None = N
         **stack_fields(result.puzzle, [result.stack]),
         solved=result.solved,
         checked_by=result.checked_by,
-        moves=spell(result.moves),
+        moves=format_moves(result.moves),
         seconds=result.seconds,
         **({} if seed is None else {"scanned": as_typed(result.puzzle.cubes), "seed": seed}),
     )

@@ -16,10 +16,10 @@ from cuberig.common.errors import CuberigError, InputError
 from cuberig.common.words import listed
 from cuberig.pipeline.stack.scan import scan_frames, scan_photos
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle
-from cuberig.vision.frame import Picture
-from cuberig.vision.sources.video import Webcam
-from cuberig.vision.stack.scanner import USUAL_CUBES, PlainScanner, Reading, face_name
-from cuberig.vision.stack.tracker import PlainGlimpse
+from cuberig.vision.frame import Frame
+from cuberig.vision.sources.video import VideoSource
+from cuberig.vision.stack.scanner import USUAL_CUBES, StackReading, StackScanner, face_name
+from cuberig.vision.stack.tracker import StackTrackResult
 
 if TYPE_CHECKING:
     from cuberig.cli.terminal.windows import StackWindow
@@ -40,7 +40,7 @@ def scanned_puzzle(
         with Terminal(output) as terminal:
             scanner = scan_photos(photos, cubes, terminal)
     else:
-        scanner = PlainScanner(cubes or USUAL_CUBES)
+        scanner = StackScanner(cubes or USUAL_CUBES)
     try:
         if camera is not None:
             _scan_live(output, scanner, camera, wants_window, timeout)
@@ -53,7 +53,7 @@ def scanned_puzzle(
     return puzzle
 
 
-def settle(output: Output, scanner: PlainScanner) -> None:
+def settle(output: Output, scanner: StackScanner) -> None:
     """At a terminal, ask for the colour of each face that is unread or doubtful."""
     while sys.stdin and sys.stdin.isatty():
         reading = scanner.reading
@@ -66,12 +66,12 @@ def settle(output: Output, scanner: PlainScanner) -> None:
             return
         meant = [name for name in reading.names if name.startswith(answer.casefold())]
         try:
-            scanner.fix(face, meant[0] if len(meant) == 1 else answer)
+            scanner.override_colour(face, meant[0] if len(meant) == 1 else answer)
         except InputError as error:
             output.note(error.message, style="red")
 
 
-def fail_scan(output: Output, scanner: PlainScanner, error: CuberigError) -> None:
+def fail_scan(output: Output, scanner: StackScanner, error: CuberigError) -> None:
     """Report the error with all that was read, as a command that the user can correct and run."""
     reading = scanner.reading
     cubes = _sure_cubes(reading)
@@ -85,7 +85,7 @@ def fail_scan(output: Output, scanner: PlainScanner, error: CuberigError) -> Non
 
 
 def show_scanned(output: Output, puzzle: Puzzle) -> None:
-    output.say("The camera read:", "", _draw_reading(Reading(sum(puzzle.cubes, ()))), "")
+    output.say("The camera read:", "", _draw_reading(StackReading(sum(puzzle.cubes, ()))), "")
     output.say(Text(f"To use them again: cuberig stack {as_typed(puzzle.cubes)}"), "")
 
 
@@ -93,7 +93,7 @@ def as_typed(cubes: Sequence[Sequence[str]]) -> str:
     return " ".join(",".join(cube) for cube in cubes)
 
 
-def _sure_cubes(reading: Reading) -> list[list[str]]:
+def _sure_cubes(reading: StackReading) -> list[list[str]]:
     colours = [
         colour if colour and face not in reading.doubtful else _UNKNOWN
         for face, colour in enumerate(reading.colours)
@@ -101,20 +101,20 @@ def _sure_cubes(reading: Reading) -> list[list[str]]:
     return [colours[n : n + 6] for n in range(0, len(colours), 6)]
 
 
-def _draw_reading(reading: Reading) -> Text:
+def _draw_reading(reading: StackReading) -> Text:
     rows = [(f"cube {n}", cube) for n, cube in enumerate(_sure_cubes(reading), 1)]
     return draw_table(FACE_WORDS, rows, [*reading.names, _UNKNOWN])
 
 
 def _scan_live(
-    output: Output, scanner: PlainScanner, camera: str, wants_window: bool, timeout: float | None
+    output: Output, scanner: StackScanner, camera: str, wants_window: bool, timeout: float | None
 ) -> None:
     def make_window() -> "StackWindow":
         from cuberig.cli.terminal.windows import StackWindow
 
         return StackWindow(scanner)
 
-    with Webcam(camera) as webcam, ExitStack() as stack:
+    with VideoSource(camera) as webcam, ExitStack() as stack:
         window = open_window(output, make_window) if wants_window else None
         if window:
             stack.callback(window.close)
@@ -123,16 +123,16 @@ def _scan_live(
         output.note(scanner.advice())
         troubles: set[str] = set()
 
-        def preview(frame: Picture, glimpse: PlainGlimpse) -> bool:
+        def preview(frame: Frame, tracked: StackTrackResult) -> bool:
             nonlocal asked
-            if glimpse.captured and asked is not None:
+            if tracked.captured and asked is not None:
                 output.note(f"The {face_name(asked)} looks {scanner.reading.colours[asked]}.")
-            if glimpse.trouble and glimpse.trouble.code not in troubles:
-                troubles.add(glimpse.trouble.code)
-                output.note(glimpse.trouble.message)
-            is_wanted = window is None or window.show(frame, glimpse)
+            if tracked.error and tracked.error.code not in troubles:
+                troubles.add(tracked.error.code)
+                output.note(tracked.error.message)
+            is_wanted = window is None or window.show(frame, tracked)
             if asked != scanner.wanted and (asked := scanner.wanted) is not None:
-                output.note(scanner.advice(glimpse))
+                output.note(scanner.advice(tracked))
             return is_wanted
 
         if timeout is None and window is None:

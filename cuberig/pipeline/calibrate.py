@@ -8,22 +8,22 @@ from cuberig.common.errors import HaltedError, InputError
 from cuberig.common.files import is_there
 from cuberig.common.words import listed
 from cuberig.pipeline.connection import open_driver
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.session import require
 from cuberig.robot.calibration import Jogger, reversed_settings, save_settings
-from cuberig.robot.config.joints import Part
+from cuberig.robot.config.joints import Joint
 from cuberig.robot.config.motors import PULSES_US
 from cuberig.robot.config.rig_file import RigFileError, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.controllers.ports import is_simulated
-from cuberig.robot.sim.mechanism import Machine
+from cuberig.robot.sim.mechanism import SimMechanism
 
 _Settings = dict[str, int | str]
 
 
-class Guide(Watcher, ABC):
+class Guide(JobListener, ABC):
     """Asks the user. To give up, raise from any of these; the motors are then switched off."""
 
-    def began(self, part: Part) -> None:
+    def began(self, part: Joint) -> None:
         """The questions that follow are about this motor."""
 
     @abstractmethod
@@ -38,7 +38,7 @@ class Guide(Watcher, ABC):
     def jog(self, aim: str, pulse_us: int) -> int | None:
         """The next pulse width to try, or None to keep this one."""
 
-    def saved(self, part: Part) -> None:
+    def saved(self, part: Joint) -> None:
         """This motor's settings are in the file."""
 
 
@@ -50,7 +50,7 @@ class Calibration:
         self.rig = parse_rig(self._text, rig_name)
         self.path = save_as or Path(rig_name)
         self.saved: list[str] = []
-        if not self.rig.parts:
+        if not self.rig.joints:
             message = "This rig's motors belong to its own sketch. Tune them there."
             raise InputError("usage", message)
         shipped = rig_name in shipped_rigs()
@@ -61,22 +61,22 @@ class Calibration:
             message = f"{self.path} exists. Save under another name, or go on with it as --rig."
             raise InputError("would-overwrite", message)
 
-    def run(self, port: str, guide: Guide, machine: Machine | None = None) -> None:
-        """`machine` stands behind a simulated port."""
+    def run(self, port: str, guide: Guide, mechanism: SimMechanism | None = None) -> None:
+        """`mechanism` stands behind a simulated port."""
         try:
             if not is_simulated(port):
                 require(guide, "Take the cube out and keep clear: each motor will move.", True)
-            with open_driver(self.rig, port, machine, guide) as driver:
+            with open_driver(self.rig, port, mechanism, guide) as driver:
                 try:
-                    jogger = Jogger(driver, self.rig.parts)
-                    for part in self.rig.parts:
+                    jogger = Jogger(driver, self.rig.joints)
+                    for part in self.rig.joints:
                         self._calibrate(part, jogger, guide)
                 finally:
                     driver.release()
         except KeyboardInterrupt as interrupt:
             raise HaltedError("stopped", "Stopped.", 0, 0) from interrupt
 
-    def _calibrate(self, part: Part, jogger: Jogger, guide: Guide) -> None:
+    def _calibrate(self, part: Joint, jogger: Jogger, guide: Guide) -> None:
         while part.table not in self.saved:
             guide.began(part)
             settings = _settings_of(part, jogger, guide)
@@ -94,7 +94,7 @@ class Calibration:
         jogger.park(part)
 
 
-def _settings_of(part: Part, jogger: Jogger, guide: Guide) -> _Settings:
+def _settings_of(part: Joint, jogger: Jogger, guide: Guide) -> _Settings:
     settings: _Settings = {}
     if part.seen_from and not _turns_the_right_way(part, jogger, guide):
         settings = reversed_settings(part)
@@ -112,12 +112,12 @@ def _settings_of(part: Part, jogger: Jogger, guide: Guide) -> _Settings:
     return settings
 
 
-def _with_stops(part: Part, settings: _Settings) -> Part:
+def _with_stops(part: Joint, settings: _Settings) -> Joint:
     stops = {key: (int(settings[key]), meaning) for key, (_, meaning) in part.stops.items()}
     return part._replace(stops=stops)
 
 
-def _turns_the_right_way(part: Part, jogger: Jogger, guide: Guide) -> bool:
+def _turns_the_right_way(part: Joint, jogger: Jogger, guide: Guide) -> bool:
     sense = "clockwise"
     while True:
         if part.stops:

@@ -10,7 +10,7 @@ from cuberig.pipeline.rehearsal import rehearsal
 from cuberig.pipeline.run import Job
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.planning.scan import cameras_of
-from cuberig.vision.sources.video import Webcam
+from cuberig.vision.sources.video import VideoSource
 
 
 @contextmanager
@@ -25,11 +25,11 @@ def with_cameras(job: Job, sources: Sequence[str]) -> Iterator[Job]:
         )
     if simulated:
         seen = rehearsal(job.rig, randrange(2**32), job.port, job.cube, len(sources))
-        yield replace(job, cameras=seen.cameras, machine=seen.machine)
+        yield replace(job, cameras=seen.cameras, mechanism=seen.mechanism)
         return
     cameras_of(job.rig, len(sources))
     if len(set(sources)) < len(sources):
         raise InputError("usage", "The same camera was given twice. Give each once.")
     with ExitStack() as stack:
-        webcams = [stack.enter_context(Webcam(source)) for source in sources]
-        yield replace(job, cameras=tuple(webcam.take_picture for webcam in webcams))
+        webcams = [stack.enter_context(VideoSource(source)) for source in sources]
+        yield replace(job, cameras=tuple(webcam.capture for webcam in webcams))

@@ -9,7 +9,7 @@ from cuberig.solver.model.moves import Moves
 
 if TYPE_CHECKING:
     from cuberig.robot.mechanisms.base import Action
-    from cuberig.robot.planning.planner import Plan
+    from cuberig.robot.planning.planner import MotionPlan
 
 
 class Phase(StrEnum):
@@ -23,7 +23,7 @@ class Phase(StrEnum):
     PARKING = "parking"
 
 
-class Watcher(Control):
+class JobListener(Control):
     """Subclass this and override what you need, including `should_pause` and `should_stop`."""
 
     def entered(self, phase: Phase) -> None:
@@ -35,7 +35,7 @@ class Watcher(Control):
     def traffic(self, direction: str, line: str) -> None:
         """A line was sent to the board (">") or came from it ("<")."""
 
-    def planned(self, cube: Cube, plan: "Plan") -> None:
+    def planned(self, cube: Cube, plan: "MotionPlan") -> None:
         """This plan is about to be carried out."""
 
     def acknowledged(self, action: "Action", turns: Moves, cube: Cube | None) -> None:

@@ -11,7 +11,7 @@ from cuberig.common.errors import InputError
 from cuberig.common.files import is_there, read_text, write_atomically
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.validation import checked_cube
+from cuberig.solver.model.validation import validate
 
 FORMAT = 1
 _MOST_BYTES = 100_000
@@ -44,7 +44,7 @@ class RunRecord(_Versioned):
         return None if self.goal is None else self._cube(self.goal)
 
     def _cube(self, facelets: str) -> Cube:
-        return checked_cube(Cube(facelets, tuple(self.scheme)).colours)
+        return validate(Cube(facelets, tuple(self.scheme)).colours)
 
     def save(self, path: Path) -> None:
         # Written at every action, so it cannot wait for the disk.

@@ -7,7 +7,7 @@ from cuberig.pipeline.virtual_camera import VirtualCamera
 from cuberig.robot.controllers.ports import SIMULATED
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.planning.scan import cameras_of
-from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.build import build_mechanism
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
 
@@ -17,7 +17,7 @@ def rehearsal(
 ) -> Job:
     """Without a `cube`, the rig holds a random one that only the camera gets to see."""
     random = Random(seed)
-    machine = build_machine(rig, cube or random_cube(random))
+    mechanism = build_mechanism(rig, cube or random_cube(random))
     poses, look = cameras_of(rig, cameras), random.getrandbits(32)
-    virtual = [VirtualCamera(machine, pose, look, number) for number, pose in enumerate(poses)]
-    return Job(rig, port, cube, tuple(camera.take_picture for camera in virtual), machine)
+    virtual = [VirtualCamera(mechanism, pose, look, number) for number, pose in enumerate(poses)]
+    return Job(rig, port, cube, tuple(camera.capture for camera in virtual), mechanism)

@@ -8,30 +8,28 @@ import numpy as np
 from cuberig.common.errors import ScanError
 from cuberig.pipeline.listener import Phase
 from cuberig.pipeline.session import Session
-from cuberig.robot.config.camera_mount import Camera
+from cuberig.robot.config.camera_mount import CameraMount
 from cuberig.robot.planning.scan import Shot, plan_scan
 from cuberig.solver.model.colours import Scheme
 from cuberig.solver.model.cube import Cube
-from cuberig.vision.estimate.state import looks_the_same, scan_known_stickers
-from cuberig.vision.frame import Picture
-from cuberig.vision.observation import View, views_in
+from cuberig.vision.estimate.state import scan_known_stickers, verify_state
+from cuberig.vision.frame import Frame
+from cuberig.vision.observation import FaceObservation, observe
 
-TakePicture = Callable[[], Picture]
+Capture = Callable[[], Frame]
 
 
-def scan_in_rig(
-    session: Session, cameras: Sequence[TakePicture], scheme: Scheme, phase: Phase
-) -> Cube:
+def scan_in_rig(session: Session, cameras: Sequence[Capture], scheme: Scheme, phase: Phase) -> Cube:
     """The cube, named as it was loaded. `scheme` is used only if some centres cannot be seen."""
-    plan = plan_scan(session.planner, session.stance, len(cameras))
+    plan = plan_scan(session.planner, session.rig_state, len(cameras))
     session.enter(phase, plan.action_count)
     shots = [*plan.shots, plan.last_look] if plan.last_look else plan.shots
-    pictures: list[Picture] = []
+    pictures: list[Frame] = []
 
     def shoot(shot: Shot) -> None:
         session.perform(shot.actions)
-        pictures.extend(take_picture() for take_picture in cameras)
-        session.watcher.progress(phase.title(), len(pictures), len(shots) * len(cameras))
+        pictures.extend(capture() for capture in cameras)
+        session.listener.progress(phase.title(), len(pictures), len(shots) * len(cameras))
 
     for shot in plan.shots:
         shoot(shot)
@@ -45,16 +43,16 @@ def scan_in_rig(
     scanned = len(views) // len(shots) * len(plan.shots)
     known = None if plan.sees_every_centre else scheme
     cube = scan_known_stickers(views[:scanned], stickers[:scanned], known).cube
-    if plan.last_look and not looks_the_same(cube, views[:scanned], views[scanned:], stickers):
-        session.forget()
+    if plan.last_look and not verify_state(cube, views[:scanned], views[scanned:], stickers):
+        session.clear_state()
         raise ScanError("changed-cube", "A turn slipped as the cube was put back. Scan it again.")
     return cube
 
 
-def _views(pictures: Sequence[Picture], poses: Sequence[Camera]) -> Iterator[View]:
+def _views(pictures: Sequence[Frame], poses: Sequence[CameraMount]) -> Iterator[FaceObservation]:
     for number, (picture, pose) in enumerate(zip(pictures, poses, strict=True), 1):
         name = f"the rig's picture {number}"
-        views = views_in(np.rot90(picture, 2 * pose.is_upside_down).copy(), name)
+        views = observe(np.rot90(picture, 2 * pose.is_upside_down).copy(), name)
         places, visible = pose.places, pose.visible_places
         if 9 * len(views) != len(places):
             wanted = "three faces" if pose.corner else "one face"

@@ -5,22 +5,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cuberig.common.errors import InputError, RigError, ScanError
-from cuberig.pipeline.listener import Phase, Watcher
+from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.planning import plan_solution
 from cuberig.pipeline.session import Session, connect, stoppable
-from cuberig.pipeline.solve import Solving
+from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.controllers.ports import is_simulated
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.planning.planner import Plan, Planner, Stance
+from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
 from cuberig.robot.planning.scan import plan_scan
-from cuberig.robot.sim.build import build_machine
-from cuberig.robot.sim.mechanism import Machine
-from cuberig.solver.model.colours import USUAL, Scheme
+from cuberig.robot.sim.build import build_mechanism
+from cuberig.robot.sim.mechanism import SimMechanism
+from cuberig.solver.model.colours import WESTERN_SCHEME, Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 
 if TYPE_CHECKING:
-    from cuberig.pipeline.rig_scan import TakePicture
+    from cuberig.pipeline.rig_scan import Capture
 
 MOST_ATTEMPTS = 3
 
@@ -29,18 +29,18 @@ MOST_ATTEMPTS = 3
 class Job:
     """Give a `cube`, the rig's `cameras` in the order of its file, or both.
 
-    `machine` stands behind a simulated port; by default it is loaded with `cube`. `plan` is one
+    `mechanism` stands behind a simulated port; by default it is loaded with `cube`. `plan` is one
     already made for `cube`. `resumed` says that the cube is in the rig from a run that stopped.
     """
 
     rig: Rig
     port: str
     cube: Cube | None = None
-    cameras: "tuple[TakePicture, ...]" = ()
-    machine: Machine | None = None
-    solving: Solving = field(default_factory=Solving)
+    cameras: "tuple[Capture, ...]" = ()
+    mechanism: SimMechanism | None = None
+    options: SolverOptions = field(default_factory=SolverOptions)
     record: Path | None = None
-    plan: Plan | None = None
+    plan: MotionPlan | None = None
     resumed: bool = False
 
 
@@ -54,7 +54,7 @@ class RunResult:
     """
 
     cube: Cube
-    plans: tuple[Plan, ...]
+    plans: tuple[MotionPlan, ...]
     seconds: float
     rescanned: Cube | None
     solved: bool
@@ -81,62 +81,62 @@ def loading_instruction(rig: Rig, scheme: Scheme | None, reload: bool = False) -
     )
 
 
-def run_job(job: Job, watcher: Watcher) -> RunResult:
+def run_job(job: Job, listener: JobListener) -> RunResult:
     """Raises `HaltedError`, with an account of how far it got, if it is stopped or cut short."""
     planner, cube, plans = Planner(job.rig), job.cube, []
-    goal = job.solving.goal or Cube()
-    machine = None
+    goal = job.options.goal or Cube()
+    mechanism = None
     if is_simulated(job.port):
-        machine = job.machine or build_machine(job.rig, cube or Cube())
-        goal = Cube(goal.facelets, machine.cube.scheme)
+        mechanism = job.mechanism or build_mechanism(job.rig, cube or Cube())
+        goal = Cube(goal.facelets, mechanism.cube.scheme)
 
-    def plan_for(state: Cube, start: Stance, given: Plan | None = None) -> None:
-        plans.append(given or plan_solution(state, planner, job.solving, start, watcher))
-        watcher.raise_if_stopped()
-        watcher.planned(state, plans[-1])
+    def plan_for(state: Cube, start: RigState, given: MotionPlan | None = None) -> None:
+        plans.append(given or plan_solution(state, planner, job.options, start, listener))
+        listener.raise_if_stopped()
+        listener.planned(state, plans[-1])
 
     def turn(unplanned: Cube | None) -> float:
         if unplanned:
             session.enter(Phase.PLANNING)
-            plan_for(unplanned, session.stance)
+            plan_for(unplanned, session.rig_state)
             session.enter(Phase.TURNING)
         return session.carry_out(plans[-1], "Turning")
 
     # Planned before the port is opened, so that nothing moves for a job that cannot be done.
     with stoppable(Phase.PLANNING):
-        watcher.entered(Phase.PLANNING)
+        listener.entered(Phase.PLANNING)
         scheme = _scheme_to_load(job, planner)
-        watcher.raise_if_stopped()
+        listener.raise_if_stopped()
         if job.plan and (not cube or cube.apply(job.plan.moves).facelets != goal.facelets):
             raise InputError("stale-plan", "This plan was made for another cube. Plan again.")
         if cube:
             plan_for(cube, planner.loaded, job.plan)
     reload = job.resumed and job.rig.rotates_cube
     loading = loading_instruction(job.rig, scheme, reload)
-    if machine and cube:
-        watcher.notice(loading)
-    with connect(planner, job.port, machine, watcher, loading, reload) as session:
-        session.record, session.goal = job.record, job.solving.goal
+    if mechanism and cube:
+        listener.notice(loading)
+    with connect(planner, job.port, mechanism, listener, loading, reload) as session:
+        session.record, session.goal = job.record, job.options.goal
         if cube is None:
-            session.forget()
+            session.clear_state()
             cube = _look(session, job, scheme, Phase.SCANNING)
-        session.know(cube)
+        session.set_state(cube)
         seconds, seen, reached = turn(None if plans else cube), None, True
         while job.cameras:
             seen = _look(session, job, scheme, Phase.CHECKING)
-            session.know(seen)
+            session.set_state(seen)
             reached = seen.facelets == goal.facelets
             if reached or len(plans) == MOST_ATTEMPTS:
                 break
-            aim = _aim_in_words(job.solving.goal)
-            watcher.notice(f"The cube is not {aim}: a turn must have slipped. Trying again.")
+            aim = _aim_in_words(job.options.goal)
+            listener.notice(f"The cube is not {aim}: a turn must have slipped. Trying again.")
             seconds += turn(seen)
-        solved = reached and (machine is None or machine.holds(goal))
+        solved = reached and (mechanism is None or mechanism.holds(goal))
         if reached:
-            session.forget()
-    checked_by = "simulator" if machine else "camera" if seen else None
+            session.clear_state()
+    checked_by = "simulator" if mechanism else "camera" if seen else None
     seconds = round(seconds, 3)
-    return RunResult(cube, tuple(plans), seconds, seen, solved, checked_by, job.solving.goal)
+    return RunResult(cube, tuple(plans), seconds, seen, solved, checked_by, job.options.goal)
 
 
 def _aim_in_words(goal: Cube | None) -> str:
@@ -148,17 +148,17 @@ def _scheme_to_load(job: Job, planner: Planner) -> Scheme | None:
     if job.cube is None and not job.cameras:
         raise InputError("usage", "A run needs a cube's state, or a camera to read it with.")
     # A goal is painted in its own colours only if the cube is loaded the same way round.
-    model = job.cube or job.solving.goal
+    model = job.cube or job.options.goal
     scheme = model.scheme if model else None
     if not job.cameras or plan_scan(planner, planner.loaded, len(job.cameras)).sees_every_centre:
         return scheme
-    if scheme and {colour.name for colour in scheme} != {colour.name for colour in USUAL}:
+    if scheme and {colour.name for colour in scheme} != {colour.name for colour in WESTERN_SCHEME}:
         raise InputError(
             "unknown-colour",
             "This rig's camera cannot see every centre, so it must be told their colours. Type "
             "the cube in W, Y, R, O, G and B, or leave out --camera.",
         )
-    return scheme or USUAL
+    return scheme or WESTERN_SCHEME
 
 
 def _look(session: Session, job: Job, scheme: Scheme | None, phase: Phase) -> Cube:
@@ -167,14 +167,14 @@ def _look(session: Session, job: Job, scheme: Scheme | None, phase: Phase) -> Cu
 
     for last_try in (False, True):
         try:
-            return scan_in_rig(session, job.cameras, scheme or USUAL, phase)
+            return scan_in_rig(session, job.cameras, scheme or WESTERN_SCHEME, phase)
         except ScanError as error:
             cause = error.message.partition(". ")[0]
             if not last_try:
-                session.watcher.notice(f"{cause}. Looking again.")
-    session.forget()
+                session.listener.notice(f"{cause}. Looking again.")
+    session.clear_state()
     raise RigError(
         "rig-scan-failed",
-        f"{cause}. The cube is not known to be {_aim_in_words(job.solving.goal)}. Check for a jam, "
+        f"{cause}. The cube is not known to be {_aim_in_words(job.options.goal)}. Check for a jam, "
         "the way it was loaded, the light, and the camera's pose in the rig file.",
     )

@@ -13,18 +13,18 @@ from platformdirs import user_state_path
 from cuberig.common.errors import CameraError, InputError, ScanError
 from cuberig.common.files import decode, read_text, write_atomically
 from cuberig.common.words import listed
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.geometry import Face
-from cuberig.vision.detect.detector import FoundFace, find_faces
+from cuberig.vision.detect.detector import FaceDetection, find_faces
 from cuberig.vision.draw.overlays import samples_and_verdicts, with_blobs, with_grids
-from cuberig.vision.frame import Picture
-from cuberig.vision.observation import View, views_of
+from cuberig.vision.frame import Frame
+from cuberig.vision.observation import FaceObservation, observations_of
 from cuberig.vision.scanner import MOST_VIEWS, Scanner
 from cuberig.vision.sources.images import DEBUG_PREFIX, load_picture, picture_paths
 from cuberig.vision.sources.scan_file import dump_scan, is_saved_scan, load_scan
 from cuberig.vision.sources.sensor_file import views_from_json, views_from_table
 from cuberig.vision.sources.video import VIDEO_SUFFIXES, video_frames
-from cuberig.vision.track.tracker import Glimpse
+from cuberig.vision.track.tracker import TrackResult
 
 
 class DebugFolder:
@@ -32,7 +32,7 @@ class DebugFolder:
         self._folder = folder
         self._count = 0
 
-    def picture(self, name: str, picture: Picture, faces: Sequence[FoundFace]) -> None:
+    def picture(self, name: str, picture: Frame, faces: Sequence[FaceDetection]) -> None:
         self._count += 1
         plain = re.sub(r"\W+", "-", name)[:60]
         drawn = with_grids(picture, faces) if faces else with_blobs(picture)
@@ -40,9 +40,9 @@ class DebugFolder:
 
     def summary(self, scanner: Scanner) -> None:
         views = [view.mirrored() if scanner.mirrored else view for view in scanner.views]
-        self._write("colours", samples_and_verdicts(scanner.findings, views))
+        self._write("colours", samples_and_verdicts(scanner.status, views))
 
-    def _write(self, name: str, picture: Picture) -> None:
+    def _write(self, name: str, picture: Frame) -> None:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             Image.fromarray(picture).save(self._folder / f"{DEBUG_PREFIX}{name}.png")
@@ -61,19 +61,19 @@ def scan_files(
     sources: Sequence[Path],
     order: Sequence[Face] | None = None,
     mirrored: bool | None = None,
-    watcher: Watcher | None = None,
+    listener: JobListener | None = None,
     debug: DebugFolder | None = None,
-    pictures: Mapping[str, Picture] | None = None,
+    pictures: Mapping[str, Frame] | None = None,
 ) -> Scanner:
     """A saved scan or readings come first, and faces in photos or a video may replace theirs.
 
     `pictures` are further photos, already in memory, by name.
     """
-    watcher = watcher or Watcher()
+    listener = listener or JobListener()
     paths = list(dict.fromkeys(picture_paths(sources)))
     texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
     videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
-    photos: dict[str, Path | Picture] = {str(p): p for p in paths if p not in (*texts, *videos)}
+    photos: dict[str, Path | Frame] = {str(p): p for p in paths if p not in (*texts, *videos)}
     photos.update(pictures or {})
     if len(texts) > 1:
         message = (
@@ -86,9 +86,9 @@ def scan_files(
     scanner.order = order or scanner.order
     scanner.mirrored = scanner.mirrored if mirrored is None else mirrored
     if photos:
-        _add_photos(scanner, photos, watcher, debug)
+        _add_photos(scanner, photos, listener, debug)
     for path in videos:
-        _add_video(scanner, path, watcher, debug)
+        _add_video(scanner, path, listener, debug)
     return scanner
 
 
@@ -128,14 +128,14 @@ def require_replaceable(path: Path) -> None:
 
 def _add_photos(
     scanner: Scanner,
-    photos: Mapping[str, Path | Picture],
-    watcher: Watcher,
+    photos: Mapping[str, Path | Frame],
+    listener: JobListener,
     debug: DebugFolder | None,
 ) -> None:
     if len(photos) > MOST_VIEWS:
         message = f"A scan takes at most {MOST_VIEWS} pictures, not {len(photos)}. Give fewer."
         raise ScanError("picture-count", message)
-    views: list[View] = []
+    views: list[FaceObservation] = []
     strays: list[ScanError] = []
     for done, (name, photo) in enumerate(photos.items(), 1):
         try:
@@ -144,44 +144,46 @@ def _add_photos(
             )
         except ScanError as error:
             strays.append(error)
-        watcher.progress("Reading photos", done, len(photos))
+        listener.progress("Reading photos", done, len(photos))
     scanner.add(views)
     for stray in strays:
         # With faces still missing, this picture is the likely cause.
-        if scanner.findings.code == "missing-faces":
-            scanner.blame(stray)
+        if scanner.status.code == "missing-faces":
+            scanner.set_error(stray)
             return
-        watcher.notice(f"Left out: {stray.message.partition('. ')[0]}.")
+        listener.notice(f"Left out: {stray.message.partition('. ')[0]}.")
 
 
-def _views_in(picture: Picture, name: str, debug: DebugFolder | None) -> list[View]:
+def _views_in(picture: Frame, name: str, debug: DebugFolder | None) -> list[FaceObservation]:
     faces = []
     try:
         faces = find_faces(picture, name)
     finally:
         if debug:
             debug.picture(Path(name).stem, picture, faces)
-    return views_of(faces, name)
+    return observations_of(faces, name)
 
 
-def _add_video(scanner: Scanner, path: Path, watcher: Watcher, debug: DebugFolder | None) -> None:
+def _add_video(
+    scanner: Scanner, path: Path, listener: JobListener, debug: DebugFolder | None
+) -> None:
     for frame, share in video_frames(path):
-        glimpse = scanner.see(frame)
-        watcher.progress("Watching the video", int(99 * share), 100)
-        if debug and glimpse.captured:
-            debug.picture(glimpse.captured[0].name, frame, glimpse.faces)
-        if glimpse.captured and scanner.cube:
+        tracked = scanner.update(frame)
+        listener.progress("Watching the video", int(99 * share), 100)
+        if debug and tracked.captured:
+            debug.picture(tracked.captured[0].name, frame, tracked.faces)
+        if tracked.captured and scanner.cube:
             break
-    watcher.progress("Watching the video", 100, 100)
+    listener.progress("Watching the video", 100, 100)
 
 
 # Shown each frame; returns False when the user gives up.
-Preview = Callable[[Picture, Glimpse], bool]
+Preview = Callable[[Frame, TrackResult], bool]
 
 
 def scan_live(
     scanner: Scanner,
-    frames: Iterable[Picture],
+    frames: Iterable[Frame],
     preview: Preview | None = None,
     patience_seconds: float | None = None,
     debug: DebugFolder | None = None,
@@ -194,18 +196,18 @@ def scan_live(
     before, most_faces, last_news = scanner.views, 0, time.monotonic()
     try:
         for frame in frames:
-            glimpse = scanner.see(frame)
-            if debug and glimpse.captured:
-                debug.picture(glimpse.captured[0].name, frame, glimpse.faces)
-            if preview and not preview(frame, glimpse):
+            tracked = scanner.update(frame)
+            if debug and tracked.captured:
+                debug.picture(tracked.captured[0].name, frame, tracked.faces)
+            if preview and not preview(frame, tracked):
                 raise KeyboardInterrupt
-            findings = scanner.findings
+            findings = scanner.status
             if scanner.views != before and findings.needs_no_more_pictures:
                 return
             if len(findings.faces) > most_faces:
                 most_faces, last_news = len(findings.faces), time.monotonic()
             if patience_seconds and time.monotonic() - last_news > patience_seconds:
-                cause = f"No new face came for {patience_seconds:g} s. {scanner.advice(glimpse)}"
+                cause = f"No new face came for {patience_seconds:g} s. {scanner.advice(tracked)}"
                 raise ScanError("scan-timeout", cause + kept_note(scanner), findings.marked)
     except KeyboardInterrupt:
         raise ScanError("scan-stopped", f"The scan was stopped.{kept_note(scanner)}") from None

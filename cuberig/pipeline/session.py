@@ -7,12 +7,12 @@ from pathlib import Path
 from cuberig.common.errors import CameraError, HaltedError, InputError, RigError
 from cuberig.common.words import listed
 from cuberig.pipeline.connection import open_driver
-from cuberig.pipeline.listener import Phase, Watcher
+from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import FORMAT, RunRecord
 from cuberig.robot.controllers.firmware.driver import Driver
 from cuberig.robot.mechanisms.base import Action
-from cuberig.robot.planning.planner import Plan, Planner, edge_of
-from cuberig.robot.sim.mechanism import Machine
+from cuberig.robot.planning.planner import MotionPlan, Planner, edge_of
+from cuberig.robot.sim.mechanism import SimMechanism
 from cuberig.solver.model.cube import Cube
 
 _BEFORE_TURNING = (Phase.CONNECTING, Phase.HOMING, Phase.LOADING)
@@ -26,17 +26,21 @@ class _MishapSeenError(Exception):
 class Session:
     """`cube` is the state that the cube should be in, named as it was loaded; None if unknown.
 
-    While it is known, `record` is kept up to date before each action is sent. `machine` is the
+    While it is known, `record` is kept up to date before each action is sent. `mechanism` is the
     simulator's mechanism, or None on a real port.
     """
 
     def __init__(
-        self, planner: Planner, driver: Driver, machine: Machine | None, watcher: Watcher
+        self,
+        planner: Planner,
+        driver: Driver,
+        mechanism: SimMechanism | None,
+        listener: JobListener,
     ) -> None:
         self.planner = planner
-        self.machine = machine
-        self.watcher = watcher
-        self.stance = planner.loaded
+        self.mechanism = mechanism
+        self.listener = listener
+        self.rig_state = planner.loaded
         self.cube: Cube | None = None
         self.record: Path | None = None
         self.goal: Cube | None = None
@@ -47,7 +51,7 @@ class Session:
     def enter(self, phase: Phase, actions: int = 0) -> None:
         """A stop's account counts from here. Give the `actions` if they come in several batches."""
         self._phase, self._finished, self._foreseen = phase, 0, actions
-        self.watcher.entered(phase)
+        self.listener.entered(phase)
 
     def home(self) -> None:
         self.enter(Phase.HOMING)
@@ -56,33 +60,33 @@ class Session:
     def load(self, request: str, simulated: Cube | None = None, needs_hands: bool = True) -> None:
         """Have a cube put in the empty rig. The simulator takes the `simulated` one, if given."""
         gripping = self.planner.rig.gripping()
-        if self.stance.pose != self.planner.rig.home:
+        if self.rig_state.pose != self.planner.rig.home:
             self.home()
         self.enter(Phase.LOADING)
-        self.stance, self.cube = self.planner.loaded, None
-        if not self.machine:
-            require(self.watcher, request, needs_hands or bool(gripping))
+        self.rig_state, self.cube = self.planner.loaded, None
+        if not self.mechanism:
+            require(self.listener, request, needs_hands or bool(gripping))
         elif simulated:
-            self.machine.cube = simulated
+            self.mechanism.cube = simulated
         self.is_loaded = True
         self._perform_if_any(gripping)
 
     def unload(self, request: str = "") -> None:
         """Let the cube be taken out, then make any `request`. Grippers wait for a hand."""
         self.enter(Phase.PARKING)
-        if self.machine:
-            self.machine.in_hand = True
-        elif self.planner.rig.gripping() and not self.watcher.confirm(_LETTING_GO, True):
+        if self.mechanism:
+            self.mechanism.in_hand = True
+        elif self.planner.rig.gripping() and not self.listener.confirm(_LETTING_GO, True):
             if request:
                 raise InputError("not-confirmed", "Not confirmed, so the grippers keep holding.")
             return
         self.is_loaded = False
-        self._perform_if_any(self.planner.rig.parking(self.stance.pose))
-        if request and not self.machine:
-            require(self.watcher, request, needs_hands=True)
+        self._perform_if_any(self.planner.rig.parking(self.rig_state.pose))
+        if request and not self.mechanism:
+            require(self.listener, request, needs_hands=True)
 
-    def carry_out(self, plan: Plan, task: str = "") -> float:
-        if plan.start != self.stance:
+    def carry_out(self, plan: MotionPlan, task: str = "") -> float:
+        if plan.start != self.rig_state:
             raise RigError("stale-plan", "The rig has moved since this plan was made. Plan again.")
         return self.perform(plan.actions, task)
 
@@ -93,9 +97,9 @@ class Session:
         return self._perform(actions, task)
 
     def _perform(self, actions: Sequence[Action], task: str = "") -> float:
-        stance, states, turns = self.stance, [self.cube] if self.cube else [], []
+        rig_state, states, turns = self.rig_state, [self.cube] if self.cube else [], []
         for action in actions:
-            _, made, stance = edge_of(action, stance)
+            _, made, rig_state = edge_of(action, rig_state)
             turns.append(made)
             if states:
                 states.append(states[-1].apply(made) if made else states[-1])
@@ -108,25 +112,25 @@ class Session:
             while (n := acknowledged) < done:
                 acknowledged += 1
                 self._finished += 1
-                self.watcher.acknowledged(actions[n], turns[n], states[n + 1] if states else None)
+                self.listener.acknowledged(actions[n], turns[n], states[n + 1] if states else None)
 
         def on_progress(done: int, started: int) -> None:
-            if self.machine and self.machine.mishap:
+            if self.mechanism and self.mechanism.fault:
                 raise _MishapSeenError(acknowledged, started)
             note(done, started)
             if task:
-                self.watcher.progress(task, done, len(actions))
+                self.listener.progress(task, done, len(actions))
 
         try:
             try:
                 seconds = self._driver.perform(actions, on_progress)
             except _MishapSeenError as seen:
-                message = f"The simulator reports a {self.machine and self.machine.mishap}."
+                message = f"The simulator reports a {self.mechanism and self.mechanism.fault}."
                 raise HaltedError("mishap", message, *seen.args) from seen
         except HaltedError as halt:
             note(halt.done, halt.started)
             raise self.halted(halt.code, halt.message, actions[halt.done : halt.started]) from halt
-        self.stance, self.cube = stance, states[-1] if states else None
+        self.rig_state, self.cube = rig_state, states[-1] if states else None
         return seconds
 
     def halted(self, code: str, cause: str, in_doubt: Sequence[Action] = ()) -> HaltedError:
@@ -139,11 +143,11 @@ class Session:
             account += f"; in doubt: {listed(doubtful)}" if doubtful else ", and none is in doubt"
         return HaltedError(code, f"{cause} {account}. {self._advice()}", done, done + len(in_doubt))
 
-    def know(self, cube: Cube) -> None:
+    def set_state(self, cube: Cube) -> None:
         self.cube = cube
         self._save([cube], [])
 
-    def forget(self) -> None:
+    def clear_state(self) -> None:
         """There is nothing to resume: the job is done, or the cube is not as it was thought."""
         self.cube = None
         if self.record:
@@ -168,7 +172,7 @@ class Session:
             with suppress(OSError):
                 self.record.unlink()
             self.record = None
-            self.watcher.notice(f"{error.message} This run goes on, but cannot be resumed.")
+            self.listener.notice(f"{error.message} This run goes on, but cannot be resumed.")
 
     def _perform_if_any(self, action: Action | None) -> None:
         self._perform([action] if action and action.segments else [])
@@ -191,26 +195,26 @@ class Session:
 def connect(
     planner: Planner,
     url: str,
-    machine: Machine | None,
-    watcher: Watcher,
+    mechanism: SimMechanism | None,
+    listener: JobListener,
     loading: str | None = "",
     reload: bool = False,
 ) -> Iterator[Session]:
     """A rig with a cube in it, or an empty one if there is no `loading` request.
 
-    With no `machine` it is real, and the user has to load it. `reload` insists on that, for a cube
-    that is in the rig already but may lie any way round.
+    With no `mechanism` it is real, and the user has to load it. `reload` insists on that, for a
+    cube that is in the rig already but may lie any way round.
     """
     grips = planner.rig.gripping() is not None
     with ExitStack() as stack:
         with stoppable(Phase.CONNECTING):
-            if grips and not machine:
+            if grips and not mechanism:
                 request = "The grippers are about to open. Take out any cube that they hold."
-                require(watcher, request, needs_hands=True)
-            driver = stack.enter_context(open_driver(planner.rig, url, machine, watcher))
-        session = Session(planner, driver, machine, watcher)
+                require(listener, request, needs_hands=True)
+            driver = stack.enter_context(open_driver(planner.rig, url, mechanism, listener))
+        session = Session(planner, driver, mechanism, listener)
         try:
-            driver.start(planner.rig.parts)
+            driver.start(planner.rig.joints)
             session.home()
             if loading is not None:
                 session.load(loading, needs_hands=reload)
@@ -227,9 +231,9 @@ def connect(
                 driver.release()
 
 
-def require(watcher: Watcher, request: str, needs_hands: bool) -> None:
-    if not watcher.confirm(request, needs_hands):
-        watcher.raise_if_stopped()
+def require(listener: JobListener, request: str, needs_hands: bool) -> None:
+    if not listener.confirm(request, needs_hands):
+        listener.raise_if_stopped()
         advice = "Run again and press Enter when asked" + ("" if needs_hands else ", or add --yes")
         raise InputError("not-confirmed", f"Not confirmed, so the rig went no further. {advice}.")
 

@@ -5,16 +5,16 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from cuberig.common.errors import CuberigError, InputError, ReplayError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.solver.layered.solver import LayeredSolution, solve_layered
-from cuberig.solver.model.colours import USUAL, face_of_colour
+from cuberig.solver.model.colours import WESTERN_SCHEME, face_of_colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import relative_to
 from cuberig.solver.model.moves import Moves
-from cuberig.solver.model.validation import checked_cube
+from cuberig.solver.model.validation import validate
 
 if TYPE_CHECKING:
-    from cuberig.solver.twophase.move_costs import Mechanics
+    from cuberig.solver.twophase.move_costs import RigGraph
 
 MOST_TIME_MS = 24 * 60 * 60 * 1000
 MOST_MOVES = 1000
@@ -27,7 +27,7 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
-class Solving:
+class SolverOptions:
     """None leaves a choice to cuberig. With no `goal`, the goal is the solved cube.
 
     `max_moves` alone stops at the first solution that short, and `time_ms` is spent improving.
@@ -56,87 +56,89 @@ class Solving:
 
 
 @dataclass(frozen=True)
-class Solution:
+class SolveResult:
     """`moves` take `cube` to the goal. `layered` has the stages, if that was the method.
 
-    They are the best that was found even if they miss a limit, which `shortfall` then explains.
+    They are the best that was found even if they miss a limit, which `limit_error` then explains.
     """
 
     cube: Cube
     moves: Moves
     method: Method
     layered: LayeredSolution | None = None
-    shortfall: CuberigError | None = None
+    limit_error: CuberigError | None = None
 
 
 class SolvingInterrupted(KeyboardInterrupt):
     """The search was stopped, and `solution` is the best that it had found."""
 
-    def __init__(self, solution: Solution) -> None:
+    def __init__(self, solution: SolveResult) -> None:
         super().__init__()
         self.solution = solution
 
 
-def settled(solving: Solving, watcher: Watcher) -> Solving:
+def resolve_method(options: SolverOptions, listener: JobListener) -> SolverOptions:
     """The same, with the method that will be used. The watcher hears if that is a fallback."""
     from cuberig.pipeline.tables import fast_solver_fault
 
-    if solving.method == Method.LAYERED or solving.first_colour is not None:
-        return replace(solving, method=Method.LAYERED)
+    if options.method == Method.LAYERED or options.first_colour is not None:
+        return replace(options, method=Method.LAYERED)
     if fault := fast_solver_fault():
-        watcher.notice(f"{fault}, so cuberig is using the layered solver.")
-    return replace(solving, method=Method.LAYERED if fault else Method.FAST)
+        listener.notice(f"{fault}, so cuberig is using the layered solver.")
+    return replace(options, method=Method.LAYERED if fault else Method.FAST)
 
 
 def find_solution(
     cube: Cube,
-    solving: Solving | None = None,
-    watcher: Watcher | None = None,
-    mechanics: "Mechanics | None" = None,
-) -> Solution:
+    options: SolverOptions | None = None,
+    listener: JobListener | None = None,
+    mechanics: "RigGraph | None" = None,
+) -> SolveResult:
     """A solution that has been replayed on the model: short or, given `mechanics`, quick.
 
     The fast method's first use builds its tables, and tells the watcher how that is going.
     """
-    watcher = watcher or Watcher()
-    solving = settled(solving or Solving(), watcher)
+    listener = listener or JobListener()
+    options = resolve_method(options or SolverOptions(), listener)
     task = cube
-    if solving.goal:
-        task = relative_to(checked_cube(solving.goal.colours), checked_cube(cube.colours))
-        if solving.goal.scheme not in (USUAL, cube.scheme):
-            watcher.notice(
+    if options.goal:
+        task = relative_to(validate(options.goal.colours), validate(cube.colours))
+        if options.goal.scheme not in (WESTERN_SCHEME, cube.scheme):
+            listener.notice(
                 "The goal's centres differ from the cube's, so each of its colours is taken to "
                 "mean the cube's centre on the same side."
             )
-    if solving.method == Method.LAYERED:
-        colour = solving.first_colour
+    if options.method == Method.LAYERED:
+        colour = options.first_colour
         stages = solve_layered(
             task, None if colour is None else face_of_colour(colour, cube.scheme)
         )
-        return _replayed(Solution(cube, stages.moves, Method.LAYERED, stages), solving)
+        return _replayed(SolveResult(cube, stages.moves, Method.LAYERED, stages), options)
 
     from cuberig.pipeline.tables import ready_tables
     from cuberig.solver.twophase.search import Limits, SearchInterrupted, solve_fast
 
-    seconds = None if solving.time_ms is None else solving.time_ms / 1000
-    limits = Limits(seconds, solving.max_moves, solving.threads)
+    seconds = None if options.time_ms is None else options.time_ms / 1000
+    limits = Limits(seconds, options.max_moves, options.threads)
     try:
-        moves = solve_fast(ready_tables(watcher), task, limits, mechanics, watcher.raise_if_stopped)
+        moves = solve_fast(
+            ready_tables(listener), task, limits, mechanics, listener.raise_if_stopped
+        )
     except SearchInterrupted as stop:
-        solution = _replayed(Solution(cube, stop.moves, Method.FAST), solving)
+        solution = _replayed(SolveResult(cube, stop.moves, Method.FAST), options)
         raise SolvingInterrupted(solution) from None
-    return _replayed(Solution(cube, moves, Method.FAST), solving)
+    return _replayed(SolveResult(cube, moves, Method.FAST), options)
 
 
-def _replayed(solution: Solution, solving: Solving) -> Solution:
+def _replayed(solution: SolveResult, options: SolverOptions) -> SolveResult:
     cube, turns = solution.cube, len(solution.moves)
-    if cube.apply(solution.moves).facelets != (solving.goal or Cube()).facelets:
+    if cube.apply(solution.moves).facelets != (options.goal or Cube()).facelets:
         raise ReplayError("solution", cube.facelets)
-    if solving.max_moves is None or turns <= solving.max_moves:
+    if options.max_moves is None or turns <= options.max_moves:
         return solution
     remedy = "more time" if solution.method == Method.FAST else "use the fast method"
     message = (
-        f"No solution within the limit of {solving.max_moves} was found: the best has {turns} "
+        f"No solution within the limit of {options.max_moves} was found: the best has {turns} "
         f"{'turn' if turns == 1 else 'turns'}. Allow more moves, or {remedy}."
     )
-    return replace(solution, shortfall=CuberigError("limit-not-met", message))
+    return replace(solution, limit_error=CuberigError("limit-not-met", message))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from platformdirs import user_cache_path
 
 from cuberig.common.errors import InputError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 
 if TYPE_CHECKING:
     from cuberig.solver.twophase.tables import Tables
@@ -39,15 +39,15 @@ def tables_path() -> Path:
     return Path(folder).expanduser() / FILE_NAME
 
 
-def ready_tables(watcher: Watcher) -> "Tables":
+def ready_tables(listener: JobListener) -> "Tables":
     """The tables, with the search compiled for them. Only a process's first call takes time."""
     path = tables_path()
     while not _preparing.acquire(timeout=0.05):
-        watcher.raise_if_stopped()
+        listener.raise_if_stopped()
     try:
         if path not in _ready:
-            tables = _loaded_or_built(path, watcher)
-            _compile_search(tables, watcher)
+            tables = _loaded_or_built(path, listener)
+            _compile_search(tables, listener)
             _ready[path] = tables
         return _ready[path]
     finally:
@@ -65,17 +65,17 @@ def remove_tables() -> None:
         raise InputError("unwritable-file", message) from error
 
 
-def _loaded_or_built(path: Path, watcher: Watcher) -> "Tables":
+def _loaded_or_built(path: Path, listener: JobListener) -> "Tables":
     from cuberig.solver.twophase.table_cache import load_tables, save_tables
     from cuberig.solver.twophase.tables import build_tables
 
     def progress(done: int, total: int) -> None:
-        watcher.raise_if_stopped()
-        watcher.progress("Building tables", done, total)
+        listener.raise_if_stopped()
+        listener.progress("Building tables", done, total)
 
     if tables := load_tables(path):
         return tables
-    watcher.notice(
+    listener.notice(
         "The solver's tables are damaged, so they are being built again."
         if os.path.exists(path)  # noqa: PTH110  Path.exists raises for a folder that is closed.
         else "Building the solver's tables. This is needed only once, and takes under a minute."
@@ -87,24 +87,24 @@ def _loaded_or_built(path: Path, watcher: Watcher) -> "Tables":
         # Windows cannot replace a file that another process has just saved and mapped.
         if theirs := load_tables(path):
             return theirs
-        watcher.notice(
+        listener.notice(
             f"The tables cannot be kept in {path.parent}: {error.strerror}. They will be built "
             f"each time until there is room, or {FOLDER_VARIABLE} names another folder."
         )
     return load_tables(path) or tables
 
 
-def _compile_search(tables: "Tables", watcher: Watcher) -> None:
+def _compile_search(tables: "Tables", listener: JobListener) -> None:
     from cuberig.solver.twophase.jit import on_compiling
     from cuberig.solver.twophase.search import compile_search
 
     task, begun = "Compiling the search", count()
 
     def progress() -> None:
-        watcher.raise_if_stopped()
-        watcher.progress(task, min(next(begun), _COMPILATIONS - 1), _COMPILATIONS)
+        listener.raise_if_stopped()
+        listener.progress(task, min(next(begun), _COMPILATIONS - 1), _COMPILATIONS)
 
     with on_compiling(progress):
         compile_search(tables)
     if next(begun):
-        watcher.progress(task, _COMPILATIONS, _COMPILATIONS)
+        listener.progress(task, _COMPILATIONS, _COMPILATIONS)

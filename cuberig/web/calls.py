@@ -18,7 +18,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from cuberig.common.errors import CuberigError, InputError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.web.hints import for_the_page
 
 API = "/api/"
@@ -136,7 +136,7 @@ async def _body(request: Request, most_bytes: int) -> bytes:
 _NEWS_SECONDS = 0.02
 
 
-class Reporter(Watcher):
+class Reporter(JobListener):
     """Carries news from the working thread to the page."""
 
     def __init__(self) -> None:

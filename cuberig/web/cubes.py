@@ -9,7 +9,7 @@ from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, NET, STICKERS, dot
 from cuberig.solver.model.moves import LAYERS, Move, permute
-from cuberig.solver.model.validation import checked_cube
+from cuberig.solver.model.validation import validate
 from cuberig.web.calls import Arguments, Json
 
 Stickers = Annotated[list[Colour], Field(min_length=54, max_length=54)]
@@ -20,7 +20,7 @@ class WithCube(Arguments):
 
     @property
     def cube(self) -> Cube:
-        return checked_cube(self.stickers)
+        return validate(self.stickers)
 
 
 def colours_json(colours: Iterable[Colour | None]) -> list[Json | None]:

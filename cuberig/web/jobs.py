@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from threading import Condition, Lock, Thread
 from typing import NamedTuple, TypeVar
 
-from cuberig.pipeline.listener import Phase, Watcher
+from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.robot.controllers.ports import is_simulated
 from cuberig.web.calls import Json, RefusalError, error_json
 
@@ -36,7 +36,7 @@ class Seen(NamedTuple):
     actions: int = 0
 
 
-class RigJob(Watcher, ABC):
+class RigJob(JobListener, ABC):
     """`work` runs on a thread of its own, and pages call the rest from theirs."""
 
     kind = ""
@@ -132,7 +132,7 @@ class RigJob(Watcher, ABC):
             }
 
 
-class RigDesk:
+class JobRunner:
     """`job` is the one under way, or else the last. `cut_short` is one that closing stopped."""
 
     def __init__(self) -> None:

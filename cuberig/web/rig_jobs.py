@@ -9,11 +9,11 @@ from cuberig.pipeline.calibrate import Calibration, Guide
 from cuberig.pipeline.cameras import with_cameras
 from cuberig.pipeline.listener import Phase
 from cuberig.pipeline.run import Job, run_job
-from cuberig.robot.config.joints import Part
+from cuberig.robot.config.joints import Joint
 from cuberig.robot.mechanisms.base import Action
-from cuberig.robot.planning.planner import Plan
+from cuberig.robot.planning.planner import MotionPlan
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.moves import Moves, spell
+from cuberig.solver.model.moves import Moves, format_moves
 from cuberig.solver.model.orientation import UPRIGHT, face_turns
 from cuberig.web.calls import Json
 from cuberig.web.cubes import colours_json
@@ -27,10 +27,10 @@ _PAUSABLE = (Phase.SCANNING, Phase.TURNING, Phase.CHECKING)
 _MOST_ANIMATED = 6
 
 
-def plan_json(plan: Plan) -> Json:
+def plan_json(plan: MotionPlan) -> Json:
     return {
         "turns": len(plan.moves),
-        "moves": spell(plan.moves),
+        "moves": format_moves(plan.moves),
         "actions": [action.name for action in plan.actions],
         "seconds": plan.seconds,
     }
@@ -86,7 +86,7 @@ class RigRun(RigJob):
             self.raise_if_stopped()
             self._activity = f"{task} ({done / total:.0%})"
 
-    def planned(self, cube: Cube, plan: Plan) -> None:
+    def planned(self, cube: Cube, plan: MotionPlan) -> None:
         with self._changed:
             self._cube, self._plan, self._done = cube, plan, 0
 
@@ -138,8 +138,8 @@ class RigCalibration(RigJob, Guide):
         self._calibration.run(self.port, self)
         return f"Every motor is calibrated, and saved in {self._calibration.path}."
 
-    def began(self, part: Part) -> None:
-        parts = [each.table for each in self._calibration.rig.parts]
+    def began(self, part: Joint) -> None:
+        parts = [each.table for each in self._calibration.rig.joints]
         self._activity = f"Motor {parts.index(part.table) + 1} of {len(parts)}: {part.table}"
 
     def watch(self) -> None:

@@ -14,9 +14,9 @@ from pydantic import Field
 from starlette.routing import BaseRoute
 
 from cuberig.common.errors import CameraError
-from cuberig.vision.frame import Floats, Picture, resized
+from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.sources.images import read_picture
-from cuberig.vision.sources.video import Webcam
+from cuberig.vision.sources.video import VideoSource
 from cuberig.web.calls import Arguments, Json, Reporter, long_call, picture_call, quick_call
 from cuberig.web.choices import checked_camera
 
@@ -24,7 +24,7 @@ _MOST_SCANS = 16
 _PREVIEW_PIXELS = 640
 
 
-class Sight(NamedTuple):
+class FrameResult(NamedTuple):
     """The corners of each face in a picture. `finished` says that no more frames are needed."""
 
     outlines: Sequence[Floats]
@@ -35,10 +35,10 @@ class Sight(NamedTuple):
 
 class PageScan(ABC):
     @abstractmethod
-    def see(self, frame: Picture) -> Sight: ...
+    def update(self, frame: Frame) -> FrameResult: ...
 
     @abstractmethod
-    def add_photo(self, picture: Picture, name: str) -> Sight: ...
+    def add_photo(self, picture: Frame, name: str) -> FrameResult: ...
 
     @abstractmethod
     def json(self) -> Json:
@@ -108,7 +108,7 @@ class Scans(Generic[S]):
         return self._seen(given, read_picture(BytesIO(data), "The camera's picture")[0])
 
     def _camera(self, given: _Camera, reporter: Reporter) -> Json:
-        with Webcam(checked_camera(given.source)) as webcam:
+        with VideoSource(checked_camera(given.source)) as webcam:
             for frame in webcam.frames():
                 news = {**self._seen(given, frame), "picture": _preview(frame)}
                 if news["finished"]:
@@ -116,19 +116,19 @@ class Scans(Generic[S]):
                 reporter.offer(**news)
         raise CameraError("camera-lost", "The camera has stopped. Start it again.")
 
-    def _seen(self, given: OfScan, frame: Picture) -> Json:
+    def _seen(self, given: OfScan, frame: Frame) -> Json:
         with self._using(given) as scan:
-            return _news(scan, frame, scan.see(frame))
+            return _news(scan, frame, scan.update(frame))
 
 
-def _news(scan: PageScan, picture: Picture, sight: Sight) -> Json:
+def _news(scan: PageScan, picture: Frame, sight: FrameResult) -> Json:
     """Corners go as shares of the width and height, so the page may draw at any size."""
     height, width = picture.shape[:2]
     outlines = [(corners / (width, height)).round(4).tolist() for corners in sight.outlines]
     return {**sight._asdict(), "outlines": outlines, "report": scan.json()}
 
 
-def _preview(picture: Picture) -> str:
+def _preview(picture: Frame) -> str:
     file = BytesIO()
     Image.fromarray(resized(picture, _PREVIEW_PIXELS)).save(file, "JPEG", quality=80)
     return b64encode(file.getvalue()).decode()

@@ -16,11 +16,11 @@ from starlette.staticfiles import StaticFiles
 from cuberig.common.errors import InputError
 from cuberig.web.choices import RigChoices
 from cuberig.web.guards import Access, Guard
-from cuberig.web.jobs import RigDesk
-from cuberig.web.routes.cube import cube_calls
+from cuberig.web.jobs import JobRunner
+from cuberig.web.routes.cube import cube_routes
 from cuberig.web.routes.robot import RobotCalls
-from cuberig.web.routes.scan import scan_calls
-from cuberig.web.routes.stack import stack_calls, stack_scan_calls
+from cuberig.web.routes.scan import scan_routes
+from cuberig.web.routes.stack import stack_routes, stack_scan_routes
 
 USUAL_PORT = 8333
 _PAGE = Path(__file__).parent / "page"
@@ -54,15 +54,15 @@ def page_url(listener: socket.socket, access: Access, name: str | None = None) -
 
 @contextmanager
 def serving(
-    listener: socket.socket, access: Access, choices: RigChoices, desk: RigDesk
+    listener: socket.socket, access: Access, choices: RigChoices, runner: JobRunner
 ) -> Iterator[None]:
     """Answer on another thread, which leaves Ctrl-C to the caller. Leaving stops the motors."""
     calls = [
-        *scan_calls(),
-        *cube_calls(),
-        *RobotCalls(desk, choices).routes(),
-        *stack_calls(),
-        *stack_scan_calls(),
+        *scan_routes(),
+        *cube_routes(),
+        *RobotCalls(runner, choices).routes(),
+        *stack_routes(),
+        *stack_scan_routes(),
     ]
     # Windows takes these from its registry, where they are often wrong.
     mimetypes.add_type("text/javascript", ".js")
@@ -84,6 +84,6 @@ def serving(
     try:
         yield
     finally:
-        desk.close()
+        runner.close()
         server.should_exit = True
         thread.join()

@@ -205,7 +205,7 @@ Answer arm(Words words) {
   return kOk;
 }
 
-Answer carry_out(Words verb, Words words) {
+Answer dispatch(Words verb, Words words) {
   if (verb.is("MOVE")) return enqueue(words);
   if (verb.is("WAIT")) return begin_wait(words);
   if (queued) return kBusy;
@@ -228,7 +228,7 @@ Answer carry_out(Words verb, Words words) {
   return kOk;
 }
 
-void obey(uint16_t number, Words words) {
+void handle_line(uint16_t number, Words words) {
   heard_ms = hal::now_ms();
   end_wait();
   const Words verb = words.next();
@@ -240,7 +240,7 @@ void obey(uint16_t number, Words words) {
   }
   in_session = true;
   last_number = number;
-  last_answer = carry_out(verb, words);
+  last_answer = dispatch(verb, words);
   if (last_answer != kDeferred) send(number, last_answer);
 }
 
@@ -249,7 +249,7 @@ void receive(uint8_t byte) {
   if (byte == kPauseByte) return pause(kPaused);
   const lines::Reader::Result result = reader.add(byte);
   if (result == lines::Reader::kGarbled) send(kUnasked, kGarbled);
-  if (result == lines::Reader::kLine) obey(reader.number(), reader.words());
+  if (result == lines::Reader::kLine) handle_line(reader.number(), reader.words());
 }
 
 }  // namespace

@@ -66,10 +66,10 @@ Reader::Result Reader::add(uint8_t byte) {
   if (length == kLongest) return kGarbled;
   if (length && text_[length - 1] == '\r') length--;
   if (!length) return kNothing;
-  return is_sound(length) ? kLine : kGarbled;
+  return is_valid(length) ? kLine : kGarbled;
 }
 
-bool Reader::is_sound(uint8_t length) {
+bool Reader::is_valid(uint8_t length) {
   if (length <= kTrailer || text_[length - kTrailer] != '*') return false;
   star_ = length - kTrailer;
 

@@ -35,7 +35,7 @@ class Reader {
   Words words() const { return Words(text_ + first_word_, text_ + star_); }
 
  private:
-  bool is_sound(uint8_t length);
+  bool is_valid(uint8_t length);
 
   char text_[kLongest];
   uint8_t length_;

@@ -11,7 +11,7 @@ from cuberig.solver.model.geometry import STICKERS, cross, face_towards, view
 MOST_CAMERAS = 6
 
 
-class Camera(Settings):
+class CameraMount(Settings):
     """It looks at the `face` side of the rig, with the `top` side at the top of its picture.
 
     At a `corner` it has moved from there to the right, and up or down, and sees three sides.

@@ -30,7 +30,7 @@ WAKE = Segment((), 5)
 HOMING_SECONDS = 1.2
 
 
-class Part(NamedTuple):
+class Joint(NamedTuple):
     """A motor, and where its settings are in the rig file: in the table `table`.
 
     A servo has `stops`, each a key with its pulse and meaning, and the first is its safe place.
@@ -50,7 +50,7 @@ class Part(NamedTuple):
         return {key: pin for key, pin in fields if key.endswith("pin") and pin != NO_PIN}
 
 
-def check_pins(parts: Iterable[Part]) -> None:
+def check_pins(parts: Iterable[Joint]) -> None:
     """Refuse a pin with two jobs. Steppers may share a DIR pin, or an enable pin."""
     jobs: dict[int, tuple[str, str]] = {}
     for part in parts:
@@ -123,7 +123,7 @@ class RotaryServo(ServoSettings):
         pulses = {stop: getattr(self, key) for stop, (key, _) in sorted(ROTARY_STOPS.items())}
         return {stop: pulse for stop, pulse in pulses.items() if pulse is not None}
 
-    def beyond(self, start: int, stop: int) -> int:
+    def overshoot(self, start: int, stop: int) -> int:
         """The pulse that overshoots `stop`, coming from `start`."""
         rising = self.stops[stop] > self.stops[start]
         return self.stops[stop] + (self.overshoot_us if rising else -self.overshoot_us)
@@ -131,15 +131,15 @@ class RotaryServo(ServoSettings):
     @property
     def _reach(self) -> tuple[int, int]:
         first, *_, last = self.stops
-        return self.beyond(last, first), self.beyond(first, last)
+        return self.overshoot(last, first), self.overshoot(first, last)
 
-    def part(self, table: str, channel: str, seen_from: str) -> Part:
+    def part(self, table: str, channel: str, seen_from: str) -> Joint:
         stops = {
             key: (self.stops[stop], meaning)
             for stop, (key, meaning) in ROTARY_STOPS.items()
             if stop in self.stops
         }
-        return Part(table, channel, self.servo(self._reach), stops, seen_from)
+        return Joint(table, channel, self.servo(self._reach), stops, seen_from)
 
 
 class Motor(Settings):
@@ -179,7 +179,7 @@ class Drive(Settings):
     def pulses_per_quarter(self) -> int:
         return self.steps_per_revolution // 4 * self.microsteps
 
-    def part(self, motor: Motor, table: str, channel: str, seen_from: str) -> Part:
+    def part(self, motor: Motor, table: str, channel: str, seen_from: str) -> Joint:
         stepper = Stepper(
             motor.step_pin,
             motor.dir_pin,
@@ -190,7 +190,7 @@ class Drive(Settings):
             self.top_steps_per_second * self.microsteps,
             self.steps_per_second_squared * self.microsteps,
         )
-        return Part(table, channel, stepper, {}, seen_from, self.pulses_per_quarter)
+        return Joint(table, channel, stepper, {}, seen_from, self.pulses_per_quarter)
 
     def segments(self, quarters: Mapping[str, int], overshoot: bool = True) -> list[Segment]:
         """Turn each channel by its quarters, going past square and back to take up slack."""

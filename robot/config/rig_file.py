@@ -16,7 +16,7 @@ from cuberig.common.files import decode, is_there, read_text
 from cuberig.common.words import did_you_mean, listed
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.mechanisms.base import FORMAT, Rig
-from cuberig.robot.mechanisms.external import PlainRig
+from cuberig.robot.mechanisms.external import ExternalRig
 from cuberig.robot.mechanisms.flip import FlipRig
 from cuberig.robot.mechanisms.grippers import GripperRig
 from cuberig.robot.mechanisms.steppers import StepperRig
@@ -25,7 +25,7 @@ MECHANISMS: dict[str, type[Rig]] = {
     "flip": FlipRig,
     "grippers": GripperRig,
     "steppers": StepperRig,
-    "plain": PlainRig,
+    "plain": ExternalRig,
 }
 _MOST_BYTES = 100_000
 # Those inside a string or a comment are meant.

@@ -3,37 +3,37 @@
 from collections.abc import Callable, Sequence
 
 from cuberig.common.errors import HaltedError, RigError
-from cuberig.robot.config.joints import Part
+from cuberig.robot.config.joints import Joint
 from cuberig.robot.controllers.base import Control, sit_out_pause
 from cuberig.robot.controllers.firmware.driver import OnProgress
-from cuberig.robot.controllers.transport import Wire, restarted
+from cuberig.robot.controllers.transport import LineTransport, restarted
 from cuberig.robot.mechanisms.base import Action
 from cuberig.robot.mechanisms.external import Sketch
 from cuberig.solver.model.moves import Move
 
 
-class PlainDriver:
+class SketchDriver:
     """Such a sketch cannot tell a repeat from a new move, so nothing is ever sent twice."""
 
     def __init__(
-        self, wire: Wire, sketch: Sketch, clock: Callable[[], float], control: Control
+        self, transport: LineTransport, sketch: Sketch, clock: Callable[[], float], control: Control
     ) -> None:
-        self._wire = wire
+        self._transport = transport
         self._sketch = sketch
         self._clock = clock
         self._control = control
 
-    def start(self, parts: Sequence[Part]) -> None:
+    def start(self, parts: Sequence[Joint]) -> None:
         greeting = self._sketch.greeting
         # A reset can leave noise in front of the greeting.
-        heard = self._wire.greeting(
+        heard = self._transport.greeting(
             self._sketch.boot_seconds, lambda line: greeting and _text(line).endswith(greeting)
         )
         if greeting and not heard:
             raise RigError(
                 "no-greeting",
-                f"{self._wire.name} did not say {greeting!r}. Check the port, and sketch.baud, "
-                "sketch.greeting and sketch.boot_seconds in the rig file.",
+                f"{self._transport.name} did not say {greeting!r}. Check the port, and "
+                "sketch.baud, sketch.greeting and sketch.boot_seconds in the rig file.",
             )
 
     def release(self) -> None:
@@ -68,7 +68,7 @@ class PlainDriver:
     def _make(self, move: Move) -> None:
         sketch = self._sketch
         self._drain()
-        self._wire.write(f"{move}{sketch.line_end}".encode())
+        self._transport.write(f"{move}{sketch.line_end}".encode())
         if not self._hears(sketch.reply_to(move), sketch.timeout_seconds):
             raise RigError(
                 "no-reply",
@@ -78,11 +78,11 @@ class PlainDriver:
 
     def _drain(self) -> None:
         """Nothing said before a move is sent can be the reply to it."""
-        if any(_text(line) == self._sketch.greeting for line in self._wire.drain()):
+        if any(_text(line) == self._sketch.greeting for line in self._transport.drain()):
             raise restarted()
 
     def _hears(self, reply: str | None, seconds: float) -> bool:
-        for text in map(_text, self._wire.lines(seconds, self._control.raise_if_stopped)):
+        for text in map(_text, self._transport.lines(seconds, self._control.raise_if_stopped)):
             if text == reply:
                 return True
             if text == self._sketch.greeting:

@@ -15,16 +15,16 @@ _LONGEST_DRAIN_SECONDS = 1.0
 _LEFTOVER_SECONDS = 0.2
 
 # Told of each line: ">" for sent or "<" for received, and the text.
-Tap = Callable[[str, str], None]
+Trace = Callable[[str, str], None]
 # Called before each read of a wait, so that it can act or raise without waiting for the end.
-Meanwhile = Callable[[], None] | None
+Poll = Callable[[], None] | None
 
 
-class Wire:
-    def __init__(self, port: serial.Serial, tap: Tap | None = None) -> None:
+class LineTransport:
+    def __init__(self, port: serial.Serial, trace: Trace | None = None) -> None:
         self.name = port.port
         self._port = port
-        self._tap = tap
+        self._trace = trace
         self._unread = b""
 
     def write(self, data: bytes) -> None:
@@ -32,14 +32,14 @@ class Wire:
         with _guarded():
             self._port.write(data)
 
-    def lines(self, seconds: float, meanwhile: Meanwhile = None) -> Iterator[bytes]:
+    def lines(self, seconds: float, poll: Poll = None) -> Iterator[bytes]:
         """The lines that come in, until the time is up."""
         # Empty reads are counted too, because the simulator's clock outruns the real one.
         deadline, quiet = time.monotonic() + seconds, 0.0
         while True:
             yield from self._whole_lines()
-            if meanwhile:
-                meanwhile()
+            if poll:
+                poll()
             with _guarded():
                 late = time.monotonic() > deadline
                 if quiet >= seconds or (late and not self._port.in_waiting):
@@ -84,8 +84,8 @@ class Wire:
                 yield line
 
     def _report(self, direction: str, data: bytes) -> None:
-        if self._tap:
-            self._tap(direction, data.strip().decode("latin-1").encode("unicode_escape").decode())
+        if self._trace:
+            self._trace(direction, data.strip().decode("latin-1").encode("unicode_escape").decode())
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
-from cuberig.robot.config.camera_mount import MOST_CAMERAS, Camera
-from cuberig.robot.config.joints import Part, check_pins
+from cuberig.robot.config.camera_mount import MOST_CAMERAS, CameraMount
+from cuberig.robot.config.joints import Joint, check_pins
 from cuberig.robot.config.motors import Actuators, Segment
 from cuberig.robot.config.schema import Settings, milliseconds
 from cuberig.solver.model.geometry import Face
@@ -35,22 +35,22 @@ class Rig(Settings):
     mechanism: str
     name: str = Field(min_length=1)
     front: str = "the front of the rig"
-    camera: Camera | None = None
-    cameras: list[Camera] = Field(default_factory=list, max_length=MOST_CAMERAS)
+    camera: CameraMount | None = None
+    cameras: list[CameraMount] = Field(default_factory=list, max_length=MOST_CAMERAS)
 
     @model_validator(mode="after")
     def _pins_differ(self) -> Self:
-        check_pins(self.parts)
+        check_pins(self.joints)
         return self
 
     @property
     @abstractmethod
-    def parts(self) -> tuple[Part, ...]:
+    def joints(self) -> tuple[Joint, ...]:
         """The motors, in an order that is safe for calibrating them."""
 
     @cached_property
     def actuators(self) -> Actuators:
-        return {part.channel: part.actuator for part in self.parts}
+        return {part.channel: part.actuator for part in self.joints}
 
     @property
     def home(self) -> Pose:
@@ -87,7 +87,7 @@ class Rig(Settings):
         """Let the cube be taken out, from a pose in which a plan may end."""
         return self._action("park", (), (), self.home)
 
-    def aiming(self, pose: Pose) -> Action:
+    def camera_pose(self, pose: Pose) -> Action:
         """Let the camera see the cube, without moving the cube."""
         return self._action("look", (), [self._camera_wait()], pose)
 

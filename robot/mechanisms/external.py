@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cuberig.robot.config.joints import Part
+from cuberig.robot.config.joints import Joint
 from cuberig.robot.config.schema import Seconds, Settings, Side
 from cuberig.robot.mechanisms.base import Action, Pose, Rig
 from cuberig.solver.model.geometry import FACES, Face
@@ -32,11 +32,11 @@ class Sketch(Settings):
         return self.reply.replace("{move}", str(move))
 
 
-class PlainRig(Rig):
+class ExternalRig(Rig):
     sketch: Sketch
 
     @property
-    def parts(self) -> tuple[Part, ...]:
+    def joints(self) -> tuple[Joint, ...]:
         return ()
 
     @property

@@ -14,8 +14,8 @@ from pydantic import model_validator
 from cuberig.robot.config.joints import (
     HOMING_SECONDS,
     Drive,
+    Joint,
     Motor,
-    Part,
     Pulse,
     RotaryServo,
     ServoSettings,
@@ -77,16 +77,16 @@ class LidSettings(ServoSettings):
         return {stop: pulse for stop in Lid if (pulse := getattr(self, f"{stop}_us"))}
 
     @property
-    def part(self) -> Part:
+    def part(self) -> Joint:
         stops = {f"{stop}_us": (pulse, _MEANINGS[stop]) for stop, pulse in self.stops.items()}
-        return Part("lid", _LID, self.servo(self.stops.values()), stops)
+        return Joint("lid", _LID, self.servo(self.stops.values()), stops)
 
 
 class Turntable(Motor, Drive):
     """A holder on a stepper, which has no end stops. Its steps are per turn of the table."""
 
 
-class Waits(Settings):
+class FlipTimings(Settings):
     """Servos report nothing back, so each movement is followed by a wait."""
 
     open_closed: Seconds
@@ -102,7 +102,7 @@ class FlipRig(Rig):
     lid: LidSettings
     holder: RotaryServo | None = None
     turntable: Turntable | None = None
-    seconds: Waits
+    seconds: FlipTimings
 
     @model_validator(mode="after")
     def _has_one_holder(self) -> Self:
@@ -119,7 +119,7 @@ class FlipRig(Rig):
         return self
 
     @property
-    def parts(self) -> tuple[Part, ...]:
+    def joints(self) -> tuple[Joint, ...]:
         parts = [self.lid.part]
         if self.holder:
             parts.append(self.holder.part("holder", _HOLDER, "below"))
@@ -163,12 +163,12 @@ class FlipRig(Rig):
                 if count := abs(stop - start):
                     spin = servo_segment({_HOLDER: pulse}, count * (waits.spin_quarter or 0))
                     # The cube is loose in the holder, so a layer is pushed past square.
-                    beyond = {_HOLDER: holder.beyond(start, stop)}
+                    beyond = {_HOLDER: holder.overshoot(start, stop)}
                     push = servo_segment(beyond, count * (waits.turn_quarter or 0))
                     back = servo_segment({_HOLDER: pulse}, waits.release or 0)
                     yield stop - start, stop, [spin], [push, back]
 
-    def aiming(self, pose: FlipPose) -> Action:
+    def camera_pose(self, pose: FlipPose) -> Action:
         stop = Lid.READ if self.lid.read_us else Lid.OPEN
         return self._moving(pose, "look", (), [stop], [self._camera_wait()])
 

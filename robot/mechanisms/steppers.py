@@ -7,11 +7,11 @@ from typing import Self
 from pydantic import model_validator
 
 from cuberig.common.words import listed
-from cuberig.robot.config.joints import WAKE, Drive, Motor, Part
+from cuberig.robot.config.joints import WAKE, Drive, Joint, Motor
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.mechanisms.base import Action, Pose, Rig
 from cuberig.solver.model.geometry import FACES, Face
-from cuberig.solver.model.moves import spell, turn
+from cuberig.solver.model.moves import format_moves, turn
 
 
 class Motors(Settings):
@@ -41,7 +41,7 @@ class StepperRig(Rig):
     motors: Motors
 
     @property
-    def parts(self) -> tuple[Part, ...]:
+    def joints(self) -> tuple[Joint, ...]:
         return tuple(
             self.drive.part(
                 motor, f"motors.{face}", _channel(face), f"outside the {face.word} face"
@@ -71,7 +71,7 @@ class StepperRig(Rig):
     def _turning(self, turns: Mapping[Face, int]) -> Action:
         moves = tuple(turn(face, quarters) for face, quarters in turns.items())
         segments = self.drive.segments({_channel(face): n for face, n in turns.items()})
-        return self._action(spell(moves), moves, segments, self.home)
+        return self._action(format_moves(moves), moves, segments, self.home)
 
 
 def _channel(face: Face) -> str:

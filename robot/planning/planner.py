@@ -11,7 +11,7 @@ from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.mechanisms.base import Action, Pose, Rig
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
-from cuberig.solver.model.moves import Move, Moves, cancel, invert, turn
+from cuberig.solver.model.moves import Move, Moves, invert, simplify, turn
 from cuberig.solver.model.orientation import ORIENTATIONS, UPRIGHT, Orientation, face_turns
 from cuberig.solver.parsing.notation import parse_moves
 
@@ -20,11 +20,11 @@ Node = TypeVar("Node", bound=Hashable)
 # Once one route has finished a run of turns, slower ones may still try it: this many over the
 # whole plan, but at least this many for each run. The least is about all there are on a flip rig.
 # Four grippers have thousands of stances, and a layered solution is too long to try them all.
-_STRAGGLERS_IN_ALL, _LEAST_STRAGGLERS = 60_000, 300
+_BEAM_BUDGET, _LEAST_BEAM_WIDTH = 60_000, 300
 _EXCHANGE_TOP_AND_BOTTOM = parse_moves("R L F2 B2 R' L'")
 
 
-class Stance(NamedTuple):
+class RigState(NamedTuple):
     """How the cube lies in the rig, and where the actuators are."""
 
     orientation: Orientation
@@ -36,7 +36,7 @@ class Edge(NamedTuple):
 
     action: Action
     turns: Moves
-    to: Stance
+    to: RigState
 
 
 class Route(NamedTuple):
@@ -55,7 +55,7 @@ class Route(NamedTuple):
         return edges[::-1]
 
 
-def quickest_first(
+def dijkstra(
     start: Node, onward: Callable[[Node], Iterable[tuple[Edge, Node]]]
 ) -> Iterator[tuple[Node, Route]]:
     """Every node that can be reached, with the quickest route to it (Dijkstra's algorithm)."""
@@ -76,13 +76,13 @@ def quickest_first(
 
 
 @dataclass(frozen=True)
-class Plan:
+class MotionPlan:
     """Actions that make `moves`, from the stance `start`. A plan may be empty."""
 
     moves: Moves
     actions: tuple[Action, ...]
-    start: Stance
-    end: Stance
+    start: RigState
+    end: RigState
 
     @property
     def seconds(self) -> float:
@@ -90,27 +90,29 @@ class Plan:
 
 
 # The stance, which run of turns about one axis is in hand, and what that run still needs.
-_Progress = tuple[Stance, int, Moves]
+_Progress = tuple[RigState, int, Moves]
 
 
 class Planner:
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
-        self.loaded = Stance(UPRIGHT, rig.home)
+        self.loaded = RigState(UPRIGHT, rig.home)
         self._actions: dict[Pose, list[Action]] = {}
-        self._edges: dict[Stance, list[Edge]] = {}
+        self._edges: dict[RigState, list[Edge]] = {}
 
     def actions(self, pose: Pose) -> list[Action]:
         if pose not in self._actions:
             self._actions[pose] = list(self.rig.actions(pose))
         return self._actions[pose]
 
-    def edges(self, stance: Stance) -> list[Edge]:
-        if stance not in self._edges:
-            self._edges[stance] = [edge_of(action, stance) for action in self.actions(stance.pose)]
-        return self._edges[stance]
+    def edges(self, rig_state: RigState) -> list[Edge]:
+        if rig_state not in self._edges:
+            self._edges[rig_state] = [
+                edge_of(action, rig_state) for action in self.actions(rig_state.pose)
+            ]
+        return self._edges[rig_state]
 
-    def plan(self, cube: Cube, moves: Moves, start: Stance | None = None) -> Plan:
+    def plan(self, cube: Cube, moves: Moves, start: RigState | None = None) -> MotionPlan:
         """The quickest way to make these face turns, replayed on `cube` before it is returned.
 
         Turns of opposite faces may change places, run together or be made in parts.
@@ -122,31 +124,33 @@ class Planner:
             raise ReplayError("plan", cube.facelets)
         return plan
 
-    def _schedule(self, moves: Moves, start: Stance) -> Plan:
-        possible = cancel(_avoiding(self.rig.undriven_face, cancel(moves)))
+    def _schedule(self, moves: Moves, start: RigState) -> MotionPlan:
+        possible = simplify(_avoiding(self.rig.undriven_face, simplify(moves)))
         runs = [tuple(run) for _, run in groupby(possible, lambda move: move.face.axis)]
         runs.append(())
-        furthest, stragglers = 0, [0] * len(runs)
-        most_stragglers = max(_STRAGGLERS_IN_ALL // len(runs), _LEAST_STRAGGLERS)
+        furthest, expanded = 0, [0] * len(runs)
+        beam_width = max(_BEAM_BUDGET // len(runs), _LEAST_BEAM_WIDTH)
 
         def onward(node: _Progress) -> Iterator[tuple[Edge, _Progress]]:
-            stance, run, owed = node
-            stragglers[run] += run < furthest
-            if stragglers[run] > most_stragglers:
+            rig_state, run, remaining = node
+            expanded[run] += run < furthest
+            if expanded[run] > beam_width:
                 return
-            for edge in self.edges(stance):
+            for edge in self.edges(rig_state):
                 if not edge.turns:
-                    yield edge, (edge.to, run, owed)
-                elif (left := _still_owed(owed, edge.turns)) is not None:
+                    yield edge, (edge.to, run, remaining)
+                elif (left := _remaining_after(remaining, edge.turns)) is not None:
                     yield (
                         edge,
                         ((edge.to, run, left) if left else (edge.to, run + 1, runs[run + 1])),
                     )
 
-        for (stance, run, owed), route in quickest_first((start, 0, runs[0]), onward):
+        for (rig_state, run, remaining), route in dijkstra((start, 0, runs[0]), onward):
             furthest = max(furthest, run)
-            if not owed and self.rig.may_end(stance.pose):
-                return Plan(moves, tuple(edge.action for edge in route.edges), start, stance)
+            if not remaining and self.rig.may_end(rig_state.pose):
+                return MotionPlan(
+                    moves, tuple(edge.action for edge in route.edges), start, rig_state
+                )
         raise InputError("cannot-plan", f"The {self.rig.name} rig cannot make these moves.")
 
 
@@ -161,14 +165,14 @@ def _avoiding(undriven: Face | None, moves: Moves) -> Iterator[Move]:
             yield move
 
 
-def edge_of(action: Action, stance: Stance) -> Edge:
-    turns, orientation = face_turns(action.moves, stance.orientation)
-    return Edge(action, turns, Stance(orientation, action.pose))
+def edge_of(action: Action, rig_state: RigState) -> Edge:
+    turns, orientation = face_turns(action.moves, rig_state.orientation)
+    return Edge(action, turns, RigState(orientation, action.pose))
 
 
 @cache
-def _still_owed(owed: Moves, turns: Moves) -> Moves | None:
+def _remaining_after(remaining: Moves, turns: Moves) -> Moves | None:
     """What is left of a run after these turns, or None if they are no part of it."""
-    if {move.layer for move in turns} <= {move.layer for move in owed}:
-        return cancel(owed + invert(turns))
+    if {move.layer for move in turns} <= {move.layer for move in remaining}:
+        return simplify(remaining + invert(turns))
     return None

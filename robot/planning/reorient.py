@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.mechanisms.base import Action
-from cuberig.robot.planning.planner import Edge, Planner, Stance, edge_of, quickest_first
+from cuberig.robot.planning.planner import Edge, Planner, RigState, dijkstra, edge_of
 from cuberig.robot.planning.scan import camera_of
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
@@ -14,7 +14,7 @@ from cuberig.solver.stack.placement import turned
 from cuberig.solver.stack.puzzle import Faces, Sides
 
 # The stance, and the cube's own faces that the camera has seen.
-_Sighted = tuple[Stance, frozenset[Face]]
+_Sighted = tuple[RigState, frozenset[Face]]
 
 
 class Look(NamedTuple):
@@ -29,7 +29,7 @@ class Way(NamedTuple):
 
     actions: tuple[Action, ...]
     seconds: float
-    end: Stance
+    end: RigState
 
 
 def require_rotation(planner: Planner) -> None:
@@ -43,7 +43,7 @@ def require_rotation(planner: Planner) -> None:
 
 
 @lru_cache(maxsize=8)
-def plan_looks(planner: Planner, start: Stance) -> tuple[Look, ...]:
+def plan_looks(planner: Planner, start: RigState) -> tuple[Look, ...]:
     """The quickest way to show the camera all six faces."""
     if camera_of(planner.rig).corner:
         raise InputError(
@@ -53,44 +53,46 @@ def plan_looks(planner: Planner, start: Stance) -> tuple[Look, ...]:
         )
 
     def onward(node: _Sighted) -> Iterator[tuple[Edge, _Sighted]]:
-        stance, seen = node
-        if (face := face_in_view(planner, stance)) not in seen:
-            aim = edge_of(planner.rig.aiming(stance.pose), stance)
+        rig_state, seen = node
+        if (face := face_in_view(planner, rig_state)) not in seen:
+            aim = edge_of(planner.rig.camera_pose(rig_state.pose), rig_state)
             yield aim, (aim.to, seen | {face})
         else:
-            yield from ((edge, (edge.to, seen)) for edge, _ in _rotations(planner, stance))
+            yield from ((edge, (edge.to, seen)) for edge, _ in _rotations(planner, rig_state))
 
     nothing: frozenset[Face] = frozenset()
-    found = quickest_first((start, nothing), onward)
+    found = dijkstra((start, nothing), onward)
     route = next(route for (_, seen), route in found if len(seen) == len(FACES))
     looks: list[Look] = []
     actions: list[Action] = []
     for edge in route.edges:
         actions.append(edge.action)
-        if edge.action.name == planner.rig.aiming(edge.to.pose).name:
+        if edge.action.name == planner.rig.camera_pose(edge.to.pose).name:
             looks.append(Look(tuple(actions), face_in_view(planner, edge.to)))
             actions.clear()
     _replay(tuple(action for look in looks for action in look.actions), start, route.edges[-1].to)
     return tuple(looks)
 
 
-def face_in_view(planner: Planner, stance: Stance) -> Face:
-    return stance.orientation.face_at(camera_of(planner.rig).face)
+def face_in_view(planner: Planner, rig_state: RigState) -> Face:
+    return rig_state.orientation.face_at(camera_of(planner.rig).face)
 
 
 @lru_cache(maxsize=8)
-def ways_from(planner: Planner, start: Stance, looking: bool = False) -> Mapping[Orientation, Way]:
+def ways_from(
+    planner: Planner, start: RigState, looking: bool = False
+) -> Mapping[Orientation, Way]:
     """The quickest way to each orientation. With `looking`, it ends with the camera aimed."""
     rig = planner.rig
     ways: dict[Orientation, Way] = {}
-    for stance, route in quickest_first(start, lambda stance: _rotations(planner, stance)):
-        if rig.may_end(stance.pose):
-            aim = [rig.aiming(stance.pose)] if looking else []
-            end = stance._replace(pose=aim[0].pose) if aim else stance
+    for rig_state, route in dijkstra(start, lambda rig_state: _rotations(planner, rig_state)):
+        if rig.may_end(rig_state.pose):
+            aim = [rig.camera_pose(rig_state.pose)] if looking else []
+            end = rig_state._replace(pose=aim[0].pose) if aim else rig_state
             seconds = route.seconds + sum(a.seconds for a in (*aim, rig.parking(end.pose)))
-            if stance.orientation not in ways or seconds < ways[stance.orientation].seconds:
+            if rig_state.orientation not in ways or seconds < ways[rig_state.orientation].seconds:
                 actions = (*(edge.action for edge in route.edges), *aim)
-                ways[stance.orientation] = Way(actions, seconds, end)
+                ways[rig_state.orientation] = Way(actions, seconds, end)
     for way in ways.values():
         _replay(way.actions, start, way.end)
     return ways
@@ -102,11 +104,11 @@ def ways_to_show(lying: Faces, ways: Mapping[Orientation, Way]) -> dict[Sides, W
     return {turned(lying, held)[:4]: way for held, way in slowest_first}
 
 
-def _rotations(planner: Planner, stance: Stance) -> Iterator[tuple[Edge, Stance]]:
-    return ((edge, edge.to) for edge in planner.edges(stance) if not edge.turns)
+def _rotations(planner: Planner, rig_state: RigState) -> Iterator[tuple[Edge, RigState]]:
+    return ((edge, edge.to) for edge in planner.edges(rig_state) if not edge.turns)
 
 
-def _replay(actions: tuple[Action, ...], start: Stance, end: Stance) -> None:
+def _replay(actions: tuple[Action, ...], start: RigState, end: RigState) -> None:
     moves = (move for action in actions for move in action.moves)
     if face_turns(moves, start.orientation) != ((), end.orientation):
         raise ReplayError("plan", "of a plain cube")

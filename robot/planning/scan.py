@@ -7,27 +7,27 @@ from itertools import islice
 from typing import NamedTuple
 
 from cuberig.common.errors import InputError, ReplayError
-from cuberig.robot.config.camera_mount import Camera
+from cuberig.robot.config.camera_mount import CameraMount
 from cuberig.robot.mechanisms.base import Action, Rig
 from cuberig.robot.planning.planner import (
     Edge,
-    Plan,
+    MotionPlan,
     Planner,
+    RigState,
     Route,
-    Stance,
+    dijkstra,
     edge_of,
-    quickest_first,
 )
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES, STICKERS
-from cuberig.solver.model.moves import Move, cancel, destinations, invert, permute
+from cuberig.solver.model.moves import Move, invert, permutation, permute, simplify
 from cuberig.solver.model.orientation import Orientation
 
 # How many of the nearest useful views are compared before one is chosen.
 _VIEWS_COMPARED = 120
 
 # The stance, and where the turns so far have taken each sticker.
-_Node = tuple[Stance, bytes]
+_Node = tuple[RigState, bytes]
 
 
 class Shot(NamedTuple):
@@ -47,9 +47,9 @@ class ScanPlan:
     A turn of `restore` can slip too, so if it has any, the `last_look` comes after it.
     """
 
-    cameras: tuple[Camera, ...]
+    cameras: tuple[CameraMount, ...]
     shots: tuple[Shot, ...]
-    restore: Plan
+    restore: MotionPlan
     last_look: Shot | None
     sees_every_centre: bool
 
@@ -58,7 +58,7 @@ class ScanPlan:
         return sum(len(s.actions) for s in (*self.shots, self.restore, self.last_look) if s)
 
 
-def cameras_of(rig: Rig, count: int) -> tuple[Camera, ...]:
+def cameras_of(rig: Rig, count: int) -> tuple[CameraMount, ...]:
     """Where the cameras are, if the user has this many."""
     if count == 1 and rig.camera:
         return (rig.camera,)
@@ -74,35 +74,35 @@ def cameras_of(rig: Rig, count: int) -> tuple[Camera, ...]:
     return tuple(rig.cameras[:count])
 
 
-def camera_of(rig: Rig) -> Camera:
+def camera_of(rig: Rig) -> CameraMount:
     return cameras_of(rig, 1)[0]
 
 
 @lru_cache(maxsize=4)
-def plan_scan(planner: Planner, start: Stance, camera_count: int = 1) -> ScanPlan:
+def plan_scan(planner: Planner, start: RigState, camera_count: int = 1) -> ScanPlan:
     """Go, each time, to the view that shows the most new stickers for its seconds."""
     cameras = cameras_of(planner.rig, camera_count)
     in_frame = [place for camera in cameras for place in camera.places]
     in_view = [place for camera in cameras for place in camera.visible_places]
-    node = (start, destinations(()))
+    node = (start, permutation(()))
     shots: list[Shot] = []
     turns: list[Move] = []
     unseen = set(range(54))
     framed: set[int] = set()
     while wanted := _still_wanted(unseen, framed):
-        (stance, table), route = _next_view(planner, in_view, node, wanted)
-        edges = [*route.edges, edge_of(planner.rig.aiming(stance.pose), stance)]
+        (rig_state, table), route = _next_view(planner, in_view, node, wanted)
+        edges = [*route.edges, edge_of(planner.rig.camera_pose(rig_state.pose), rig_state)]
         node = (edges[-1].to, table)
         shots.append(Shot(tuple(edge.action for edge in edges), _stickers_at(in_frame, node)))
         turns += [turn for edge in edges for turn in edge.turns]
         unseen -= set(_stickers_at(in_view, node))
         framed |= set(shots[-1].stickers)
     _replay(shots, in_frame, start)
-    restore = planner.plan(Cube().apply(turns), invert(cancel(turns)), node[0])
+    restore = planner.plan(Cube().apply(turns), invert(simplify(turns)), node[0])
     last_look = None
     if restore.moves:
-        restored = _stickers_at(in_frame, (restore.end, destinations(())))
-        last_look = Shot((planner.rig.aiming(restore.end.pose),), restored)
+        restored = _stickers_at(in_frame, (restore.end, permutation(())))
+        last_look = Shot((planner.rig.camera_pose(restore.end.pose),), restored)
     return ScanPlan(cameras, tuple(shots), restore, last_look, unseen.isdisjoint(CENTRES))
 
 
@@ -136,21 +136,21 @@ def _next_view(
 
     def any_actions(node: _Node) -> Iterator[tuple[Edge, _Node]]:
         for edge in planner.edges(node[0]):
-            yield edge, (edge.to, node[1].translate(destinations(edge.turns)))
+            yield edge, (edge.to, node[1].translate(permutation(edge.turns)))
 
     def news(node: _Node) -> int:
         return len(unseen.intersection(_stickers_at(in_view, node)))
 
     # Layers are turned only on a rig that has no other way to show a sticker.
     for onward in (rotations, any_actions):
-        useful = (found for found in quickest_first(start, onward) if news(found[0]))
+        useful = (found for found in dijkstra(start, onward) if news(found[0]))
         if nearest := list(islice(useful, _VIEWS_COMPARED)):
             pause = planner.rig.camera_seconds + 0.01
             return max(nearest, key=lambda found: news(found[0]) / (found[1].seconds + pause))
     raise InputError("cannot-plan", f"The {planner.rig.name} rig cannot show every sticker.")
 
 
-def _replay(shots: list[Shot], in_frame: Sequence[int], start: Stance) -> None:
+def _replay(shots: list[Shot], in_frame: Sequence[int], start: RigState) -> None:
     stickers = permute(range(54), start.orientation.rotations)
     for shot in shots:
         stickers = permute(stickers, (move for action in shot.actions for move in action.moves))

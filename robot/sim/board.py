@@ -92,7 +92,9 @@ class Board:
             elif byte in b"\n":
                 line, self._incoming = bytes(self._incoming), bytearray()
                 if line not in (b"", b"\r"):
-                    self._obey(Line.decode(line) if len(line) < protocol.LONGEST_LINE else None)
+                    self._handle_line(
+                        Line.decode(line) if len(line) < protocol.LONGEST_LINE else None
+                    )
             elif len(self._incoming) < protocol.LONGEST_LINE:
                 self._incoming.append(byte)
 
@@ -100,7 +102,7 @@ class Board:
         self._boots_at = inf
         self.output += Line(UNASKED, ("READY", *_IDENTITY)).encode()
 
-    def _obey(self, line: Line | None) -> None:
+    def _handle_line(self, line: Line | None) -> None:
         if line is None:
             self.output += Line(UNASKED, ("ERR", "garbled")).encode()
             return
@@ -118,7 +120,7 @@ class Board:
         else:
             self._last_number = line.number
             try:
-                self._carry_out(verb, arguments)
+                self._dispatch(verb, arguments)
             except _RefusalError as refusal:
                 self._reply("ERR", str(refusal))
             except (TypeError, ValueError):
@@ -128,7 +130,7 @@ class Board:
         self._last_reply = Line(self._last_number or UNASKED, words).encode()
         self.output += self._last_reply
 
-    def _carry_out(self, verb: str, arguments: Sequence[str]) -> None:
+    def _dispatch(self, verb: str, arguments: Sequence[str]) -> None:
         match verb, arguments:
             case "MOVE", _:
                 self._enqueue(protocol.read_segments(arguments))
@@ -164,7 +166,7 @@ class Board:
         actuator = Stepper(*numbers) if verb == "STEPPER" else Servo(*numbers)
         if self._silence_seconds is not None:
             raise _RefusalError("armed")
-        if channel not in _CHANNELS[verb] or not _is_sound(actuator):
+        if channel not in _CHANNELS[verb] or not _is_valid(actuator):
             raise _RefusalError("range")
         self._outputs.switch_off()
         self._outputs.actuators[channel] = actuator
@@ -224,7 +226,7 @@ class Board:
         return field_words(Status(self._done, len(self._queue), self._fault, ms))
 
 
-def _is_sound(actuator: Stepper | Servo) -> bool:
+def _is_valid(actuator: Stepper | Servo) -> bool:
     if isinstance(actuator, Servo):
         pulses = range(actuator.least_us, actuator.most_us + 1)
         within = bool(pulses) and pulses[0] in PULSES_US and pulses[-1] in PULSES_US

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from typing import Any
 
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.sim.external import PlainMachine
-from cuberig.robot.sim.flip import FlipMachine
-from cuberig.robot.sim.grippers import GripperMachine
-from cuberig.robot.sim.mechanism import Machine
-from cuberig.robot.sim.steppers import StepperMachine
+from cuberig.robot.sim.external import SimExternal
+from cuberig.robot.sim.flip import SimFlip
+from cuberig.robot.sim.grippers import SimGrippers
+from cuberig.robot.sim.mechanism import SimMechanism
+from cuberig.robot.sim.steppers import SimSteppers
 from cuberig.solver.model.cube import Cube
 
-_MACHINES: dict[str, Callable[[Any, Cube], Machine]] = {
-    "flip": FlipMachine,
-    "grippers": GripperMachine,
-    "plain": PlainMachine,
-    "steppers": StepperMachine,
+_PHYSICS: dict[str, Callable[[Any, Cube], SimMechanism]] = {
+    "flip": SimFlip,
+    "grippers": SimGrippers,
+    "plain": SimExternal,
+    "steppers": SimSteppers,
 }
 
 
-def build_machine(rig: Rig, cube: Cube) -> Machine:
+def build_mechanism(rig: Rig, cube: Cube) -> SimMechanism:
     """The rig at home, with the cube put in U up and F in front."""
-    return _MACHINES[rig.mechanism](rig, cube)
+    return _PHYSICS[rig.mechanism](rig, cube)

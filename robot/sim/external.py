@@ -2,18 +2,18 @@
 
 from math import inf
 
-from cuberig.robot.mechanisms.external import PlainRig
-from cuberig.robot.sim.mechanism import Machine
+from cuberig.robot.mechanisms.external import ExternalRig
+from cuberig.robot.sim.mechanism import SimMechanism
 from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Move
 from cuberig.solver.parsing.notation import parse_moves
 
 
-class PlainMachine(Machine):
+class SimExternal(SimMechanism):
     """Both the mechanism and its board, since nothing is known of what lies between them."""
 
-    def __init__(self, rig: PlainRig, cube: Cube) -> None:
+    def __init__(self, rig: ExternalRig, cube: Cube) -> None:
         super().__init__(cube)
         self._sketch = rig.sketch
         self.now = 0.0

@@ -45,7 +45,7 @@ class Faults(NamedTuple):
         return faults
 
 
-class Cable:
+class NoisyChannel:
     """One direction of a serial line. Bytes may be spoilt or late, but never overtake."""
 
     def __init__(self, faults: Faults, random: Random) -> None:

@@ -3,8 +3,8 @@
 from cuberig.robot.mechanisms.flip import FlipRig, Lid
 from cuberig.robot.sim.mechanism import (
     SLACK_US,
-    Machine,
-    MishapError,
+    SimFaultError,
+    SimMechanism,
     is_square,
     servo_quarters,
     stepper_quarters,
@@ -14,7 +14,7 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 
 
-class FlipMachine(Machine):
+class SimFlip(SimMechanism):
     def __init__(self, rig: FlipRig, cube: Cube) -> None:
         super().__init__(cube)
         self._rig = rig
@@ -42,7 +42,7 @@ class FlipMachine(Machine):
             angle = servo_quarters(signals.widths[rig.holder.pin], rig.holder.stops)
         lid_us = signals.widths.get(rig.lid.pin, self._lid_us)
         if lid_us != self._lid_us and angle != self._angle:
-            raise MishapError("collision: the lid and the holder moved at the same time")
+            raise SimFaultError("collision: the lid and the holder moved at the same time")
         if lid_us != self._lid_us:
             self._move_lid(lid_us)
         elif angle != self._angle:
@@ -51,19 +51,19 @@ class FlipMachine(Machine):
     def _move_lid(self, width: int) -> None:
         ends = self._rig.lid.stops.values()
         if not min(ends) - SLACK_US <= width <= max(ends) + SLACK_US:
-            raise MishapError("collision: the lid was driven past its last stop")
+            raise SimFaultError("collision: the lid was driven past its last stop")
         before, self._lid_us = self._lid(), width
         if before is Lid.CLOSED and not self.is_square:
-            raise MishapError("jam: the lid opened on a layer that was out of line")
+            raise SimFaultError("jam: the lid opened on a layer that was out of line")
         if self._lid() is not Lid.OPEN and not self.is_square:
-            raise MishapError("collision: the lid moved while the holder was between stops")
+            raise SimFaultError("collision: the lid moved while the holder was between stops")
         if self._lid() is Lid.FLIP and before is not Lid.FLIP:
             self._rotate(Face.R, 0, -1)
 
     def _move_holder(self, angle: float) -> None:
         if self._rig.holder and abs(angle) > 1.3:
-            raise MishapError("collision: the holder was driven past its last stop")
+            raise SimFaultError("collision: the holder was driven past its last stop")
         if self._lid() not in (Lid.OPEN, Lid.CLOSED):
-            raise MishapError("collision: the holder moved while the lid was not open or closed")
+            raise SimFaultError("collision: the holder moved while the lid was not open or closed")
         (self._turn if self._lid() is Lid.CLOSED else self._rotate)(Face.D, self._angle, angle)
         self._angle = angle

@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 
 from cuberig.robot.mechanisms.grippers import GripperRig
-from cuberig.robot.sim.mechanism import SLACK_US, Machine, MishapError, is_square, servo_quarters
+from cuberig.robot.sim.mechanism import (
+    SLACK_US,
+    SimFaultError,
+    SimMechanism,
+    is_square,
+    servo_quarters,
+)
 from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 
 
-class GripperMachine(Machine):
+class SimGrippers(SimMechanism):
     """The jaws start open, and a hand holds the cube until they have all closed."""
 
     def __init__(self, rig: GripperRig, cube: Cube) -> None:
@@ -44,7 +50,7 @@ class GripperMachine(Machine):
                 if angle != self._angles[face]:
                     wrists[face] = angle
         if jaws and wrists:
-            raise MishapError("collision: a jaw and a wrist moved at the same time")
+            raise SimFaultError("collision: a jaw and a wrist moved at the same time")
         if jaws:
             self._move_jaws(jaws)
         if wrists:
@@ -54,35 +60,35 @@ class GripperMachine(Machine):
         # A jaw on the move holds nothing, and one of an opposite pair cannot hold the cube alone.
         steady = self._closed() - set(widths)
         if not self.in_hand and not any(self._on_axis(face) <= steady for face in steady):
-            raise MishapError("drop: nothing was holding the cube")
+            raise SimFaultError("drop: nothing was holding the cube")
         if not self.is_square or not all(is_square(self._angles[face]) for face in widths):
-            raise MishapError("collision: a jaw moved while a wrist was between stops")
+            raise SimFaultError("collision: a jaw moved while a wrist was between stops")
         self._jaws_us.update(widths)
         self.in_hand &= self._closed() != set(self._grippers)
 
     def _move_wrists(self, angles: Mapping[Face, float]) -> None:
         first = next(iter(angles))
-        team = self._on_axis(first)
-        neighbours = set(self._grippers) - team
+        pair = self._on_axis(first)
+        neighbours = set(self._grippers) - pair
         for face, angle in angles.items():
             stops = self._grippers[face].wrist.stops
             if not min(stops) - 0.3 <= angle <= max(stops) + 0.3:
-                raise MishapError(f"collision: the {face} wrist was driven past its last stop")
+                raise SimFaultError(f"collision: the {face} wrist was driven past its last stop")
         for other in sorted(neighbours):
             if other in angles or not is_square(self._angles[other] / 2):
-                raise MishapError(f"collision: the {first} wrist swung into the {other} gripper")
+                raise SimFaultError(f"collision: the {first} wrist swung into the {other} gripper")
 
         if holding := [face for face in angles if face not in self._open()]:
             travel = {
-                face: angles.get(face, self._angles[face]) - self._angles[face] for face in team
+                face: angles.get(face, self._angles[face]) - self._angles[face] for face in pair
             }
             if self._closed() == set(self._grippers):
                 for face in holding:
                     self._turn(face, self._angles[face], angles[face])
-            elif not (team <= self._closed() and neighbours <= self._open()):
-                raise MishapError(f"jam: the {first} wrist turned with the cube only partly held")
-            elif len(team) == 2 and abs(sum(travel.values())) > 0.1:
-                raise MishapError("jam: opposite wrists pulled against each other")
+            elif not (pair <= self._closed() and neighbours <= self._open()):
+                raise SimFaultError(f"jam: the {first} wrist turned with the cube only partly held")
+            elif len(pair) == 2 and abs(sum(travel.values())) > 0.1:
+                raise SimFaultError("jam: opposite wrists pulled against each other")
             else:
                 self._rotate(first, self._angles[first], angles[first])
         self._angles.update(angles)

@@ -17,12 +17,12 @@ _SLACK = 1 / 30
 SLACK_US = 15
 
 
-class MishapError(Exception):
+class SimFaultError(Exception):
     pass
 
 
-class Machine(ABC):
-    """`cube` is as seen from the rig's front. After a `mishap` nothing moves any more.
+class SimMechanism(ABC):
+    """`cube` is as seen from the rig's front. After a `fault` nothing moves any more.
 
     Layer turns are counted from 1. Those in `slips` fail to carry the layer, and those in `jams`
     stick.
@@ -30,7 +30,7 @@ class Machine(ABC):
 
     def __init__(self, cube: Cube) -> None:
         self.cube = cube
-        self.mishap: str | None = None
+        self.fault: str | None = None
         self.slips: Collection[int] = ()
         self.jams: Collection[int] = ()
         # Whether someone is holding the cube, so that it cannot fall.
@@ -43,7 +43,7 @@ class Machine(ABC):
 
     def holds(self, cube: Cube) -> bool:
         """Whether this very cube is in the rig, any way round, square and unharmed."""
-        return self.mishap is None and self.is_square and self.cube in map(cube.held, ORIENTATIONS)
+        return self.fault is None and self.is_square and self.cube in map(cube.held, ORIENTATIONS)
 
     @property
     @abstractmethod
@@ -56,11 +56,11 @@ class Machine(ABC):
         return self.is_square
 
     def drive(self, signals: Signals) -> None:
-        if self.mishap is None:
+        if self.fault is None:
             try:
                 self._move(signals)
-            except MishapError as mishap:
-                self.mishap = str(mishap)
+            except SimFaultError as fault:
+                self.fault = str(fault)
 
     @abstractmethod
     def _move(self, signals: Signals) -> None: ...
@@ -69,7 +69,7 @@ class Machine(ABC):
         if quarters := (round(after) - round(before)) % 4:
             self._turns += 1
             if self._turns in self.jams:
-                raise MishapError(f"jam: the {face.word} layer stuck")
+                raise SimFaultError(f"jam: the {face.word} layer stuck")
             if self._turns not in self.slips:
                 self.cube = self.cube.apply([turn(face, quarters)])
 

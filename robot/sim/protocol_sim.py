@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from serial import PortNotOpenError, SerialBase, SerialException
 
 from cuberig.robot.sim.board import Board
-from cuberig.robot.sim.external import PlainMachine
-from cuberig.robot.sim.faults import Cable, Faults
-from cuberig.robot.sim.mechanism import Machine
+from cuberig.robot.sim.external import SimExternal
+from cuberig.robot.sim.faults import Faults, NoisyChannel
+from cuberig.robot.sim.mechanism import SimMechanism
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -28,7 +28,7 @@ class Serial(SerialBase):
     a `pace`.
     """
 
-    board: Board | PlainMachine
+    board: Board | SimExternal
 
     def open(self) -> None:
         address, _, query = (self.port or "").partition("?")
@@ -36,15 +36,18 @@ class Serial(SerialBase):
             raise SerialException("the simulator's port is sim:// with nothing after it")
         self._faults = Faults.from_query(query)
         random = Random(self._faults.seed)
-        self._to_board, self._to_host = Cable(self._faults, random), Cable(self._faults, random)
+        self._to_board, self._to_host = (
+            NoisyChannel(self._faults, random),
+            NoisyChannel(self._faults, random),
+        )
         self._received = bytearray()
         self.board = Board(lambda signals: None)
         self._due = time.monotonic()
         self.is_open = True
 
-    def attach(self, machine: Machine) -> None:
-        machine.slips, machine.jams = self._faults.slip, self._faults.jam
-        self.board = machine if isinstance(machine, PlainMachine) else Board(machine.drive)
+    def attach(self, mechanism: SimMechanism) -> None:
+        mechanism.slips, mechanism.jams = self._faults.slip, self._faults.jam
+        self.board = mechanism if isinstance(mechanism, SimExternal) else Board(mechanism.drive)
 
     def close(self) -> None:
         if self.is_open:

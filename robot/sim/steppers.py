@@ -2,13 +2,13 @@
 
 from cuberig.common.words import listed
 from cuberig.robot.mechanisms.steppers import StepperRig
-from cuberig.robot.sim.mechanism import Machine, MishapError, is_square, stepper_quarters
+from cuberig.robot.sim.mechanism import SimFaultError, SimMechanism, is_square, stepper_quarters
 from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 
 
-class StepperMachine(Machine):
+class SimSteppers(SimMechanism):
     def __init__(self, rig: StepperRig, cube: Cube) -> None:
         super().__init__(cube)
         self._rig = rig
@@ -27,8 +27,8 @@ class StepperMachine(Machine):
         for face, quarters in travel.items():
             neighbours = [other for other in FACES if other.axis != face.axis]
             if moving := [other for other in neighbours if other in travel]:
-                raise MishapError(f"jam: {listed([face, *moving])} turned at the same time")
+                raise SimFaultError(f"jam: {listed([face, *moving])} turned at the same time")
             if askew := [other for other in neighbours if not is_square(self._angles[other])]:
-                raise MishapError(f"jam: {face} turned while {listed(askew)} was out of line")
+                raise SimFaultError(f"jam: {face} turned while {listed(askew)} was out of line")
             self._turn(face, self._angles[face], self._angles[face] + quarters)
             self._angles[face] += quarters

@@ -9,11 +9,11 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from cuberig.solver.layered.stages import Stage
+from cuberig.solver.layered.stages import StageSpec
 from cuberig.solver.layered.state import HOME, SLOT_OF, SPAN, Positions, case_of, unfinished
 from cuberig.solver.model.cubies import stickers_of
 from cuberig.solver.model.geometry import Face
-from cuberig.solver.model.moves import Moves, cancel, destinations, invert, turn
+from cuberig.solver.model.moves import Moves, invert, permutation, simplify, turn
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.parsing.notation import parse_moves
 
@@ -36,7 +36,7 @@ class Option(NamedTuple):
     piece: int | None = None
 
 
-def options(stage: Stage, positions: Positions) -> list[Option]:
+def options(stage: StageSpec, positions: Positions) -> list[Option]:
     """Ways to make progress in an unfinished stage without losing any."""
     case = case_of(stage, positions)
     if stage.working_slot is None:
@@ -45,7 +45,7 @@ def options(stage: Stage, positions: Positions) -> list[Option]:
 
 
 @cache
-def _macros(stage: Stage) -> list[Macro]:
+def _macros(stage: StageSpec) -> list[Macro]:
     up = Face.U if stage.working_slot else Face.D
     holds = [hold for hold in ORIENTATIONS if hold.up == up]
     setups: list[Moves] = [()]
@@ -55,8 +55,8 @@ def _macros(stage: Stage) -> list[Macro]:
     for text, purpose in stage.sequences.items():
         sequence = parse_moves(text)
         for hold, setup in product(holds, setups):
-            turns = cancel(face_turns(setup + sequence, hold)[0])
-            macros.append(Macro(hold, setup, sequence, purpose, turns, destinations(turns)))
+            turns = simplify(face_turns(setup + sequence, hold)[0])
+            macros.append(Macro(hold, setup, sequence, purpose, turns, permutation(turns)))
     return macros
 
 
@@ -66,7 +66,7 @@ class _Insertion(NamedTuple):
 
 
 @cache
-def _slot_cases(stage: Stage) -> dict[tuple[int, int], list[_Insertion]]:
+def _slot_cases(stage: StageSpec) -> dict[tuple[int, int], list[_Insertion]]:
     """For each piece and each place it may be, the macros that take it home."""
     homes = HOME[SPAN[stage]]
     cases = defaultdict(list)
@@ -75,20 +75,17 @@ def _slot_cases(stage: Stage) -> dict[tuple[int, int], list[_Insertion]]:
         piece = homes.index(SLOT_OF[stickers_of(slot)[0]])
         source = macro.table.index(homes[piece])
         # A set-up turn is only worth making to fetch the piece.
-        if (
-            not macro.setup
-            or destinations(face_turns(macro.setup, macro.hold)[0])[source] != source
-        ):
+        if not macro.setup or permutation(face_turns(macro.setup, macro.hold)[0])[source] != source:
             disturbs = unfinished(stage, HOME.translate(macro.table))
             cases[piece, source].append(_Insertion(Option((macro,), piece), disturbs))
     return dict(cases)
 
 
-def _to_do(stage: Stage, case: bytes) -> set[int]:
+def _to_do(stage: StageSpec, case: bytes) -> set[int]:
     return {piece for piece, home in enumerate(HOME[SPAN[stage]]) if case[piece] != home}
 
 
-def _insertions(stage: Stage, case: bytes) -> list[Option]:
+def _insertions(stage: StageSpec, case: bytes) -> list[Option]:
     to_do = _to_do(stage, case)
     return [
         option
@@ -98,7 +95,7 @@ def _insertions(stage: Stage, case: bytes) -> list[Option]:
     ]
 
 
-def _extractions(stage: Stage, case: bytes) -> list[Option]:
+def _extractions(stage: StageSpec, case: bytes) -> list[Option]:
     """When every piece is stuck in a slot of its own layer, one must first be pushed out."""
     to_do = _to_do(stage, case)
     pushes = [
@@ -116,9 +113,9 @@ def _extractions(stage: Stage, case: bytes) -> list[Option]:
 
 
 @cache
-def _layer_cases(stage: Stage) -> dict[bytes, list[Option]]:
+def _layer_cases(stage: StageSpec) -> dict[bytes, list[Option]]:
     """For each case of a last-layer stage, every way to finish it in the fewest sequences."""
-    undoing = [(macro, destinations(invert(macro.turns))) for macro in _macros(stage)]
+    undoing = [(macro, permutation(invert(macro.turns))) for macro in _macros(stage)]
     cases = {case_of(stage, HOME): [Option(())]}
     frontier = {case_of(stage, HOME): HOME}
     while frontier:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from cuberig.solver.layered.solver import LayeredSolution, StageSolution, Step
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import KINDS
+from cuberig.solver.model.cubies import ORBITS
 from cuberig.solver.model.geometry import STICKERS, Face
-from cuberig.solver.model.moves import Move, destinations
+from cuberig.solver.model.moves import Move, permutation
 
 COORDINATES_KEY = (
     "A sticker is (x, y, z, axis): x runs back to front, y left to right and z bottom to top, "
@@ -61,13 +61,13 @@ def _in_words(move: Move) -> str:
 def _instruction(cube: Cube, step: Step) -> Instruction:
     held = cube.held(step.hold)
     moves = step.setup + step.sequence
-    table = destinations(moves)
+    table = permutation(moves)
     pieces, marked = [], []
     for piece in step.pieces:
         colours = [cube.colour_of(Face(letter)) for letter in piece]
         kind, slot = next(
             (kind, slot)
-            for kind in KINDS
+            for kind in ORBITS
             for slot in kind.slots
             if {held.colours[n] for n in slot} == set(colours)
         )

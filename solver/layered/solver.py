@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from cuberig.common.errors import ReplayError
 from cuberig.solver.layered.cases import Option, options
-from cuberig.solver.layered.stages import STAGES, Stage
+from cuberig.solver.layered.stages import STAGES, StageSpec
 from cuberig.solver.layered.state import HOME, SPAN, Positions, case_of, positions_of
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
-from cuberig.solver.model.moves import Moves, cancel, join
+from cuberig.solver.model.moves import Moves, join, simplify
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
-from cuberig.solver.model.validation import checked_cube
+from cuberig.solver.model.validation import validate
 
 # How many part solutions are followed from each level of progress.
 BEAM_WIDTH = 32
@@ -29,7 +29,7 @@ class Attempt(NamedTuple):
 
     start: Orientation
     turns: Moves
-    choices: tuple[tuple[Stage, Option], ...]
+    choices: tuple[tuple[StageSpec, Option], ...]
 
 
 def best_attempt(cube: Cube, first_faces: Iterable[Face]) -> Attempt:
@@ -97,7 +97,7 @@ class StageSolution:
 
     @property
     def moves(self) -> Moves:
-        return cancel(move for step in self.steps for move in step.turns)
+        return simplify(move for step in self.steps for move in step.turns)
 
 
 @dataclass(frozen=True)
@@ -109,15 +109,15 @@ class LayeredSolution:
     @property
     def moves(self) -> Moves:
         """Face turns for the cube as it was given, cancelled across the stages."""
-        return cancel(move for stage in self.stages for move in stage.moves)
+        return simplify(move for stage in self.stages for move in stage.moves)
 
 
 def solve_layered(cube: Cube, first_face: Face | None = None) -> LayeredSolution:
     """Solve from `first_face`, or from whichever face gives the fewest turns."""
-    checked_cube(cube.colours)
+    validate(cube.colours)
     attempt = best_attempt(cube, [first_face] if first_face else FACES)
     positions = positions_of(cube.held(attempt.start))
-    steps: dict[Stage, list[Step]] = {stage: [] for stage in STAGES}
+    steps: dict[StageSpec, list[Step]] = {stage: [] for stage in STAGES}
     for stage, option in attempt.choices:
         steps[stage] += _steps(stage, option, positions, attempt.start)
         for macro in option.macros:
@@ -133,7 +133,7 @@ def solve_layered(cube: Cube, first_face: Face | None = None) -> LayeredSolution
 
 
 def _steps(
-    stage: Stage, option: Option, positions: Positions, start: Orientation
+    stage: StageSpec, option: Option, positions: Positions, start: Orientation
 ) -> Iterator[Step]:
     """The option's macros, renamed from the search's faces to the cube's own."""
     for number, macro in enumerate(option.macros, 1):

@@ -16,7 +16,7 @@ class Goal(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class StageSpec:
     """`pieces` are named with the first face as U; the rest is as the cube is held.
 
     A stage with a `working_slot` fills it with one piece after another. The others treat their
@@ -36,7 +36,7 @@ _TOP_CORNERS, _BOTTOM_CORNERS = CORNERS.names[:4], CORNERS.names[4:]
 _TOP_EDGES, _BOTTOM_EDGES, _MIDDLE_EDGES = EDGES.names[:4], EDGES.names[4:8], EDGES.names[8:]
 
 STAGES = (
-    Stage(
+    StageSpec(
         "top corners",
         "Restore the four corners of the first face.",
         _TOP_CORNERS,
@@ -62,7 +62,7 @@ STAGES = (
             ),
         },
     ),
-    Stage(
+    StageSpec(
         "top edges",
         "Restore the four edges of the first face.",
         _TOP_EDGES,
@@ -88,7 +88,7 @@ STAGES = (
             ),
         },
     ),
-    Stage(
+    StageSpec(
         "middle edges",
         "Restore the four edges of the middle layer.",
         _MIDDLE_EDGES,
@@ -100,7 +100,7 @@ STAGES = (
             "Take out the corner above the slot, pair it with the edge, and put both in.",
         ),
     ),
-    Stage(
+    StageSpec(
         "place bottom corners",
         "Turn the cube over, and bring the last four corners to their slots, any way round.",
         _BOTTOM_CORNERS,
@@ -115,7 +115,7 @@ STAGES = (
             **dict.fromkeys(("F R U R' U' F'", "F U R U' R' F'"), "Swap the corners in two pairs."),
         },
     ),
-    Stage(
+    StageSpec(
         "orient bottom corners",
         "Twist those corners until they are restored.",
         _BOTTOM_CORNERS,
@@ -130,7 +130,7 @@ STAGES = (
             "Twist three corners in their slots.",
         ),
     ),
-    Stage(
+    StageSpec(
         "place bottom edges",
         "Bring the last four edges to their slots, any way round.",
         _BOTTOM_EDGES,
@@ -142,7 +142,7 @@ STAGES = (
             ),
         },
     ),
-    Stage(
+    StageSpec(
         "orient bottom edges",
         "Flip those edges, in pairs, until the cube is solved.",
         _BOTTOM_EDGES,

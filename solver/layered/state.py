@@ -3,9 +3,9 @@
 Twenty bytes, moved by a single `bytes.translate`, keep plain Python quick enough to search.
 """
 
-from cuberig.solver.layered.stages import STAGES, Goal, Stage
+from cuberig.solver.layered.stages import STAGES, Goal, StageSpec
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import KINDS, stickers_of
+from cuberig.solver.model.cubies import ORBITS, stickers_of
 
 Positions = bytes
 
@@ -16,7 +16,7 @@ SPAN = {
     for stage in STAGES
 }
 
-_FIRST_IN_SLOT = {sticker: slot[0] for kind in KINDS for slot in kind.slots for sticker in slot}
+_FIRST_IN_SLOT = {sticker: slot[0] for kind in ORBITS for slot in kind.slots for sticker in slot}
 SLOT_OF = bytes(_FIRST_IN_SLOT.get(sticker, sticker) for sticker in range(256))
 
 
@@ -24,20 +24,20 @@ def positions_of(cube: Cube) -> Positions:
     """The positions on a legal cube."""
     found = {
         kind.names[placed.piece]: slot[placed.twist]
-        for kind in KINDS
+        for kind in ORBITS
         for slot, placed in zip(kind.slots, kind.read(cube.facelets), strict=True)
         if placed
     }
     return bytes(found[piece] for piece in PIECES)
 
 
-def case_of(stage: Stage, positions: Positions) -> bytes:
+def case_of(stage: StageSpec, positions: Positions) -> bytes:
     """All that the stage cares about. It equals `HOME[SPAN[stage]]` when the stage is done."""
     own = positions[SPAN[stage]]
     return own.translate(SLOT_OF) if stage.goal is Goal.PLACED else own
 
 
-def unfinished(stage: Stage, positions: Positions) -> frozenset[int]:
+def unfinished(stage: StageSpec, positions: Positions) -> frozenset[int]:
     """Which of the stage's four pieces have not reached its goal."""
     case, home = case_of(stage, positions), HOME[SPAN[stage]]
     return frozenset(piece for piece in range(4) if case[piece] != home[piece])

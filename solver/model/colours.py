@@ -34,12 +34,12 @@ BLUE = Colour("blue", "B", (20, 80, 190))
 
 # The colour of each face, in URFDLB order.
 Scheme = tuple[Colour, ...]
-USUAL: Scheme = (WHITE, RED, GREEN, YELLOW, ORANGE, BLUE)
+WESTERN_SCHEME: Scheme = (WHITE, RED, GREEN, YELLOW, ORANGE, BLUE)
 
 NAMED = {
     colour.name: colour
     for colour in (
-        *USUAL,
+        *WESTERN_SCHEME,
         Colour("black", "K", (45, 45, 45)),
         Colour("brown", "N", (125, 80, 40)),
         Colour("cyan", "C", (40, 200, 220)),

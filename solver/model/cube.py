@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from cuberig.common.errors import InputError
-from cuberig.solver.model.colours import USUAL, Colour, Scheme
+from cuberig.solver.model.colours import WESTERN_SCHEME, Colour, Scheme
 from cuberig.solver.model.geometry import CENTRES, FACES, Face
 from cuberig.solver.model.moves import Move, permute
 from cuberig.solver.model.orientation import Orientation
@@ -26,7 +26,7 @@ class Cube:
     """
 
     facelets: str = SOLVED_FACELETS
-    scheme: Scheme = USUAL
+    scheme: Scheme = WESTERN_SCHEME
 
     def __post_init__(self) -> None:
         if (

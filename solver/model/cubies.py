@@ -11,7 +11,7 @@ from cuberig.solver.model.cube import SOLVED_FACELETS, Cube
 from cuberig.solver.model.geometry import STICKER_NUMBER, Face, Sticker, combine
 
 
-class Placed(NamedTuple):
+class Cubie(NamedTuple):
     """A piece, numbered by its home slot, and how far it is twisted or flipped."""
 
     piece: int
@@ -19,7 +19,7 @@ class Placed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PieceKind:
+class Orbit:
     """Corners or edges. A corner's name goes clockwise, from its U or D face."""
 
     word: str
@@ -34,21 +34,21 @@ class PieceKind:
         """The stickers of each slot, in the order of its name."""
         return tuple(stickers_of(name) for name in self.names)
 
-    def letters(self, placed: Placed) -> str:
+    def letters(self, placed: Cubie) -> str:
         """What a slot shows when it holds this piece."""
         name = self.names[placed.piece]
         return name[self.sides - placed.twist :] + name[: self.sides - placed.twist]
 
     @cached_property
-    def by_letters(self) -> dict[str, Placed]:
-        ways = (Placed(p, twist) for p in range(len(self.names)) for twist in range(self.sides))
+    def by_letters(self) -> dict[str, Cubie]:
+        ways = (Cubie(p, twist) for p in range(len(self.names)) for twist in range(self.sides))
         return {self.letters(placed): placed for placed in ways}
 
-    def read(self, facelets: str) -> list[Placed | None]:
+    def read(self, facelets: str) -> list[Cubie | None]:
         """What is in each slot; None where the stickers make no real piece."""
         return [self.by_letters.get("".join([facelets[n] for n in slot])) for slot in self.slots]
 
-    def total_twist(self, pieces: Sequence[Placed]) -> int:
+    def total_twist(self, pieces: Sequence[Cubie]) -> int:
         """Turns never change this, so it is 0 on a cube that can be solved."""
         return sum(twist for _, twist in pieces) % self.sides
 
@@ -60,19 +60,19 @@ def stickers_of(name: str) -> tuple[int, ...]:
     return tuple(STICKER_NUMBER[Sticker(piece, face)] for face in faces)
 
 
-CORNERS = PieceKind("corner", ("URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DBL", "DRB"))
-EDGES = PieceKind("edge", ("UR", "UF", "UL", "UB", "DR", "DF", "DL", "DB", "FR", "FL", "BL", "BR"))
-KINDS = (CORNERS, EDGES)
+CORNERS = Orbit("corner", ("URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DBL", "DRB"))
+EDGES = Orbit("edge", ("UR", "UF", "UL", "UB", "DR", "DF", "DL", "DB", "FR", "FL", "BL", "BR"))
+ORBITS = (CORNERS, EDGES)
 
 
-def parity(pieces: Sequence[Placed]) -> int:
+def parity(pieces: Sequence[Cubie]) -> int:
     """1 if it takes an odd number of swaps to send every piece home."""
     return sum(a.piece > b.piece for a, b in combinations(pieces, 2)) % 2
 
 
-def facelets_of(corners: Sequence[Placed], edges: Sequence[Placed]) -> str:
+def facelets_of(corners: Sequence[Cubie], edges: Sequence[Cubie]) -> str:
     letters = list(SOLVED_FACELETS)
-    for kind, pieces in zip(KINDS, (corners, edges), strict=True):
+    for kind, pieces in zip(ORBITS, (corners, edges), strict=True):
         for slot, placed in zip(kind.slots, pieces, strict=True):
             for sticker, letter in zip(slot, kind.letters(placed), strict=True):
                 letters[sticker] = letter
@@ -81,22 +81,22 @@ def facelets_of(corners: Sequence[Placed], edges: Sequence[Placed]) -> str:
 
 def random_cube(random: Random) -> Cube:
     """Any state that can be solved, each as likely as the next."""
-    corners, edges = (_shuffled(kind, random) for kind in KINDS)
+    corners, edges = (_shuffled(kind, random) for kind in ORBITS)
     if parity(corners) != parity(edges):
         edges[:2] = edges[1], edges[0]
     return Cube(facelets_of(corners, edges))
 
 
-def _shuffled(kind: PieceKind, random: Random) -> list[Placed]:
+def _shuffled(kind: Orbit, random: Random) -> list[Cubie]:
     *free, last = random.sample(range(len(kind.names)), len(kind.names))
-    pieces = [Placed(piece, random.randrange(kind.sides)) for piece in free]
-    return [*pieces, Placed(last, -kind.total_twist(pieces) % kind.sides)]
+    pieces = [Cubie(piece, random.randrange(kind.sides)) for piece in free]
+    return [*pieces, Cubie(last, -kind.total_twist(pieces) % kind.sides)]
 
 
 def sticker_homes(cube: Cube) -> list[int]:
     """For each of the 54 places of a legal cube, where the sticker that is there belongs."""
     homes = list(range(len(SOLVED_FACELETS)))
-    for kind in KINDS:
+    for kind in ORBITS:
         for slot, placed in zip(kind.slots, kind.read(cube.facelets), strict=True):
             assert placed is not None
             for side, place in enumerate(slot):

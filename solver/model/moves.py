@@ -69,7 +69,7 @@ def rotation(face: Face, quarters: int) -> Move:
     return Move("yxz"[face.axis], (quarters if face in "URF" else -quarters) % 4)
 
 
-def spell(moves: Iterable[Move]) -> str:
+def format_moves(moves: Iterable[Move]) -> str:
     return " ".join(map(str, moves))
 
 
@@ -80,7 +80,7 @@ def invert(moves: Sequence[Move]) -> Moves:
 _AXES = {layer: face.axis for layer, (face, _) in LAYERS.items()}
 
 
-def cancel(moves: Iterable[Move]) -> Moves:
+def simplify(moves: Iterable[Move]) -> Moves:
     """Merge turns of one layer, also across turns about the same axis: R L R' is L."""
     kept: list[Move] = []
     for move in moves:
@@ -115,29 +115,29 @@ def _merge_into(kept: list[Move], move: Move) -> None:
 _STAY = bytes(range(256))
 
 
-def destinations(moves: Iterable[Move]) -> bytes:
+def permutation(moves: Iterable[Move]) -> bytes:
     """Where the moves take each sticker.
 
     The table has 256 entries so that `bytes.translate` can move many stickers in one call.
     """
     table = _STAY
     for move in moves:
-        table = table.translate(_destinations(move))
+        table = table.translate(_permutation(move))
     return table
 
 
 def permute(stickers: Sequence[T], moves: Iterable[Move]) -> tuple[T, ...]:
     """Whatever is written on the 54 stickers, after the moves."""
     moved = list(stickers)
-    for sticker, destination in zip(stickers, destinations(moves)[:54], strict=True):
+    for sticker, destination in zip(stickers, permutation(moves)[:54], strict=True):
         moved[destination] = sticker
     return tuple(moved)
 
 
 @cache
-def _destinations(move: Move) -> bytes:
+def _permutation(move: Move) -> bytes:
     if move.quarters > 1:
-        return destinations([Move(move.layer, 1)] * move.quarters)
+        return permutation([Move(move.layer, 1)] * move.quarters)
     axis = move.face.normal
 
     def clockwise(vector: Vector) -> Vector:

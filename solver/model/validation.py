@@ -9,7 +9,7 @@ from cuberig.common.errors import InputError
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube, name_by_centres
-from cuberig.solver.model.cubies import CORNERS, EDGES, KINDS, PieceKind, Placed, parity
+from cuberig.solver.model.cubies import CORNERS, EDGES, ORBITS, Cubie, Orbit, parity
 from cuberig.solver.model.face_order import ACROSS_THE_NET, STANDARD, arrange, layout_of
 from cuberig.solver.model.geometry import CENTRES, FACES, Face, describe_sticker, rotated_face
 
@@ -55,8 +55,8 @@ def _faults(colours: Sequence[Colour]) -> Iterator[Fault]:
         yield from clashes
         return
     facelets = name_by_centres(colours)
-    whole: dict[PieceKind, list[Placed]] = {}
-    for kind in KINDS:
+    whole: dict[Orbit, list[Cubie]] = {}
+    for kind in ORBITS:
         found = kind.read(facelets)
         faults = list(_piece_faults(kind, found, colours))
         yield from faults
@@ -93,7 +93,7 @@ def _centre_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
 
 
 def _piece_faults(
-    kind: PieceKind, found: Sequence[Placed | None], colours: Sequence[Colour]
+    kind: Orbit, found: Sequence[Cubie | None], colours: Sequence[Colour]
 ) -> Iterator[Fault]:
     def painted(stickers: Sequence[int]) -> str:
         return "-".join(colours[sticker].name for sticker in stickers)
@@ -233,7 +233,7 @@ class IllegalCubeError(InputError):
         super().__init__("illegal-cube", "\n".join(lines), marked)
 
 
-def checked_cube(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -> Cube:
+def validate(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -> Cube:
     """The cube with these stickers, or `IllegalCubeError`. Nothing is ever repaired.
 
     `typed` is the same stickers in the order the user listed them, if that order may be the slip.

@@ -13,7 +13,7 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.face_order import STANDARD, Layout, arrange, layout_of
 from cuberig.solver.model.geometry import FACES, Face, view
 from cuberig.solver.model.moves import permute, rotation
-from cuberig.solver.model.validation import checked_cube, is_legal
+from cuberig.solver.model.validation import is_legal, validate
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.parsing.tokens import (
     Symbol,
@@ -49,7 +49,7 @@ def read_state(text: str, order: str | None = None) -> Cube:
     typed = _colours([symbol for row in rows for symbol in row], text)
     if [len(row) for row in rows] == _NET_ROWS:
         return _read_net(typed, rows)
-    return checked_cube(arrange(typed, layout), typed)
+    return validate(arrange(typed, layout), typed)
 
 
 def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
@@ -88,7 +88,7 @@ def _read_labelled(text: str) -> Cube:
             message = f"The {face} face has {len(row)} stickers, not 9. Count them again."
             raise InputError("sticker-count", message, face.stickers)
     typed = _colours([symbol for row in rows for symbol in row], text)
-    return checked_cube(arrange(typed, layout_of("".join(faces))))
+    return validate(arrange(typed, layout_of("".join(faces))))
 
 
 def _read_net(typed: Sequence[Colour], rows: Sequence[Sequence[Symbol]]) -> Cube:
@@ -110,7 +110,7 @@ def _read_net(typed: Sequence[Colour], rows: Sequence[Sequence[Symbol]]) -> Cube
             "Indent them to sit over the second, with the sides in the order left, front, right, "
             "back.",
         )
-    return checked_cube((legal or readings)[0])
+    return validate((legal or readings)[0])
 
 
 def _net_layout(top: int, bottom: int) -> Layout:

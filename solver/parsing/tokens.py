@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from cuberig.solver.model.colours import NAMED, USUAL, Colour
+from cuberig.solver.model.colours import NAMED, WESTERN_SCHEME, Colour
 from cuberig.solver.model.geometry import FACES
 
 # Curly quotes, primes and accents, which NFKC leaves alone or takes apart.
@@ -92,7 +92,9 @@ def colours_of(symbols: Sequence[str]) -> list[Colour]:
     ranked = [symbol for symbol, _ in Counter(symbols).most_common()]
     names = [NAMED[symbol] for symbol in ranked if symbol in NAMED]
     known = _letter_meanings(set(ranked[:6]), names) | NAMED
-    spare = [c.rgb for c in USUAL if c.rgb not in {known[s].rgb for s in ranked if s in known}]
+    spare = [
+        c.rgb for c in WESTERN_SCHEME if c.rgb not in {known[s].rgb for s in ranked if s in known}
+    ]
     for symbol in ranked:
         if symbol not in known:
             name = symbol if len(symbol) > 1 else f"colour {symbol.upper()}"
@@ -103,14 +105,14 @@ def colours_of(symbols: Sequence[str]) -> list[Colour]:
 def _letter_meanings(commonest: set[str], names: Sequence[Colour]) -> dict[str, Colour]:
     by_face = {
         face.lower(): colour._replace(letter=face.value)
-        for face, colour in zip(FACES, USUAL, strict=True)
+        for face, colour in zip(FACES, WESTERN_SCHEME, strict=True)
     }
     if commonest <= set(by_face):
         return by_face
-    by_initial = {colour.letter.lower(): colour for colour in USUAL}
+    by_initial = {colour.letter.lower(): colour for colour in WESTERN_SCHEME}
     # Other languages use some of the same initials for other colours: G is gelb in German.
     if not names and len(commonest - set(by_initial)) > 1:
         return {}
     # Beside "blue" and "black", a lone B means neither.
-    unclear = {colour.name[0] for colour in names if colour not in USUAL}
+    unclear = {colour.name[0] for colour in names if colour not in WESTERN_SCHEME}
     return {letter: colour for letter, colour in by_initial.items() if letter not in unclear}

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from cuberig.common.errors import CuberigError
-from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.placement import poses
 from cuberig.solver.stack.puzzle import Puzzle, Stack
 
 MOST_PART_STACKS = 1_000_000
 
 
-def _taller(puzzle: Puzzle, stack: Stack, clock: Clock) -> Iterator[Stack]:
+def _taller(puzzle: Puzzle, stack: Stack, clock: Deadline) -> Iterator[Stack]:
     """The stack with the next cube on it, in each way that repeats no colour."""
     clock.tick()
     shown = {pair for sides in stack for pair in enumerate(sides)}
@@ -19,7 +19,7 @@ def _taller(puzzle: Puzzle, stack: Stack, clock: Clock) -> Iterator[Stack]:
             yield (*stack, sides)
 
 
-def recursive(puzzle: Puzzle, clock: Clock, stack: Stack = ()) -> Iterator[Stack]:
+def recursive(puzzle: Puzzle, clock: Deadline, stack: Stack = ()) -> Iterator[Stack]:
     if len(stack) == len(puzzle.cubes):
         yield stack
     else:
@@ -27,7 +27,7 @@ def recursive(puzzle: Puzzle, clock: Clock, stack: Stack = ()) -> Iterator[Stack
             yield from recursive(puzzle, clock, taller)
 
 
-def iterative(puzzle: Puzzle, clock: Clock) -> Iterator[Stack]:
+def iterative(puzzle: Puzzle, clock: Deadline) -> Iterator[Stack]:
     untried: list[Stack] = [()]
     while untried:
         stack = untried.pop()
@@ -37,7 +37,7 @@ def iterative(puzzle: Puzzle, clock: Clock) -> Iterator[Stack]:
             untried.extend(_taller(puzzle, stack, clock))
 
 
-def breadth_first(puzzle: Puzzle, clock: Clock) -> Iterator[Stack]:
+def breadth_first(puzzle: Puzzle, clock: Deadline) -> Iterator[Stack]:
     level: list[Stack] = [()]
     for _ in puzzle.cubes:
         lower, level = level, []

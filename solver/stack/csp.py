@@ -10,7 +10,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.deadline import Deadline
 
 OPEN = -1
 FOUND, PAUSED, FINISHED = range(3)
@@ -123,7 +123,10 @@ class _State(NamedTuple):
 
 
 def choices(
-    cubes: Sequence[Sequence[Edge]], limits: Mapping[str, Limit], clock: Clock, report: bool = False
+    cubes: Sequence[Sequence[Edge]],
+    limits: Mapping[str, Limit],
+    clock: Deadline,
+    report: bool = False,
 ) -> Iterator[tuple[Edge, ...]]:
     """Each choice once, even where a cube has two edges alike. `report` tells the share done."""
     state = _start(cubes, limits)

@@ -16,7 +16,7 @@ class TimeUpError(CuberigError):
     """The search was cut short, which says nothing about whether there is a solution."""
 
 
-class Clock:
+class Deadline:
     """It starts when it is made. `on_progress` may raise an exception to stop the search."""
 
     def __init__(self, time_ms: int | None = None, on_progress: OnProgress | None = None) -> None:

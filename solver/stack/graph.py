@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from cuberig.solver.stack.csp import Edge, Limit, choices
-from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.puzzle import Faces, Puzzle, Stack, colour_counts
 
 # One edge of each cube.
@@ -19,7 +19,7 @@ Edges = tuple[Edge, ...]
 Ring = dict[int, tuple[str, str]]
 
 
-def stacks(puzzle: Puzzle, clock: Clock) -> Iterator[Stack]:
+def stacks(puzzle: Puzzle, clock: Deadline) -> Iterator[Stack]:
     for front_back, left_right in edge_pairs(puzzle.cubes, clock):
         for fronts in _directed(front_back):
             for lefts in _directed(left_right):
@@ -27,7 +27,7 @@ def stacks(puzzle: Puzzle, clock: Clock) -> Iterator[Stack]:
                 yield tuple(fronts[cube] + lefts[cube] for cube in range(len(puzzle.cubes)))
 
 
-def count(puzzle: Puzzle, clock: Clock) -> tuple[int, int]:
+def count(puzzle: Puzzle, clock: Deadline) -> tuple[int, int]:
     """How many stacks there are, and how many up to symmetry, without making any of them."""
     total = twice_the_classes = 0
     for pair in edge_pairs(puzzle.cubes, clock):
@@ -39,7 +39,7 @@ def count(puzzle: Puzzle, clock: Clock) -> tuple[int, int]:
     return total, twice_the_classes // 2
 
 
-def edge_pairs(cubes: Sequence[Faces], clock: Clock) -> Iterator[tuple[Edges, Edges]]:
+def edge_pairs(cubes: Sequence[Faces], clock: Deadline) -> Iterator[tuple[Edges, Edges]]:
     """Each way to pick the front-back and left-right edges with no colour more than twice in one.
 
     There may be more colours than cubes. The hidden edges are chosen first, since they have the

@@ -35,7 +35,7 @@ _BULLET = re.compile(r"^[-*\u2022] ")
 _NO_CONTENT = re.compile(r"sep=?|[-=_:+#]*")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -44,11 +44,11 @@ class Row(NamedTuple):
         return [cell for cell in self.cells if cell]
 
 
-def split_rows(text: str) -> tuple[list[Row], list[Row]]:
+def split_rows(text: str) -> tuple[list[TableRow], list[TableRow]]:
     """The rows that hold something, and the comments, each as a row of one cell."""
     text = "\n".join(_PASTED.sub("", text).splitlines())
     comments = [
-        Row(number, [found["comment"]])
+        TableRow(number, [found["comment"]])
         for number, line in enumerate(text.splitlines(), 1)
         if (found := _COMMENT.match(line.strip())) and found["comment"]
     ]
@@ -57,7 +57,7 @@ def split_rows(text: str) -> tuple[list[Row], list[Row]]:
     delimiter = max(_DELIMITERS, key=lambda mark: sum(line.count(mark) >= 5 for line in lines))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [Row(reader.line_num, _cleaned(cells)) for cells in reader]
+        rows = [TableRow(reader.line_num, _cleaned(cells)) for cells in reader]
     except csv.Error as error:
         message = f"Line {reader.line_num} is not part of a table ({error}). Check its quotes."
         raise InputError("bad-table", message) from error
@@ -138,25 +138,25 @@ def _face_named(cell: str) -> str | None:
     return faces[0] if len(faces) == 1 else None
 
 
-def _faces_in_prose(row: Row) -> Row | None:
+def _faces_in_prose(row: TableRow) -> TableRow | None:
     """The six faces, if the row names them one straight after another."""
     words = _words(" ".join(row.cells))
     runs = (words[start : start + 6] for start in range(len(words)))
-    return next((Row(row.line, run) for run in runs if set(run) == set(FACE_WORDS)), None)
+    return next((TableRow(row.line, run) for run in runs if set(run) == set(FACE_WORDS)), None)
 
 
-def _headers(rows: Sequence[Row]) -> list[Row]:
+def _headers(rows: Sequence[TableRow]) -> list[TableRow]:
     """The rows that name the faces, with each name spelt in full."""
     lowered = [[cell.casefold() for cell in row.cells] for row in rows]
     # Were F, U and D colours, they would be on other cubes too.
     are_colours = any(set("fud") & set(cells) for cells in lowered[1:])
     if rows and set(_FACE_LETTERS) <= set(lowered[0]) and not are_colours:
-        return [Row(rows[0].line, [_FACE_LETTERS.get(cell, cell) for cell in lowered[0]])]
+        return [TableRow(rows[0].line, [_FACE_LETTERS.get(cell, cell) for cell in lowered[0]])]
     headers, doubtful = [], []
     for row in rows:
         faces = [face for cell in row.cells if (face := _face_named(cell))]
         if sorted(faces) == sorted(FACE_WORDS):
-            headers.append(Row(row.line, [_face_named(cell) or cell for cell in row.cells]))
+            headers.append(TableRow(row.line, [_face_named(cell) or cell for cell in row.cells]))
         elif prose := _faces_in_prose(row):
             headers.append(prose)
         elif len(set(faces)) >= 3:
@@ -167,7 +167,7 @@ def _headers(rows: Sequence[Row]) -> list[Row]:
     return headers
 
 
-def _the_header(headers: Sequence[Row]) -> Row | None:
+def _the_header(headers: Sequence[TableRow]) -> TableRow | None:
     for other in headers[1:]:
         if _face_order(other.cells) != _face_order(headers[0].cells):
             raise InputError(
@@ -182,7 +182,7 @@ def _face_order(cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if cell in FACE_WORDS]
 
 
-def _under_header(header: Row, rows: Sequence[Row]) -> list[_Entry]:
+def _under_header(header: TableRow, rows: Sequence[TableRow]) -> list[_Entry]:
     header_lines = {row.line for row in _headers(rows)}
     below = [row for row in rows if row.line > header.line and row.line not in header_lines]
     # A title may stand above the header, but a cube there would be lost.
@@ -211,10 +211,10 @@ def _under_header(header: Row, rows: Sequence[Row]) -> list[_Entry]:
     return entries
 
 
-def _without_header(rows: Sequence[Row], order: Sequence[str]) -> list[_Entry]:
+def _without_header(rows: Sequence[TableRow], order: Sequence[str]) -> list[_Entry]:
     cells = rows[0].filled if len(rows) == 1 else []
     if len(set(cells)) > 1 and all(len(cell) == 6 for cell in cells):
-        rows = [Row(rows[0].line, [cell]) for cell in cells]
+        rows = [TableRow(rows[0].line, [cell]) for cell in cells]
     is_numbered = _is_numbered([row.filled for row in rows])
     entries = []
     for row in rows:
@@ -236,7 +236,7 @@ def _is_numbered(lines: Sequence[Sequence[str]]) -> bool:
     return len(numbers) == len(lines) and (has_room or not colours_are_numbers)
 
 
-def _advice(row: Row, rows: Sequence[Row]) -> str:
+def _advice(row: TableRow, rows: Sequence[TableRow]) -> str:
     return " If this line is a title or a note, start it with #." * (row in (rows[0], rows[-1]))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cuberig.common.errors import CuberigError, ReplayError
 from cuberig.solver.stack import backtracking, graph
-from cuberig.solver.stack.deadline import Clock, TimeUpError
+from cuberig.solver.stack.deadline import Deadline, TimeUpError
 from cuberig.solver.stack.placement import placements, poses
 from cuberig.solver.stack.puzzle import Puzzle, Stack, is_right, symmetries
 
@@ -21,18 +21,18 @@ SMALL = 8
 _MOST_COMPARED = 2000
 
 
-class Method(StrEnum):
+class StackMethod(StrEnum):
     GRAPH = "graph"
     RECURSIVE = "recursive"
     ITERATIVE = "iterative"
     BREADTH_FIRST = "breadth-first"
 
 
-_SEARCHES: dict[Method, Callable[[Puzzle, Clock], Iterator[Stack]]] = {
-    Method.GRAPH: graph.stacks,
-    Method.RECURSIVE: backtracking.recursive,
-    Method.ITERATIVE: backtracking.iterative,
-    Method.BREADTH_FIRST: backtracking.breadth_first,
+_SEARCHES: dict[StackMethod, Callable[[Puzzle, Deadline], Iterator[Stack]]] = {
+    StackMethod.GRAPH: graph.stacks,
+    StackMethod.RECURSIVE: backtracking.recursive,
+    StackMethod.ITERATIVE: backtracking.iterative,
+    StackMethod.BREADTH_FIRST: backtracking.breadth_first,
 }
 
 
@@ -44,18 +44,18 @@ class Counts(NamedTuple):
 
 
 def each_stack(
-    puzzle: Puzzle, method: Method = Method.GRAPH, clock: Clock | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
 ) -> Iterator[Stack]:
     """Every stack whose visible sides differ, each checked against the cubes as it is found."""
     possible = [poses(cube) for cube in puzzle.cubes]
-    for stack in _SEARCHES[method](puzzle, clock or Clock()):
+    for stack in _SEARCHES[method](puzzle, clock or Deadline()):
         if not is_right(stack) or any(s not in p for s, p in zip(stack, possible, strict=True)):
             raise ReplayError("stack", " ".join(",".join(cube) for cube in puzzle.cubes))
         yield stack
 
 
 def find_stack(
-    puzzle: Puzzle, method: Method = Method.GRAPH, clock: Clock | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
 ) -> Stack | None:
     """Of `some_stacks`, the one with the fewest hand turns. None if the puzzle has no solution."""
     if is_right(as_entered := tuple(cube[:4] for cube in puzzle.cubes)):
@@ -65,7 +65,7 @@ def find_stack(
 
 
 def some_stacks(
-    puzzle: Puzzle, method: Method = Method.GRAPH, clock: Clock | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
 ) -> list[Stack]:
     """Stacks to choose among: a small puzzle's first 2,000, or a large one's first.
 
@@ -83,8 +83,8 @@ def some_stacks(
 
 def all_stacks(
     puzzle: Puzzle,
-    method: Method = Method.GRAPH,
-    clock: Clock | None = None,
+    method: StackMethod = StackMethod.GRAPH,
+    clock: Deadline | None = None,
     up_to_symmetry: bool = False,
 ) -> list[Stack]:
     """Those with the fewest hand turns come first, and stand for their symmetries."""
@@ -102,10 +102,10 @@ def all_stacks(
 
 
 def count_stacks(
-    puzzle: Puzzle, method: Method = Method.GRAPH, clock: Clock | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
 ) -> Counts:
-    if method is Method.GRAPH:
-        return Counts(*graph.count(puzzle, clock or Clock()))
+    if method is StackMethod.GRAPH:
+        return Counts(*graph.count(puzzle, clock or Deadline()))
     total = classes = 0
     for stack in each_stack(puzzle, method, clock):
         total += 1
@@ -113,12 +113,12 @@ def count_stacks(
     return Counts(total, classes)
 
 
-def find_obstacle(puzzle: Puzzle, clock: Clock | None = None) -> tuple[int, ...]:
+def minimal_unsolvable_subset(puzzle: Puzzle, clock: Deadline | None = None) -> tuple[int, ...]:
     """Cubes, counted from 0, that repeat a colour on some side however they are stacked.
 
     Without any one of them the others can be stacked. A puzzle that has a solution has none.
     """
-    clock = clock or Clock()
+    clock = clock or Deadline()
 
     def can_stack(numbers: list[int]) -> bool:
         return any(graph.edge_pairs([puzzle.cubes[n] for n in numbers], clock))

@@ -18,9 +18,9 @@ from cuberig.solver.model.moves import Moves
 from cuberig.solver.twophase.move_costs import (
     HOLDS,
     IMPOSSIBLE,
-    Mechanics,
-    Step,
-    Ways,
+    MoveCosts,
+    RigGraph,
+    Transition,
     cheapest,
     reheld,
     runs_held,
@@ -35,7 +35,7 @@ from cuberig.solver.twophase.moves import (
     TURNS,
     run_number,
 )
-from cuberig.solver.twophase.symmetry import VIEWS, Array, View
+from cuberig.solver.twophase.symmetry import VARIANTS, Array, SearchVariant
 
 _SAMPLES, _SAMPLE_RUNS = 256, 6
 _PROBES, _PROBE_RUNS = 96, 3
@@ -53,7 +53,7 @@ class Automaton(NamedTuple):
     finish: Array
 
 
-def automaton_of(ways: Ways) -> Automaton:
+def automaton_of(ways: MoveCosts) -> Automaton:
     random = np.random.default_rng(0)
     stances, extra, last_runs = _situations(ways, random)
     probes, first_runs = _probes(ways, random)
@@ -93,7 +93,7 @@ def _nearest(rows: Array, known: Array) -> Array:
     return nearest
 
 
-def _situations(ways: Ways, random: np.random.Generator) -> tuple[Array, Array, Array]:
+def _situations(ways: MoveCosts, random: np.random.Generator) -> tuple[Array, Array, Array]:
     """The start, then samples: the cheapest stances, their costs above the least, the last run."""
     start = ways.at_start()
     costs = start.repeat(_SAMPLES, axis=0)
@@ -104,7 +104,7 @@ def _situations(ways: Ways, random: np.random.Generator) -> tuple[Array, Array, 
     return *cheapest(np.vstack([start, costs[distinct]]), _STANCES), np.append(0, runs[distinct])
 
 
-def _probes(ways: Ways, random: np.random.Generator) -> tuple[Array, Array]:
+def _probes(ways: MoveCosts, random: np.random.Generator) -> tuple[Array, Array]:
     """What each probe costs, indexed [stance, probe], and the run that it begins with."""
     costs = np.zeros((len(ways.finish), _PROBES), np.int32)
     for runs in _random_runs(ways, _PROBES, _PROBE_RUNS, random):
@@ -119,7 +119,9 @@ def _priced(stances: Array, extra: Array, onward: Array) -> Array:
     return least.clip(max=IMPOSSIBLE)
 
 
-def _random_runs(ways: Ways, count: int, length: int, random: np.random.Generator) -> list[Array]:
+def _random_runs(
+    ways: MoveCosts, count: int, length: int, random: np.random.Generator
+) -> list[Array]:
     """Sequences such as cheap solutions are made of, a step of all of them at a time."""
     possible = ways.cost[:, 0].min(axis=1) < IMPOSSIBLE
     typical = np.median(ways.cost.min(axis=2), axis=1)
@@ -144,7 +146,7 @@ _SEQUENCES = 1000
 _WARM_UP, _LONGEST_GUESS = 2, 12
 
 
-class Prices(NamedTuple):
+class CostTable(NamedTuple):
     """An `Automaton` in one view's numbering, and the cost to hope for from n turns of a phase.
 
     `new_run` is the cost to hope for from a turn that begins a run; `join`, from its second.
@@ -159,12 +161,12 @@ class Prices(NamedTuple):
     join: int
 
 
-class Tariff(NamedTuple):
+class CostModel(NamedTuple):
     """The prices of each view, and how much the search raises its bound with each pass."""
 
-    views: tuple[Prices, ...]
+    views: tuple[CostTable, ...]
     stride: int
-    ways: Ways
+    ways: MoveCosts
 
     @property
     def faces(self) -> tuple[Face, ...]:
@@ -180,30 +182,32 @@ class Tariff(NamedTuple):
 
 
 @cache
-def counting_turns(faces: tuple[Face, ...]) -> Tariff:
+def turn_count_model(faces: tuple[Face, ...]) -> CostModel:
     """Every turn of these faces costs the same, one stride, and the others cannot be turned."""
-    return tariff_of(Mechanics(tuple(Step(0, 0, (t,), 1) for t in TURNS if t.face in faces)))
+    return build_cost_model(
+        RigGraph(tuple(Transition(0, 0, (t,), 1) for t in TURNS if t.face in faces))
+    )
 
 
 @lru_cache(maxsize=8)
-def tariff_of(mechanics: Mechanics) -> Tariff:
+def build_cost_model(mechanics: RigGraph) -> CostModel:
     ways = [ways_of(mechanics, backwards) for backwards in (False, True)]
     automata = [automaton_of(each) for each in ways]
-    views = tuple(_prices(automata[view.backwards], view) for view in VIEWS)
+    views = tuple(_prices(automata[view.backwards], view) for view in VARIANTS)
     costs = automata[0].cost
     grain = np.gcd.reduce(costs[costs < IMPOSSIBLE])
     turn = views[0].phase_one[8] / 8
-    return Tariff(views, int(np.ceil(_STRIDE * turn / grain) * grain), ways[0])
+    return CostModel(views, int(np.ceil(_STRIDE * turn / grain) * grain), ways[0])
 
 
-def _prices(automaton: Automaton, view: View) -> Prices:
+def _prices(automaton: Automaton, view: SearchVariant) -> CostTable:
     runs = [run_number(tuple(view.turns[TURNS.index(turn)] for turn in run)) for run in RUNS]
     after = np.ascontiguousarray(automaton.after[:, np.array(runs)], np.uint16)
     cost = np.ascontiguousarray(automaton.cost[:, np.array(runs)], np.int32)
     possible = cost[0, :NO_TURN] < IMPOSSIBLE
     added, joined = _random_turns(after, cost, possible)
     added_later, _ = _random_turns(after, cost, possible & IN_PHASE_TWO[:NO_TURN])
-    return Prices(
+    return CostTable(
         after,
         cost,
         automaton.finish.astype(np.int32),

@@ -23,7 +23,7 @@ _WAYS = 12
 _UNDOING = np.array([*(run_number(invert(run)) for run in RUNS), -1], np.int32)
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     """One action, between numbered poses. `moves` is its effect, seen from the rig's front."""
 
     before: int
@@ -32,19 +32,19 @@ class Step(NamedTuple):
     seconds: float
 
 
-class Mechanics(NamedTuple):
+class RigGraph(NamedTuple):
     """All that the search knows of a rig. It starts in pose 0, with the cube `held` so.
 
     Each turn is charged `penalty_seconds` on top of its time, since it is a chance to slip.
     """
 
-    steps: tuple[Step, ...]
+    steps: tuple[Transition, ...]
     end_poses: tuple[int, ...] = (0,)
     held: Orientation = UPRIGHT
     penalty_seconds: float = 0.001
 
 
-class Ways(NamedTuple):
+class MoveCosts(NamedTuple):
     """The cheapest ways to make each run: `to` and `cost` are indexed [run, stance, way].
 
     Only the poses in which a turn leaves the rig are kept, and pose 0, which stands for the start.
@@ -73,7 +73,7 @@ class Ways(NamedTuple):
         return least
 
 
-def ways_of(mechanics: Mechanics, backwards: bool) -> Ways:
+def ways_of(mechanics: RigGraph, backwards: bool) -> MoveCosts:
     """`backwards` runs the rig from its end to its start, to price solutions of the inverse."""
     edges = _edges(mechanics)
     stances = (edges[:2].max() // HOLDS + 1) * HOLDS
@@ -122,13 +122,13 @@ def _shortlisted(costs: Array) -> Array:
     return kept
 
 
-def _in_every_hold(upright: Array, finish: Array) -> Ways:
+def _in_every_hold(upright: Array, finish: Array) -> MoveCosts:
     """From [pose, run, stance reached] with the cube upright."""
     as_rig_sees = np.argsort(runs_held(), axis=1)
     to, cost = (part[:, as_rig_sees] for part in cheapest(upright, _WAYS))
     to = reheld(np.arange(HOLDS)[:, None, None], to)
     to, cost = (part.reshape(len(finish), len(RUNS), -1).swapaxes(0, 1) for part in (to, cost))
-    return Ways(to, cost, finish)
+    return MoveCosts(to, cost, finish)
 
 
 def _flood(stances: int, origins: list[int], sources: Array, targets: Array, cost: Array) -> Array:
@@ -140,7 +140,7 @@ def _flood(stances: int, origins: list[int], sources: Array, targets: Array, cos
     return least
 
 
-def _edges(mechanics: Mechanics) -> Array:
+def _edges(mechanics: RigGraph) -> Array:
     """Rows of stance before, stance after, cost, and run or -1: each step, in each orientation."""
     before, after, moves, seconds = zip(*mechanics.steps, strict=True)
     turns, hold, run = np.array([_effect(each) for each in moves]).T[:, :, None]

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from cuberig.solver.model.geometry import FACES
-from cuberig.solver.model.moves import Move, Moves, cancel
+from cuberig.solver.model.moves import Move, Moves, simplify
 
 TURNS = tuple(Move(face.value, quarters) for face in FACES for quarters in (1, 2, 3))
 # Stands for the turn before the first.
@@ -24,7 +24,7 @@ _RUN_NUMBER = {frozenset(run): number for number, run in enumerate(RUNS)}
 
 def run_number(turns: Moves) -> int | None:
     """None if the turns cancel out, or are not all about one axis."""
-    return _RUN_NUMBER.get(frozenset(cancel(turns)))
+    return _RUN_NUMBER.get(frozenset(simplify(turns)))
 
 
 def _run_ended(last: Move | None, turn: Move) -> int:

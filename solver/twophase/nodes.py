@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cuberig.solver.twophase.cost_model import Prices
+from cuberig.solver.twophase.cost_model import CostTable
 from cuberig.solver.twophase.jit import helper
 from cuberig.solver.twophase.move_costs import IMPOSSIBLE
 from cuberig.solver.twophase.moves import NO_TURN, RUN_ENDED
@@ -105,7 +105,7 @@ class Workspace(NamedTuple):
 
 
 @helper
-def cost_after(prices: Prices, node: Record, run: int) -> int:
+def cost_after(prices: CostTable, node: Record, run: int) -> int:
     joins = run >= NO_TURN
     state = node.earlier_state if joins else node.state
     cost: int = (node.earlier_cost if joins else node.cost) + prices.cost[state, run]
@@ -113,7 +113,7 @@ def cost_after(prices: Prices, node: Record, run: int) -> int:
 
 
 @helper
-def charge(prices: Prices, node: Record, turn: int, cost: int, child: Record) -> None:
+def charge(prices: CostTable, node: Record, turn: int, cost: int, child: Record) -> None:
     """Note in `child` that it is `node` after this turn, and has cost that much in all."""
     run = RUN_ENDED[node.turn, turn]
     child.state = prices.after[node.earlier_state if run >= NO_TURN else node.state, run]

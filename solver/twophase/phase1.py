@@ -9,7 +9,7 @@ import numpy as np
 
 from cuberig.solver.twophase import coordinates
 from cuberig.solver.twophase.coordinates import FLIPS, ORDERS_OF_FOUR, TWISTS
-from cuberig.solver.twophase.cost_model import Prices
+from cuberig.solver.twophase.cost_model import CostTable
 from cuberig.solver.twophase.jit import helper, kernel, prefetch
 from cuberig.solver.twophase.moves import IN_PHASE_TWO, JOINS, MAY_FOLLOW, NO_TURN, RUN_ENDED
 from cuberig.solver.twophase.nodes import (
@@ -59,7 +59,7 @@ def roots_of(tables: Tables, cubes: Array) -> Array:
 @kernel
 def search_pass(
     tables: Tables,
-    prices: Prices,
+    prices: CostTable,
     root: Record,
     searched: int,
     bound: int,
@@ -102,7 +102,13 @@ def search_pass(
 
 @helper
 def _try_turns(
-    tables: Tables, prices: Prices, nodes: Array, first: int, last: int, bound: int, trials: Array
+    tables: Tables,
+    prices: CostTable,
+    nodes: Array,
+    first: int,
+    last: int,
+    bound: int,
+    trials: Array,
 ) -> int:
     """List the turns that the nodes might afford, and send for the signposts after them."""
     count = np.uint64(0)
@@ -128,7 +134,7 @@ def _try_turns(
 
 
 @helper
-def _means(prices: Prices, node: Record, bound: int) -> int:
+def _means(prices: CostTable, node: Record, bound: int) -> int:
     spare: int = bound - node.cost - prices.phase_one[node.distance]
     return (spare >= prices.join) + (spare >= prices.new_run)
 
@@ -145,7 +151,7 @@ def _keep_share(trials: Array, count: int, thread: int, threads: int) -> int:
 @helper
 def _keep_near(
     tables: Tables,
-    prices: Prices,
+    prices: CostTable,
     work: Workspace,
     depth: int,
     count: int,
@@ -182,7 +188,7 @@ def _keep_near(
 
 
 @helper
-def _is_promising(tables: Tables, prices: Prices, node: Record, board: Record) -> bool:
+def _is_promising(tables: Tables, prices: CostTable, node: Record, board: Record) -> bool:
     """Whether a new first phase ends here, with a second that might make it the best."""
     if node.distance or node.seen_before or IN_PHASE_TWO[node.turn]:
         return False

@@ -1,7 +1,7 @@
 """The second phase: put every piece home with U, D and half turns."""
 
 from cuberig.solver.twophase.coordinates import ORDERS_OF_EIGHT, ORDERS_OF_FOUR
-from cuberig.solver.twophase.cost_model import Prices
+from cuberig.solver.twophase.cost_model import CostTable
 from cuberig.solver.twophase.jit import helper, prefetch
 from cuberig.solver.twophase.moves import MAY_FOLLOW, PHASE_TWO_TURNS, RUN_ENDED
 from cuberig.solver.twophase.nodes import LONGEST_PHASE_TWO, Record, Workspace, charge, cost_after
@@ -27,7 +27,7 @@ def _entry(tables: Tables, corners: int, outer_edges: int) -> int:
 
 
 @helper
-def finish(tables: Tables, prices: Prices, work: Workspace, depth: int, board: Record) -> None:
+def finish(tables: Tables, prices: CostTable, work: Workspace, depth: int, board: Record) -> None:
     """Search on from `work.tail[0]`, which the first `depth` of `work.turns` lead to."""
     start = work.tail[0]
     shortest = max(
@@ -69,7 +69,7 @@ def _hopeful_turns(tables: Tables, node: Record, left: int, trials: Array) -> in
 
 
 @helper
-def _next_child(tables: Tables, prices: Prices, node: Record, child: Record) -> None:
+def _next_child(tables: Tables, prices: CostTable, node: Record, child: Record) -> None:
     turn = 0
     while not node.untried >> turn & 1:
         turn += 1

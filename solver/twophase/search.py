@@ -11,12 +11,12 @@ import numpy as np
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import Moves
-from cuberig.solver.model.validation import checked_cube
-from cuberig.solver.twophase.cost_model import Tariff, counting_turns, tariff_of
-from cuberig.solver.twophase.move_costs import IMPOSSIBLE, Mechanics
+from cuberig.solver.model.validation import validate
+from cuberig.solver.twophase.cost_model import CostModel, build_cost_model, turn_count_model
+from cuberig.solver.twophase.move_costs import IMPOSSIBLE, RigGraph
 from cuberig.solver.twophase.nodes import BOARD, Workspace
 from cuberig.solver.twophase.phase1 import roots_of, search_pass
-from cuberig.solver.twophase.symmetry import VIEWS, views_of
+from cuberig.solver.twophase.symmetry import VARIANTS, views_of
 from cuberig.solver.twophase.tables import Tables
 
 # Windows hears Ctrl-C only between waits.
@@ -36,7 +36,7 @@ class Search:
     def __init__(
         self,
         tables: Tables,
-        tariff: Tariff,
+        tariff: CostModel,
         cube: Cube,
         threads: int,
         enough: int = 0,
@@ -56,7 +56,7 @@ class Search:
     @property
     def best(self) -> Moves | None:
         finalists: list[Moves] = [
-            VIEWS[result["view_number"]].solution(result["turns"][: result["length"]])
+            VARIANTS[result["view_number"]].solution(result["turns"][: result["length"]])
             for work in self._workspaces
             for result in work.found
             if result["cost"] < IMPOSSIBLE
@@ -129,10 +129,10 @@ SHORTEST_WITHIN = 10
 DEFAULT_SECONDS = 0.1
 DEFAULT_THREADS = 8
 # How long to look for a solution within `max_moves`, when no time is given.
-PATIENCE_SECONDS = 30.0
+TIMEOUT_SECONDS = 30.0
 # Thinking 1% longer saves a rig about this share of 1% of its turning. So the sum of the two is
 # least when the thinking has taken this share of the turning.
-THINKING_SHARE = 0.015
+SEARCH_TIME_RATIO = 0.015
 _FINALISTS = 8
 
 
@@ -156,7 +156,7 @@ def solve_fast(
     tables: Tables,
     cube: Cube,
     limits: Limits,
-    mechanics: Mechanics | None = None,
+    mechanics: RigGraph | None = None,
     check_in: Callable[[], None] = lambda: None,
 ) -> Moves:
     """The best solution found, which may be longer than `max_moves`.
@@ -164,12 +164,12 @@ def solve_fast(
     With `mechanics` the best is that rig's quickest. `check_in` is called many times a second,
     and can end the search by raising `KeyboardInterrupt`.
     """
-    checked_cube(cube.colours)
+    validate(cube.colours)
     seconds, max_moves, threads = limits
     # Threads beyond the cores would only take turns.
     threads = min(threads or DEFAULT_THREADS, cores())
-    rig = tariff_of(mechanics) if mechanics else None
-    turns = counting_turns(rig.faces if rig else FACES)
+    rig = build_cost_model(mechanics) if mechanics else None
+    turns = turn_count_model(rig.faces if rig else FACES)
     began = clock()
 
     def best_of(search: Search, allowance: Callable[[int], float]) -> Moves:
@@ -189,7 +189,7 @@ def solve_fast(
         return best_of(search, lambda _: seconds)
 
     if seconds is None and max_moves is not None:
-        return fewest_turns(PATIENCE_SECONDS, max_moves)
+        return fewest_turns(TIMEOUT_SECONDS, max_moves)
     if rig is None:
         return fewest_turns(DEFAULT_SECONDS if seconds is None else seconds, 0)
 
@@ -200,13 +200,13 @@ def solve_fast(
         Search(
             tables, rig, cube, threads, to_beat=first, most_turns=max_moves, finalists=_FINALISTS
         ),
-        lambda ms: (THINKING_SHARE * ms / 1000 if seconds is None else seconds) - spent,
+        lambda ms: (SEARCH_TIME_RATIO * ms / 1000 if seconds is None else seconds) - spent,
     )
 
 
 def compile_search(tables: Tables) -> None:
     """Spare the first search the wait, which would come out of its time."""
-    Search(tables, counting_turns(FACES), Cube(), threads=1).compile()
+    Search(tables, turn_count_model(FACES), Cube(), threads=1).compile()
 
 
 def cores() -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import sticker_homes
 from cuberig.solver.model.geometry import STICKER_NUMBER, STICKERS, Sticker, Vector, face_towards
-from cuberig.solver.model.moves import Moves, destinations, invert
+from cuberig.solver.model.moves import Moves, invert, permutation
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.twophase.moves import TURNS
 
@@ -22,7 +22,7 @@ SOLVED = np.arange(54, dtype=np.uint8)
 
 
 def _destinations(moves: Moves) -> Array:
-    return np.frombuffer(destinations(moves), np.uint8)[:54]
+    return np.frombuffer(permutation(moves), np.uint8)[:54]
 
 
 def _mirrored(vector: Vector) -> Vector:
@@ -70,7 +70,7 @@ COMBINED = np.array(
 )
 
 
-class View(NamedTuple):
+class SearchVariant(NamedTuple):
     """One of six searches: any axis can play U-D, and the inverse cube is as good to solve.
 
     `turns` are the real cube's turns, in the order of the view's own numbers.
@@ -85,16 +85,16 @@ class View(NamedTuple):
         return invert(moves) if self.backwards else moves
 
 
-def _view(thirds: int, backwards: bool) -> View:
+def _view(thirds: int, backwards: bool) -> SearchVariant:
     symmetry = _destinations(parse_moves("x y " * thirds))
     turns = tuple(TURNS[number] for number in np.argsort(_turns_seen_through(symmetry)))
-    return View(symmetry, backwards, turns)
+    return SearchVariant(symmetry, backwards, turns)
 
 
-VIEWS = tuple(_view(thirds, backwards) for thirds in range(3) for backwards in (False, True))
+VARIANTS = tuple(_view(thirds, backwards) for thirds in range(3) for backwards in (False, True))
 
 
 def views_of(cube: Cube) -> Array:
     forwards = np.array(sticker_homes(cube))
     both = (forwards, np.argsort(forwards))
-    return np.array([seen_through(view.symmetry, both[view.backwards]) for view in VIEWS])
+    return np.array([seen_through(view.symmetry, both[view.backwards]) for view in VARIANTS])

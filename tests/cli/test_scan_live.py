@@ -86,14 +86,14 @@ def drive_the_window(window_class):
     scanner = Scanner()
     window = window_class(scanner)
     for frame in filmed(CUBE, rolls=""):
-        assert window.show(frame, scanner.see(frame))
+        assert window.show(frame, scanner.update(frame))
     assert "1 of the 6 faces" in window._advice["text"]
     # The first sticker of the front face.
     window._net.event_generate("<Button-1>", x=95, y=95)
     window._menu.invoke("red")
-    assert scanner.findings.net[18] == RED != CUBE.colours[18]
+    assert scanner.status.net[18] == RED != CUBE.colours[18]
     window._root.tk.call(window._root.protocol("WM_DELETE_WINDOW"))
-    assert not window.show(frame, scanner.see(frame))
+    assert not window.show(frame, scanner.update(frame))
     window.close()
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from cuberig.cli.terminal.listener import Terminal
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import KINDS, random_cube
+from cuberig.solver.model.cubies import ORBITS, random_cube
 from cuberig.solver.parsing.goals import PATTERNS
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import letters, scrambled, seeded_cube
@@ -125,7 +125,7 @@ def test_a_seed_repeats_a_scramble(cuberig):
 def test_every_piece_is_as_likely_in_every_slot_and_every_way_round():
     random, samples = Random(0), 2400
     states = [random_cube(random).facelets for _ in range(samples)]
-    for kind in KINDS:
+    for kind in ORBITS:
         for slot in zip(*map(kind.read, states), strict=True):
             counts, expected = Counter(slot).values(), samples / 24
             # With 23 degrees of freedom, chance gives over 60 once in 25,000 times.

@@ -12,7 +12,7 @@ from PIL import Image
 from cuberig.solver.model.colours import NAMED
 from cuberig.solver.stack.placement import poses
 from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.stack.scanner import PlainScanner
+from cuberig.vision.stack.scanner import StackScanner
 from tests.cli.test_scan_live import display  # noqa: F401
 from tests.support import ROOT
 from tests.vision.filming import streaming
@@ -105,8 +105,8 @@ def test_a_stream_is_scanned_with_guidance(cuberig, monkeypatch):
     monkeypatch.setattr("cuberig.vision.stack.tracker._STEADY_SECONDS", 0.01)
     scanners = []
     monkeypatch.setattr(
-        "cuberig.cli.stack_scan.PlainScanner",
-        lambda cubes: scanners.append(PlainScanner(cubes)) or scanners[0],
+        "cuberig.cli.stack_scan.StackScanner",
+        lambda cubes: scanners.append(StackScanner(cubes)) or scanners[0],
     )
 
     def person():
@@ -135,16 +135,16 @@ def test_a_live_scan_that_stalls_keeps_what_it_saw(cuberig, monkeypatch):
 def drive_the_window():
     from cuberig.cli.terminal.windows import StackWindow
 
-    scanner = PlainScanner()
+    scanner = StackScanner()
     window, frame = StackWindow(scanner), face_photo("red", 1)
     for seconds in range(5):
-        assert window.show(frame, scanner.see(frame, seconds))
+        assert window.show(frame, scanner.update(frame, seconds))
     assert [cell["text"] for cell in window._cells[:3]] == ["red", "next", ""]
     assert "back of cube 1" in window._advice["text"]
     window._cells[0].event_generate("<Button-1>")
     assert scanner.wanted == 0
     window._root.tk.call(window._root.protocol("WM_DELETE_WINDOW"))
-    assert not window.show(frame, scanner.see(frame))
+    assert not window.show(frame, scanner.update(frame))
     window.close()
 
 

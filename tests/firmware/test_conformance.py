@@ -5,7 +5,7 @@ import pytest
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import Identity, Line, Status
 from cuberig.robot.controllers.ports import open_port
-from cuberig.robot.controllers.transport import Wire
+from cuberig.robot.controllers.transport import LineTransport
 
 SETUP = [
     "STEPPER m0 2 5 8 1 0 1000 1000 1000",
@@ -19,7 +19,7 @@ class Host:
     """Sends exactly what it is told to, with no retries."""
 
     def __init__(self, port, emulator):
-        self.port, self.wire, self.emulator, self.number = port, Wire(port), emulator, 0
+        self.port, self.wire, self.emulator, self.number = port, LineTransport(port), emulator, 0
         self.greeting = self.hear()
 
     def hear(self):

@@ -10,16 +10,16 @@ from types import SimpleNamespace
 import pytest
 
 from cuberig.common.errors import HaltedError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.run import Job, run_job
 from cuberig.pipeline.virtual_camera import VirtualCamera
 from cuberig.robot.config.motors import FASTEST_STEP_RATE
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
 from cuberig.robot.controllers.firmware import protocol
-from cuberig.robot.controllers.firmware.client import Link
+from cuberig.robot.controllers.firmware.client import ProtocolClient
 from cuberig.robot.controllers.ports import open_port
-from cuberig.robot.controllers.transport import Wire
-from cuberig.robot.sim.build import build_machine
+from cuberig.robot.controllers.transport import LineTransport
+from cuberig.robot.sim.build import build_mechanism
 from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.parsing.notation import parse_moves
 from tests.firmware.emulator import CORE, CYCLES_PER_US
@@ -62,17 +62,17 @@ def test_step_edges_alone_solve_the_cube(cuberig, emulate, tmp_path, board, name
     emulator = emulate(board, speed_limit=3)
     rig = run_on(cuberig, emulator, edited_rig_text(name, *edits), CUBE, tmp_path, "--yes")
     motors = {motor.step_pin: motor for motor in rig.motors.by_face().values()}
-    machine, levels, changed = build_machine(rig, CUBE), {}, {}
+    mechanism, levels, changed = build_mechanism(rig, CUBE), {}, {}
     for cycle, pin, level in emulator.edges():
         if pin in motors:
             assert cycle - changed.get(pin, 0) >= SHORTEST_STEP_CYCLES
             assert cycle - changed.get(motors[pin].dir_pin, 0) >= DIR_MARGIN_CYCLES
             if level:
-                machine.drive(Signals({motors[pin].enable_pin: 0} | levels, {pin: 1}, {}))
+                mechanism.drive(Signals({motors[pin].enable_pin: 0} | levels, {pin: 1}, {}))
         for step_pin in (motor.step_pin for motor in motors.values() if motor.dir_pin == pin):
             assert cycle - changed.get(step_pin, 0) >= DIR_MARGIN_CYCLES
         levels[pin], changed[pin] = level, cycle
-    assert (machine.mishap, machine.is_solved) == (None, True)
+    assert (mechanism.fault, mechanism.is_solved) == (None, True)
     assert all(levels[motor.enable_pin] for motor in motors.values() if motor.enable_pin)
 
 
@@ -87,7 +87,7 @@ def test_servo_pulses_alone_solve_the_cube(cuberig, emulate, typing, tmp_path, b
     rig = run_on(
         cuberig, emulator, settings + heading + re.sub(r"= [\d.]+", "= 0.07", waits), cube, tmp_path
     )
-    pulses = emulator.pulses(*(part.actuator.pin for part in rig.parts))
+    pulses = emulator.pulses(*(part.actuator.pin for part in rig.joints))
 
     # Changes within one frame of each other belong to one movement.
     movements, widths, last = [], {}, -1e9
@@ -96,13 +96,13 @@ def test_servo_pulses_alone_solve_the_cube(cuberig, emulate, typing, tmp_path, b
             movements += [{}] * (cycle - last > 22 * MS)
             movements[-1][pin] = widths[pin] = round(cycles / CYCLES_PER_US)
             last = cycle
-    machine = build_machine(rig, cube)
+    mechanism = build_mechanism(rig, cube)
     # Homing leaves the machine where it starts, and last of all grippers let go into a hand.
     for movement in movements[len(rig.homing().segments) : -1 if rig.gripping() else None]:
-        machine.drive(Signals({}, {}, movement))
-    assert (machine.mishap, machine.is_solved) == (None, True)
+        mechanism.drive(Signals({}, {}, movement))
+    assert (mechanism.fault, mechanism.is_solved) == (None, True)
 
-    first = rig.parts[0]
+    first = rig.joints[0]
     own = [pulse for pulse in pulses if pulse.pin == first.actuator.pin]
     for pulse in own:
         assert (
@@ -118,18 +118,18 @@ def test_a_rigs_own_cameras_scan_and_check_a_cube_that_only_the_pins_turn(
     emulator, rig = emulate("mega", speed_limit=3), load_rig("six-stepper")
     step_pins = {motor.step_pin for motor in rig.motors.by_face().values()}
 
-    def take_picture(number):
-        machine, levels = build_machine(rig, CUBE), {}
+    def capture(number):
+        mechanism, levels = build_mechanism(rig, CUBE), {}
         for _, pin, level in emulator.edges():
             if pin in step_pins and level:
-                machine.drive(Signals(levels, {pin: 1}, {}))
+                mechanism.drive(Signals(levels, {pin: 1}, {}))
             levels[pin] = level
-        return VirtualCamera(machine, rig.cameras[number], 1, number).take_picture()
+        return VirtualCamera(mechanism, rig.cameras[number], 1, number).capture()
 
     def webcam(source):
-        return nullcontext(SimpleNamespace(take_picture=partial(take_picture, int(source))))
+        return nullcontext(SimpleNamespace(capture=partial(capture, int(source))))
 
-    monkeypatch.setattr("cuberig.pipeline.cameras.Webcam", webcam)
+    monkeypatch.setattr("cuberig.pipeline.cameras.VideoSource", webcam)
     run = ["run", "--rig", "six-stepper", "--port", emulator.port, "--yes", "--json"]
     ran = cuberig(*run, "--camera", 0, "--camera", 1, "--goal", "checkerboard").json
     assert (ran["facelets"], ran["solved"]) == (CUBE.facelets, True)
@@ -141,7 +141,7 @@ def test_a_rigs_own_cameras_scan_and_check_a_cube_that_only_the_pins_turn(
 def uno(emulate):
     emulator = emulate("uno")
     with open_port(emulator.port, protocol.BAUD) as port:
-        link = Link(Wire(port))
+        link = ProtocolClient(LineTransport(port))
         link.listen()
         link.greet()
         yield emulator, link
@@ -214,7 +214,7 @@ def test_halts_keep_the_grip_and_only_a_pause_finishes_the_turn(uno, signal, fin
     assert [edge.level for edge in emulator.edges() if edge.pin == 8] == [1, 0]
 
 
-class Saboteur(Watcher):
+class Saboteur(JobListener):
     def __init__(self, deed):
         self.deed = deed
 

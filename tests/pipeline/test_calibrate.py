@@ -3,7 +3,7 @@ import pytest
 from cuberig.common.errors import HaltedError, InputError
 from cuberig.pipeline.calibrate import Calibration, Guide
 from cuberig.robot.config.rig_file import load_rig, rig_text
-from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.build import build_mechanism
 from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.model.cube import Cube
 
@@ -24,10 +24,10 @@ class Content(Guide):
 @pytest.mark.parametrize("left_across", "LURD")
 def test_a_wrist_is_swept_only_with_its_neighbours_centred(tmp_path, left_across):
     calibration = Calibration("four-gripper", tmp_path / "mine.toml")
-    machine = build_machine(calibration.rig, Cube())
-    machine.drive(Signals({}, {}, {calibration.rig.grippers[left_across].wrist.pin: 1790}))
-    calibration.run("sim://", Content(), machine)
-    assert machine.mishap is None
+    mechanism = build_mechanism(calibration.rig, Cube())
+    mechanism.drive(Signals({}, {}, {calibration.rig.grippers[left_across].wrist.pin: 1790}))
+    calibration.run("sim://", Content(), mechanism)
+    assert mechanism.fault is None
     assert (tmp_path / "mine.toml").read_text() == rig_text("four-gripper")
 
 

@@ -9,14 +9,14 @@ from dataclasses import replace
 import pytest
 
 from cuberig.common.errors import CameraError, HaltedError, InputError, RigError
-from cuberig.pipeline.listener import Phase, Watcher
+from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.rehearsal import rehearsal
 from cuberig.pipeline.run import Job, run_job
 from cuberig.pipeline.session import connect
-from cuberig.pipeline.solve import Method, Solving
+from cuberig.pipeline.solve import Method, SolverOptions
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.planning.planner import Planner
-from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.build import build_mechanism
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import scrambled
@@ -24,7 +24,7 @@ from tests.support import scrambled
 CUBE = scrambled("R U F' L2")
 
 
-class FrontEnd(Watcher):
+class FrontEnd(JobListener):
     """Presses pause after some actions, or stop on entering a phase."""
 
     def __init__(self, pause_after=(), stop_in=None):
@@ -59,7 +59,9 @@ class FrontEnd(Watcher):
 
 def job_on(name, port="sim://"):
     rig = load_rig(name)
-    return Job(rig, port, CUBE, machine=build_machine(rig, CUBE), solving=Solving(Method.LAYERED))
+    return Job(
+        rig, port, CUBE, mechanism=build_mechanism(rig, CUBE), options=SolverOptions(Method.LAYERED)
+    )
 
 
 @pytest.mark.parametrize("name", ["cubotino", "six-stepper", "two-gripper", "own-sketch"])
@@ -70,7 +72,7 @@ def test_a_pause_rests_on_the_acknowledged_state_and_goes_on(name):
         try:
             assert user.resting.wait(60)
             assert len(user.states) <= 3
-            assert job.machine.holds(user.states[-1])
+            assert job.mechanism.holds(user.states[-1])
         finally:
             user.pause.clear()
     assert run.result().solved
@@ -108,11 +110,11 @@ def test_a_pause_can_end_in_a_stop_or_a_lost_link(code, monkeypatch):
 @pytest.mark.parametrize("phase", Phase)
 def test_a_stop_in_any_phase_names_it(phase):
     job, user = rehearsal(load_rig("cubotino"), 1, cube=CUBE), FrontEnd(stop_in=phase)
-    job = replace(job, cube=None, solving=Solving(Method.LAYERED))
+    job = replace(job, cube=None, options=SolverOptions(Method.LAYERED))
     with pytest.raises(HaltedError, match=rf"^Stopped.* {phase}\b") as caught:
         run_job(job, user)
     assert caught.value.code == "stopped"
-    assert job.machine.mishap is None
+    assert job.mechanism.fault is None
     assert phase is Phase.PLANNING or "RELEASE" in user.sent[-1]
 
 
@@ -126,7 +128,7 @@ def test_an_account_counts_the_whole_scan():
         return job.cameras[0]()
 
     with pytest.raises(HaltedError, match=r"No pictures\. The rig was scanning: \d+ of") as caught:
-        run_job(replace(job, cameras=(failing_camera,)), Watcher())
+        run_job(replace(job, cameras=(failing_camera,)), JobListener())
     assert (caught.value.code, caught.value.done >= 7) == ("camera-lost", True)
 
 
@@ -142,27 +144,27 @@ def test_a_stop_does_not_wait_for_the_action_to_end():
 
 def test_a_paced_simulator_takes_its_time():
     began = time.monotonic()
-    result = run_job(job_on("cubotino", "sim://?pace=100"), Watcher())
+    result = run_job(job_on("cubotino", "sim://?pace=100"), JobListener())
     assert time.monotonic() - began > result.seconds / 100
     with pytest.raises(RigError, match="at least 1"):
-        run_job(job_on("cubotino", "sim://?pace=0"), Watcher())
+        run_job(job_on("cubotino", "sim://?pace=0"), JobListener())
 
 
 def test_a_plan_made_earlier_is_the_one_carried_out():
     job = job_on("cubotino")
     plan = Planner(job.rig).plan(CUBE, parse_moves("L L F U' R'"))
-    assert run_job(replace(job, plan=plan), Watcher()).plans == (plan,)
+    assert run_job(replace(job, plan=plan), JobListener()).plans == (plan,)
     with pytest.raises(InputError, match="another cube"):
-        run_job(replace(job, plan=plan, cube=scrambled("R")), Watcher())
+        run_job(replace(job, plan=plan, cube=scrambled("R")), JobListener())
 
 
 @pytest.mark.parametrize("name", ["cubotino", "two-gripper", "four-gripper"])
 def test_several_cubes_go_through_one_connection(name):
     job = job_on(name)
     planner = Planner(job.rig)
-    with connect(planner, job.port, job.machine, Watcher(), loading=None) as session:
+    with connect(planner, job.port, job.mechanism, JobListener(), loading=None) as session:
         for moves in map(parse_moves, ("R F", "B U2 D")):
             session.load("Load it.", Cube())
             session.carry_out(planner.plan(Cube(), moves))
             session.unload("Take it out.")
-            assert job.machine.holds(Cube().apply(moves))
+            assert job.mechanism.holds(Cube().apply(moves))

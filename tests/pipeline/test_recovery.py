@@ -4,11 +4,11 @@ import pytest
 
 from benchmarks.faults import trial
 from cuberig.common.errors import HaltedError, InputError, RigError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.record import load_record, record_path
 from cuberig.pipeline.run import Job, run_job
 from cuberig.robot.config.rig_file import load_rig
-from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.build import build_mechanism
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import ROOT, edited_rig, scrambled, seeded_cube
@@ -22,7 +22,7 @@ def test_a_faulty_line_ends_solved_or_with_a_true_account(seed):
     assert trial(seed).lies == []
 
 
-class CtrlC(Watcher):
+class CtrlC(JobListener):
     def __init__(self, at_action):
         self.at_action = at_action
         self.sent = []
@@ -37,13 +37,13 @@ class CtrlC(Watcher):
 
 def test_ctrl_c_stops_the_motors_in_mid_turn():
     rig, user = load_rig("six-stepper"), CtrlC(5)
-    machine = build_machine(rig, CUBE)
+    mechanism = build_mechanism(rig, CUBE)
     with pytest.raises(
         HaltedError,
         match=r"Stopped\. The rig was turning: 5 of \d+ actions were finished; in doubt: 6 ",
     ):
-        run_job(Job(rig, "sim://", CUBE, machine=machine), user)
-    assert not machine.is_square
+        run_job(Job(rig, "sim://", CUBE, mechanism=mechanism), user)
+    assert not mechanism.is_square
     assert not any("MOVE" in line for line in user.sent[user.sent.index("!") :])
     assert "RELEASE" in user.sent[-1]
 
@@ -51,10 +51,10 @@ def test_ctrl_c_stops_the_motors_in_mid_turn():
 @pytest.mark.parametrize("at_action", [3, 4, 9])
 def test_grippers_keep_holding_after_ctrl_c(at_action):
     rig, user = load_rig("two-gripper"), CtrlC(at_action)
-    machine = build_machine(rig, CUBE)
+    mechanism = build_mechanism(rig, CUBE)
     with pytest.raises(HaltedError):
-        run_job(Job(rig, "sim://", CUBE, machine=machine), user)
-    assert machine.mishap is None
+        run_job(Job(rig, "sim://", CUBE, mechanism=mechanism), user)
+    assert mechanism.fault is None
     assert not any("RELEASE" in line for line in user.sent)
 
 
@@ -134,25 +134,25 @@ def test_an_own_sketch_is_sent_each_move_once():
     assert user.sent == ["U2", "R'"]
 
     user = CtrlC(None)
-    other = build_machine(edited_rig("own-sketch", ("# greeting", "greeting")), scrambled("R U2"))
+    other = build_mechanism(edited_rig("own-sketch", ("# greeting", "greeting")), scrambled("R U2"))
     with pytest.raises(HaltedError, match=r"did not answer U2 with 'done U2'.*in doubt: 1 \(U2\)"):
-        run_job(Job(rig, "sim://", scrambled("R U2"), machine=other), user)
+        run_job(Job(rig, "sim://", scrambled("R U2"), mechanism=other), user)
     assert user.sent == ["U2"]
 
 
 def test_an_own_sketch_may_greet_after_noise():
     rig = edited_rig("own-sketch", ("# greeting", "greeting"))
-    machine = build_machine(rig, scrambled("R"))
-    machine.output += b"\xff"
-    assert run_job(Job(rig, "sim://", scrambled("R"), machine=machine), Watcher()).solved
+    mechanism = build_mechanism(rig, scrambled("R"))
+    mechanism.output += b"\xff"
+    assert run_job(Job(rig, "sim://", scrambled("R"), mechanism=mechanism), JobListener()).solved
 
 
 def test_an_own_sketch_that_restarts_or_never_greets():
     rig = edited_rig("own-sketch", ("# greeting", "greeting"))
     with pytest.raises(HaltedError, match="restarted"):
-        run_job(Job(rig, "sim://?reset=5", CUBE), Watcher())
+        run_job(Job(rig, "sim://?reset=5", CUBE), JobListener())
     with pytest.raises(RigError, match="did not say 'ready'"):
-        run_job(Job(rig, "sim://?lose=1", CUBE), Watcher())
+        run_job(Job(rig, "sim://?lose=1", CUBE), JobListener())
 
 
 @pytest.mark.parametrize(
@@ -167,35 +167,35 @@ def test_an_own_sketch_that_restarts_or_never_greets():
 )
 def test_a_dead_line_is_an_error_and_no_hang(port, code):
     with pytest.raises(RigError) as caught:
-        run_job(Job(load_rig("cubotino"), port, scrambled("R")), Watcher())
+        run_job(Job(load_rig("cubotino"), port, scrambled("R")), JobListener())
     assert caught.value.code == code
 
 
 def test_an_own_sketchs_stale_reply_is_not_taken_for_the_next():
     rig = load_rig("own-sketch")
-    machine = build_machine(rig, CUBE)
-    finish = machine.run_until
+    mechanism = build_mechanism(rig, CUBE)
+    finish = mechanism.run_until
 
     def answer_twice(when):
         finish(when)
-        machine.output *= 2
+        mechanism.output *= 2
 
-    machine.run_until = answer_twice
-    assert run_job(Job(rig, "sim://", CUBE, machine=machine), Watcher()).solved
+    mechanism.run_until = answer_twice
+    assert run_job(Job(rig, "sim://", CUBE, mechanism=mechanism), JobListener()).solved
 
 
 def test_an_own_sketch_that_greets_between_moves_has_restarted():
     rig, user = edited_rig("own-sketch", ("# greeting", "greeting")), CtrlC(None)
-    machine = build_machine(rig, scrambled("R U2"))
-    finish = machine.run_until
+    mechanism = build_mechanism(rig, scrambled("R U2"))
+    finish = mechanism.run_until
 
     def restart_after_answering(when):
         finish(when)
-        machine.output = machine.output.replace(b"ok\r\n", b"ok\r\nready\r\n")
+        mechanism.output = mechanism.output.replace(b"ok\r\n", b"ok\r\nready\r\n")
 
-    machine.run_until = restart_after_answering
+    mechanism.run_until = restart_after_answering
     with pytest.raises(HaltedError, match="restarted"):
-        run_job(Job(rig, "sim://", scrambled("R U2"), machine=machine), user)
+        run_job(Job(rig, "sim://", scrambled("R U2"), mechanism=mechanism), user)
     assert user.sent == ["U2"]
 
 
@@ -204,7 +204,7 @@ def test_a_stop_while_the_port_is_sought_says_that_nothing_moved(monkeypatch):
         "cuberig.pipeline.connection.find_board", Mock(side_effect=KeyboardInterrupt)
     )
     with pytest.raises(HaltedError, match=r"while connecting\. Nothing moved"):
-        run_job(Job(load_rig("six-stepper"), "auto", CUBE), Watcher())
+        run_job(Job(load_rig("six-stepper"), "auto", CUBE), JobListener())
 
 
 def test_the_drivers_go_off_after_a_stop_during_set_up():

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from cuberig.common.errors import InputError, RigError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.rehearsal import rehearsal
 from cuberig.pipeline.run import MOST_ATTEMPTS, Job, run_job
-from cuberig.pipeline.solve import Solving
+from cuberig.pipeline.solve import SolverOptions
 from cuberig.pipeline.virtual_camera import VirtualCamera
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.planning.planner import Planner
@@ -20,7 +20,7 @@ from tests.support import edited_rig, scrambled, seeded_cube
 @pytest.mark.slow
 @pytest.mark.parametrize("name", shipped_rigs())
 def test_a_hidden_cube_is_scanned_solved_and_checked(name):
-    result = run_job(rehearsal(load_rig(name), 4), Watcher())
+    result = run_job(rehearsal(load_rig(name), 4), JobListener())
     assert result.cube == seeded_cube(4)
     assert (result.solved, result.rescanned.is_solved, len(result.plans)) == (True, True, 1)
 
@@ -28,15 +28,15 @@ def test_a_hidden_cube_is_scanned_solved_and_checked(name):
 @pytest.mark.slow
 def test_the_camera_may_look_from_elsewhere():
     rig = edited_rig("cubotino", ('face = "U"', 'face = "R"'), ('top = "B"', 'top = "D"'))
-    assert run_job(rehearsal(rig, 5), Watcher()).solved
+    assert run_job(rehearsal(rig, 5), JobListener()).solved
 
 
 def test_a_camera_mounted_other_than_the_file_says_is_refused():
     job = rehearsal(load_rig("cubotino"), 5)
     turned = edited_rig("cubotino", ('top = "B"', 'top = "R"')).camera
-    job = replace(job, cameras=(VirtualCamera(job.machine, turned, 0).take_picture,))
+    job = replace(job, cameras=(VirtualCamera(job.mechanism, turned, 0).capture,))
     with pytest.raises(RigError, match="not known to be solved"):
-        run_job(job, Watcher())
+        run_job(job, JobListener())
 
 
 def test_a_rig_without_a_camera_says_so():
@@ -47,20 +47,22 @@ def test_a_rig_without_a_camera_says_so():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["popsicle", "six-stepper", "two-gripper"])
 def test_a_slipped_turn_is_seen_and_solved_again(name):
-    result = run_job(rehearsal(load_rig(name), 1, "sim://?slip=1", scrambled("R U F")), Watcher())
+    result = run_job(
+        rehearsal(load_rig(name), 1, "sim://?slip=1", scrambled("R U F")), JobListener()
+    )
     assert (result.solved, len(result.plans)) == (True, 2)
 
 
 def test_without_a_camera_a_slip_is_still_no_false_solved():
     assert not run_job(
-        Job(load_rig("cubotino"), "sim://?slip=2", scrambled("R U F")), Watcher()
+        Job(load_rig("cubotino"), "sim://?slip=2", scrambled("R U F")), JobListener()
     ).solved
 
 
 @pytest.mark.slow
 def test_solving_again_is_bounded():
     port = "sim://?slip=" + ",".join(map(str, range(1, 20)))
-    result = run_job(rehearsal(load_rig("cubotino"), 1, port, scrambled("R")), Watcher())
+    result = run_job(rehearsal(load_rig("cubotino"), 1, port, scrambled("R")), JobListener())
     assert (result.solved, len(result.plans)) == (False, MOST_ATTEMPTS)
 
 
@@ -68,7 +70,7 @@ def test_solving_again_is_bounded():
 def test_a_camera_blind_to_centres_needs_real_colours():
     cube = read_state(scrambled("R").facelets.translate(str.maketrans("URFDLB", "123456")))
     with pytest.raises(InputError, match="cannot see every centre"):
-        run_job(rehearsal(load_rig("six-stepper"), 1, cube=cube), Watcher())
+        run_job(rehearsal(load_rig("six-stepper"), 1, cube=cube), JobListener())
 
 
 @pytest.mark.slow
@@ -89,13 +91,13 @@ def test_a_slip_after_the_last_picture_of_a_check_is_no_false_solved(from_the_en
     plan = plan_scan(Planner(rig), Planner(rig).loaded)
     turns = 1 + sum(len(a.moves) for step in (*plan.shots, plan.restore) for a in step.actions)
     job = rehearsal(rig, 2, f"sim://?slip={turns - from_the_end}", scrambled("R"))
-    result = run_job(job, Watcher())
-    assert (result.solved, job.machine.is_solved, len(result.plans)) == (True, True, 2)
+    result = run_job(job, JobListener())
+    assert (result.solved, job.mechanism.is_solved, len(result.plans)) == (True, True, 2)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_two_corner_cameras_scan_with_no_turns(seed):
-    job, user, made = rehearsal(load_rig("six-stepper"), seed, cameras=2), Watcher(), []
+    job, user, made = rehearsal(load_rig("six-stepper"), seed, cameras=2), JobListener(), []
     user.acknowledged = lambda action, turns, cube: made.extend(action.moves)
     result = run_job(job, user)
     assert (result.cube, result.solved) == (seeded_cube(seed), True)
@@ -108,27 +110,27 @@ def test_two_corner_cameras_scan_with_no_turns(seed):
 def test_hidden_stickers_are_inferred_or_turned_into_view(hidden, turns):
     rig = edited_rig("six-stepper", ('"U5"', hidden))
     assert bool(plan_scan(Planner(rig), Planner(rig).loaded, 2).restore.moves) == turns
-    assert run_job(rehearsal(rig, 3, cameras=2), Watcher()).cube == seeded_cube(3)
+    assert run_job(rehearsal(rig, 3, cameras=2), JobListener()).cube == seeded_cube(3)
 
 
 @pytest.mark.slow
 def test_one_of_two_corner_cameras_falls_back_to_turns():
     rig = load_rig("six-stepper").model_copy(update={"camera": None})
-    result = run_job(rehearsal(rig, 1), Watcher())
+    result = run_job(rehearsal(rig, 1), JobListener())
     assert (result.cube, result.solved) == (seeded_cube(1), True)
 
 
 def test_swapped_cameras_are_refused():
     job = rehearsal(load_rig("six-stepper"), 1, cameras=2)
     with pytest.raises(RigError, match="camera's pose"):
-        run_job(replace(job, cameras=job.cameras[::-1]), Watcher())
+        run_job(replace(job, cameras=job.cameras[::-1]), JobListener())
 
 
 def test_camera_and_simulator_check_against_the_goal():
     goal, rig = scrambled("R U F"), load_rig("cubotino")
-    aiming = Solving(goal=goal)
-    job = replace(rehearsal(rig, 1, "sim://?slip=1", Cube()), solving=aiming)
-    result = run_job(job, Watcher())
-    assert (result.rescanned, len(result.plans), job.machine.holds(goal)) == (goal, 2, True)
+    aiming = SolverOptions(goal=goal)
+    job = replace(rehearsal(rig, 1, "sim://?slip=1", Cube()), options=aiming)
+    result = run_job(job, JobListener())
+    assert (result.rescanned, len(result.plans), job.mechanism.holds(goal)) == (goal, 2, True)
     assert result.verdict == "In the state asked for, as checked by the simulator."
-    assert not run_job(Job(rig, "sim://?slip=1", Cube(), solving=aiming), Watcher()).solved
+    assert not run_job(Job(rig, "sim://?slip=1", Cube(), options=aiming), JobListener()).solved

@@ -10,21 +10,21 @@ pytest.importorskip("numba")
 
 from cuberig.common.errors import CuberigError
 from cuberig.pipeline.planning import mechanics_of, plan_solution
-from cuberig.pipeline.solve import Solving, find_solution
+from cuberig.pipeline.solve import SolverOptions, find_solution
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
 from cuberig.robot.planning import planner as planner_module
-from cuberig.robot.planning.planner import Planner, Stance
+from cuberig.robot.planning.planner import Planner, RigState
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.moves import invert, spell
+from cuberig.solver.model.moves import format_moves, invert
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.twophase import search
-from cuberig.solver.twophase.cost_model import tariff_of
+from cuberig.solver.twophase.cost_model import build_cost_model
 from cuberig.solver.twophase.moves import TURNS, run_number
-from cuberig.solver.twophase.symmetry import VIEWS
+from cuberig.solver.twophase.symmetry import VARIANTS
 from tests.support import edited_rig, scrambled, seeded_cube
 
-STRAGGLERS = planner_module._STRAGGLERS_IN_ALL
+STRAGGLERS = planner_module._BEAM_BUDGET
 RIGS = [
     *("cubotino", "popsicle", "six-stepper", "five-stepper", "two-gripper"),
     pytest.param("four-gripper", marks=pytest.mark.slow),
@@ -44,12 +44,14 @@ def is_solved_by(plan, cube):
 
 def seconds_charged(planner, moves, start=None):
     mechanics = mechanics_of(planner, start or planner.loaded)
-    return tariff_of(mechanics).cost_of(moves) / 1000 - mechanics.penalty_seconds * len(moves)
+    return build_cost_model(mechanics).cost_of(moves) / 1000 - mechanics.penalty_seconds * len(
+        moves
+    )
 
 
 @pytest.mark.parametrize("name", RIGS)
 def test_the_search_charges_what_the_planner_finds(name, monkeypatch):
-    monkeypatch.setattr(planner_module, "_STRAGGLERS_IN_ALL", STRAGGLERS)
+    monkeypatch.setattr(planner_module, "_BEAM_BUDGET", STRAGGLERS)
     planner = planner_for(name)
     for cube in CUBES[:2]:
         plan = plan_solution(cube, planner)
@@ -59,11 +61,11 @@ def test_the_search_charges_what_the_planner_finds(name, monkeypatch):
 @pytest.mark.parametrize("name", RIGS)
 def test_every_view_estimates_what_the_rig_will_take(name):
     planner = planner_for(name)
-    tariff = tariff_of(mechanics_of(planner, planner.loaded))
+    tariff = build_cost_model(mechanics_of(planner, planner.loaded))
     errors = []
     for cube in CUBES:
         moves = plan_solution(cube, planner).moves
-        for view, prices in zip(VIEWS, tariff.views, strict=True):
+        for view, prices in zip(VARIANTS, tariff.views, strict=True):
             state, cost = 0, 0
             for _, run in groupby(
                 invert(moves) if view.backwards else moves, lambda m: m.face.axis
@@ -79,18 +81,18 @@ def test_every_view_estimates_what_the_rig_will_take(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", RIGS)
 def test_searching_by_rig_cost_beats_counting_turns(name, cpu_clock):
-    planner, solving = planner_for(name), Solving(time_ms=200)
-    plans = [plan_solution(cube, planner, solving) for cube in CUBES]
+    planner, options = planner_for(name), SolverOptions(time_ms=200)
+    plans = [plan_solution(cube, planner, options) for cube in CUBES]
     assert all(map(is_solved_by, plans, CUBES))
-    short = [planner.plan(c, find_solution(c, Solving(max_moves=20)).moves) for c in CUBES]
+    short = [planner.plan(c, find_solution(c, SolverOptions(max_moves=20)).moves) for c in CUBES]
     assert sum(plan.seconds for plan in plans) < 0.97 * sum(plan.seconds for plan in short)
 
 
 @pytest.mark.parametrize("name", RIGS)
 def test_easy_cubes_get_easy_plans(name):
-    planner, solving = planner_for(name), Solving(time_ms=3_600_000)
-    assert plan_solution(Cube(), planner, solving).actions == ()
-    assert spell(plan_solution(scrambled("R F2"), planner, solving).moves) == "F2 R'"
+    planner, options = planner_for(name), SolverOptions(time_ms=3_600_000)
+    assert plan_solution(Cube(), planner, options).actions == ()
+    assert format_moves(plan_solution(scrambled("R F2"), planner, options).moves) == "F2 R'"
 
 
 @pytest.mark.parametrize("missing", "UDRB")
@@ -98,9 +100,9 @@ def test_five_motors_never_turn_the_sixth_face(missing):
     swap = [] if missing == "U" else [(f"\n{missing} = {{", "\nU = {")]
     planner = Planner(edited_rig("five-stepper", *swap))
     for cube in (CUBES[0], scrambled(missing)):
-        plan = plan_solution(cube, planner, Solving(time_ms=20))
+        plan = plan_solution(cube, planner, SolverOptions(time_ms=20))
         assert is_solved_by(plan, cube)
-        assert missing not in spell(plan.moves)
+        assert missing not in format_moves(plan.moves)
         assert len(plan.moves) < 30
 
 
@@ -118,18 +120,18 @@ def test_the_costs_come_from_the_rigs_own_file():
 
 def test_a_search_can_start_from_where_a_scan_left_the_cube():
     planner = planner_for("cubotino")
-    start = Stance(ORIENTATIONS[13], planner.loaded.pose._replace(holder=1))
-    plan = plan_solution(CUBES[0], planner, Solving(time_ms=20), start)
+    start = RigState(ORIENTATIONS[13], planner.loaded.pose._replace(holder=1))
+    plan = plan_solution(CUBES[0], planner, SolverOptions(time_ms=20), start)
     assert (plan.start, is_solved_by(plan, CUBES[0])) == (start, True)
     assert seconds_charged(planner, plan.moves, start) == pytest.approx(plan.seconds, abs=0.05)
 
 
 def test_a_rig_keeps_within_a_limit_on_moves(cpu_clock):
     planner = planner_for("six-stepper")
-    for solving in (Solving(max_moves=20), Solving(time_ms=100, max_moves=21)):
-        assert len(plan_solution(CUBES[1], planner, solving).moves) <= solving.max_moves
+    for options in (SolverOptions(max_moves=20), SolverOptions(time_ms=100, max_moves=21)):
+        assert len(plan_solution(CUBES[1], planner, options).moves) <= options.max_moves
     with pytest.raises(CuberigError) as refusal:
-        plan_solution(CUBES[1], planner, Solving(time_ms=10, max_moves=12))
+        plan_solution(CUBES[1], planner, SolverOptions(time_ms=10, max_moves=12))
     assert refusal.value.code == "limit-not-met"
 
 
@@ -140,7 +142,7 @@ def test_a_slower_rig_is_given_more_thought(monkeypatch):
         run(search, lambda _: 0, check_in)
         allowed.append(allowance(search._tariff.cost_of(search.best)))
 
-    monkeypatch.setattr(search, "THINKING_SHARE", 10)
+    monkeypatch.setattr(search, "SEARCH_TIME_RATIO", 10)
     monkeypatch.setattr(search.Search, "run", run)
     plan = plan_solution(CUBES[0], planner_for("cubotino"))
     assert allowed[-1] == pytest.approx(10 * plan.seconds, rel=0.2)
@@ -149,5 +151,7 @@ def test_a_slower_rig_is_given_more_thought(monkeypatch):
 @pytest.mark.parametrize("seconds", ["0", "10"])
 def test_extreme_waits_still_give_a_plan(seconds):
     text = re.sub(r"= 0\.\d+", f"= {seconds}", rig_text("cubotino"))
-    plan = plan_solution(CUBES[0], Planner(parse_rig(text, "edited.toml")), Solving(time_ms=20))
+    plan = plan_solution(
+        CUBES[0], Planner(parse_rig(text, "edited.toml")), SolverOptions(time_ms=20)
+    )
     assert is_solved_by(plan, CUBES[0])

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from cuberig.vision.draw.render import Body, Studio
+from cuberig.vision.draw.render import Body, SceneRenderer
 
 # About the camera's axes: each is a quarter roll, and together they show all six faces.
 EVERY_FACE = "yxyxy"
@@ -20,7 +20,7 @@ EVERY_FACE = "yxyxy"
 def filmed(cube, rolls=EVERY_FACE, body=Body.BLACK, held=6, rolling=7):
     """Frames of a trembling hand that holds each face and rolls to the next."""
     random = np.random.default_rng(3)
-    studio, colours = Studio(random, body), [colour.rgb for colour in cube.colours]
+    studio, colours = SceneRenderer(random, body), [colour.rgb for colour in cube.colours]
     poses = [Rotation.from_euler("z", 8, degrees=True)] * held
     for axis in rolls:
         shares = [*np.linspace(0, 1, rolling + 2)[1:-1], *[1] * held]

@@ -6,10 +6,10 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from cuberig.solver.model.colours import USUAL
+from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
 
-_BY_RGB = {colour.rgb: colour for colour in USUAL}
+_BY_RGB = {colour.rgb: colour for colour in WESTERN_SCHEME}
 
 
 def press(page, name):
@@ -78,7 +78,9 @@ def pixels_of_stickers(page, numbers):
 
 
 def nearest_colour(pixel):
-    return min(USUAL, key=lambda c: sum(abs(a - b) for a, b in zip(c.rgb, pixel, strict=True)))
+    return min(
+        WESTERN_SCHEME, key=lambda c: sum(abs(a - b) for a, b in zip(c.rgb, pixel, strict=True))
+    )
 
 
 def wait_until(page, condition):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from cuberig.web.choices import RigChoices
 from cuberig.web.guards import Access
-from cuberig.web.jobs import RigDesk
+from cuberig.web.jobs import JobRunner
 from cuberig.web.server import listen, page_url, serving
 
 
@@ -34,9 +34,9 @@ class Answer(NamedTuple):
 class Site:
     """A server of this test's own, on loopback, and a client that behaves as the page does."""
 
-    def __init__(self, url, desk=None):
+    def __init__(self, url, runner=None):
         address = urlsplit(url)
-        self.url, self.port, self.desk = url, address.port, desk
+        self.url, self.port, self.runner = url, address.port, runner
         self.headers = {"Host": f"127.0.0.1:{self.port}", "Origin": f"http://127.0.0.1:{self.port}"}
         if token := address.fragment.removeprefix("token="):
             self.headers["Authorization"] = f"Bearer {token}"
@@ -61,9 +61,9 @@ class Site:
 
 @contextmanager
 def running_site(folder, access=None, rig=None, port=None):
-    access, desk = access or Access(), RigDesk()
+    access, runner = access or Access(), JobRunner()
     with (
         listen("127.0.0.1", 0) as listener,
-        serving(listener, access, RigChoices(rig, port, folder), desk),
+        serving(listener, access, RigChoices(rig, port, folder), runner),
     ):
-        yield Site(page_url(listener, access), desk)
+        yield Site(page_url(listener, access), runner)

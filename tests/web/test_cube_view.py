@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.moves import destinations
+from cuberig.solver.model.moves import permutation
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import letters, scrambled, seeded_cube
 from tests.web.pages import centres_on_screen, drawn_cube, press, type_moves, wait_until
@@ -63,7 +63,7 @@ def test_the_animation_carries_each_sticker_to_where_the_model_puts_it(page, mov
             }""",
             str(move),
         )
-        table = destinations([move])
+        table = permutation([move])
         assert all(dist(at, at_rest[table[n]]) < 1 for n, at in centres_on_screen(page).items())
 
 
@@ -143,10 +143,10 @@ def test_letters_can_be_shown_on_the_stickers(page):
 def test_long_work_shows_its_progress_and_cancel_ends_it_on_the_server(page, monkeypatch):
     ended = Event()
 
-    def endless(_cube, _solving, watcher):
+    def endless(_cube, _solving, listener):
         try:
             while not ended.wait(0.05):
-                watcher.progress("Building tables", 1, 4)
+                listener.progress("Building tables", 1, 4)
         finally:
             ended.set()
 

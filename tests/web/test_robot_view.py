@@ -83,7 +83,7 @@ def test_a_run_whose_page_is_closed_pauses_until_a_page_resumes_it(site, visit, 
     page.close()
     monkeypatch.setattr("cuberig.web.rig_jobs.UNWATCHED_SECONDS", 0.2)
     page = visit("about:blank")
-    wait_until(page, lambda: site.desk.job.unwatched_seconds > 1)
+    wait_until(page, lambda: site.runner.job.unwatched_seconds > 1)
     page.goto(f"{site.url}#robot")
     expect(page.locator("#rig-status")).to_have_text("Paused")
     expect(page.locator("#job-news")).to_contain_text("no page was watching")
@@ -101,9 +101,9 @@ def test_a_key_that_is_held_down_does_not_start_the_plan_that_it_made(site, visi
     page.keyboard.down("Enter")
     page.keyboard.up("Enter")
     expect(start).to_be_enabled()
-    assert site.desk.job is None
+    assert site.runner.job is None
     page.keyboard.press("Enter")
-    wait_until(page, lambda: site.desk.job)
+    wait_until(page, lambda: site.runner.job)
 
 
 def test_a_real_rig_asks_for_hands_and_its_result_becomes_the_cube(serve, visit, real_port):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from cuberig.solver.model.colours import BLUE, RED, USUAL
+from cuberig.solver.model.colours import BLUE, RED, WESTERN_SCHEME
 from cuberig.solver.model.geometry import Face
 from tests.support import face_pictures, jumbled, save_pictures, scrambled, seeded_cube
 from tests.web.cameras import jpeg, slowing_film, streaming
@@ -153,7 +153,7 @@ def test_the_keyboard_alone_fixes_a_sticker_and_plays_the_solution(site, visit, 
     page = visit(site.url)
     give_photos(page, face_pictures(misread), tmp_path)
     tab_to(page, page.get_by_role("radio", name="white"))
-    for _ in range(USUAL.index(true)):
+    for _ in range(WESTERN_SCHEME.index(true)):
         page.keyboard.press("ArrowRight")
     for key in ("Shift+Tab", "ArrowRight", "Enter"):
         page.keyboard.press(key)

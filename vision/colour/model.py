@@ -30,7 +30,7 @@ _TOE = 0.25
 
 
 @dataclass(frozen=True)
-class Palette:
+class ColourModel:
     """`samples` is pictures by nine by RGB, scaled so that a bright sticker is about 1.
 
     `clarity` is how much each of them counts in the fit, from 0 to 1.
@@ -43,7 +43,7 @@ class Palette:
     spreads: tuple[float, ...] = (0.06, 0.2, 0.08)
 
     @classmethod
-    def guess(cls, samples: Floats, clarity: Floats, colours: Floats) -> "Palette":
+    def guess(cls, samples: Floats, clarity: Floats, colours: Floats) -> "ColourModel":
         """A starting point, from six rough colours on the samples' own scale."""
         scale = max(float(np.percentile(samples.max(axis=2), 80)), 1.0)
         return cls(samples / scale, clarity, colours / scale, np.ones((len(samples), 3)))
@@ -70,7 +70,7 @@ class Palette:
         gain_cost = np.einsum("pi,ij,pj", drift, _GAIN_PRECISION, drift) / 2
         return float((self.clarity * _picked(self.costs(), labels)).sum() + gain_cost)
 
-    def refitted(self, labels: Labels) -> "Palette":
+    def refitted(self, labels: Labels) -> "ColourModel":
         """A better fit, given which of the six colours each sample is."""
         precision = self._precision()
         trust = (_FREEDOM + 3) / (_FREEDOM + _picked(self._distances(precision), labels))
@@ -92,7 +92,7 @@ class Palette:
             best = min(best._with_other_spreads(which), key=lambda p: p.total_cost(labels))
         return best
 
-    def _with_other_spreads(self, which: int) -> Iterator["Palette"]:
+    def _with_other_spreads(self, which: int) -> Iterator["ColourModel"]:
         for spread in _SPREADS[which]:
             yield replace(self, spreads=(*self.spreads[:which], spread, *self.spreads[which + 1 :]))
 

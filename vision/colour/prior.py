@@ -12,11 +12,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
-from cuberig.solver.model.colours import USUAL, Colour
+from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
 from cuberig.vision.estimate.assembly import Indices
 from cuberig.vision.frame import Floats
 
-# In the order of `USUAL`: hue in degrees, saturation, and log brightness relative to white.
+# In `WESTERN_SCHEME` order: hue in degrees, saturation, and log brightness relative to white.
 _MEANS = np.array(
     [
         (0, 0, 0),
@@ -44,17 +44,17 @@ _EXPOSURES = np.linspace(-0.5, 0.2, 8)
 _MOST_GROUPS = 12
 
 
-def guess_together(faces: Sequence[Floats]) -> list[tuple[Colour, ...]]:
+def classify_faces(faces: Sequence[Floats]) -> list[tuple[Colour, ...]]:
     """Faces in one picture share its cast, and a red on one helps to tell an orange on another."""
-    alone = [guess_colours(samples) for samples in faces]
+    alone = [classify_single_face(samples) for samples in faces]
     evenly_lit = np.concatenate(list(map(_at_usual_exposure, faces, alone)))
     if len(faces) == 1 or _grouped(evenly_lit)[1] > _MOST_GROUPS:
         return alone
-    colours = guess_colours(evenly_lit)
+    colours = classify_single_face(evenly_lit)
     return [colours[start : start + 9] for start in range(0, len(colours), 9)]
 
 
-def guess_colours(samples: Floats) -> tuple[Colour, ...]:
+def classify_single_face(samples: Floats) -> tuple[Colour, ...]:
     samples, count, groups = _grouped(samples)
     colours = np.array([np.median(samples[groups == group], axis=0) for group in range(count)])
     # By lighting, group and name.
@@ -68,11 +68,11 @@ def guess_colours(samples: Floats) -> tuple[Colour, ...]:
     same_name = names[..., None] == names[..., None, :]
     totals += (same_name * _sharing_costs(colours)).sum(axis=(2, 3)) + cast_costs[lightings, None]
     best = names.reshape(-1, count)[totals.argmin()]
-    return tuple(USUAL[best[group]] for group in groups)
+    return tuple(WESTERN_SCHEME[best[group]] for group in groups)
 
 
 def _at_usual_exposure(samples: Floats, colours: Sequence[Colour]) -> Floats:
-    usual = _MEANS[[USUAL.index(colour) for colour in colours], 2]
+    usual = _MEANS[[WESTERN_SCHEME.index(colour) for colour in colours], 2]
     return np.asarray(samples / np.exp(np.median(np.log1p(samples.max(axis=1)) - usual)))
 
 
@@ -113,7 +113,7 @@ def _surprise(misses: Floats, spreads: Floats) -> Floats:
     return np.asarray(4 * np.log1p((misses / spreads) ** 2 / 7) + np.log(spreads))
 
 
-# Roughly how a camera records the usual colours, in the order of `USUAL`.
+# Roughly how a camera records the usual colours, in the order of `WESTERN_SCHEME`.
 _TYPICAL = np.array(
     [(215, 215, 215), (185, 35, 40), (40, 155, 85), (210, 200, 50), (225, 105, 35), (30, 80, 160)],
     np.float64,
@@ -129,7 +129,7 @@ def typical_colours(samples: Floats) -> Floats:
 def name_six(colours: Floats) -> tuple[Colour, ...]:
     """A different name for each. They are compared with each other, so a cast does no harm."""
     apart = _standardised(colours)[:, None] - _standardised(_TYPICAL)
-    return tuple(USUAL[name] for name in linear_sum_assignment((apart**2).sum(axis=2))[1])
+    return tuple(WESTERN_SCHEME[name] for name in linear_sum_assignment((apart**2).sum(axis=2))[1])
 
 
 def _standardised(colours: Floats) -> Floats:

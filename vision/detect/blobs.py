@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.vision.frame import Floats, Picture
+from cuberig.vision.frame import Floats, Frame
 
 # Lightness from 0 to 100, then a and b at half their usual scale, with grey at NEUTRAL.
 Lab = NDArray[np.float32]
@@ -32,7 +32,7 @@ class Blobs(NamedTuple):
     shapes: Floats
 
 
-def to_lab(picture: Picture) -> Lab:
+def to_lab(picture: Frame) -> Lab:
     """CIE Lab, with the exposure evened out so that dim pictures keep their edges."""
     brightest = max(float(np.percentile(picture[::4, ::4].max(axis=2), 99)), 16.0)
     curve = 255 * np.minimum(np.arange(256) / brightest, 1) ** 0.8

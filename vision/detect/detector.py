@@ -8,10 +8,10 @@ import numpy as np
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.blobs import find_blobs, to_lab
-from cuberig.vision.detect.grid_score import weigh
+from cuberig.vision.detect.grid_score import score_grid
 from cuberig.vision.detect.lattice import QUARTER_TURNS, Grid, find_grids
 from cuberig.vision.detect.sampling import sample_stickers
-from cuberig.vision.frame import Floats, Picture, resized
+from cuberig.vision.frame import Floats, Frame, resized
 
 # The usual size first, then larger for a distant cube and smaller for a grainy picture.
 WORKING_SIZES = (320, 640, 160)
@@ -27,7 +27,7 @@ _TILTED = 1.25
 _TOO_MANY_BEYOND = 5
 
 
-class FoundFace(NamedTuple):
+class FaceDetection(NamedTuple):
     """Nine RGB samples and their clarity, row by row, and the corners, clockwise from the first.
 
     `score` is from 0 to 1, and is near 1 for a sharp face with nothing in the way.
@@ -47,8 +47,8 @@ class _Candidate(NamedTuple):
 
 
 def find_faces(
-    picture: Picture, name: str = "the picture", sizes: Sequence[int] = WORKING_SIZES
-) -> list[FoundFace]:
+    picture: Frame, name: str = "the picture", sizes: Sequence[int] = WORKING_SIZES
+) -> list[FaceDetection]:
     """One face as pictured, or the top, right and front of a corner view, each as on a net.
 
     Raises `ScanError`, using `name`, if there is no 3x3 face.
@@ -77,12 +77,12 @@ def find_faces(
             "if this is one, take it against a plainer background.",
         )
     return [
-        FoundFace(*sample_stickers(picture, grid), (grid.corners + 0.5) * scale - 0.5, score)
+        FaceDetection(*sample_stickers(picture, grid), (grid.corners + 0.5) * scale - 0.5, score)
         for grid in grids or [best]
     ]
 
 
-def _candidates(picture: Picture, size: int) -> list[_Candidate]:
+def _candidates(picture: Frame, size: int) -> list[_Candidate]:
     lab = to_lab(resized(picture, size))
     scale = max(picture.shape) / size
     to_picture = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
@@ -94,7 +94,7 @@ def _candidates(picture: Picture, size: int) -> list[_Candidate]:
             continue
         if centres.min() >= 0 and np.all(centres < lab.shape[1::-1]):
             placed = grid._replace(homography=to_picture @ grid.homography)
-            found.append(_Candidate(weigh(lab, grid).score, placed))
+            found.append(_Candidate(score_grid(lab, grid).score, placed))
     return found
 
 

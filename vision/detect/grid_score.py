@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from cuberig.vision.detect.blobs import NEUTRAL, Lab
 from cuberig.vision.detect.lattice import Grid
-from cuberig.vision.frame import Floats, Picture
+from cuberig.vision.frame import Floats, Frame
 
 # Pixels along one cell of a straightened face.
 CELL = 24
 _COLOURFUL = 8
 
 
-class Evidence(NamedTuple):
+class GridScore(NamedTuple):
     """Each is from 0 (absent) to 1 (plain to see)."""
 
     flat_cells: Floats
@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
         return float(np.mean([*each, self.blobs]))
 
 
-def straightened(picture: Picture | Lab, grid: Grid) -> NDArray[np.float32]:
+def rectify(picture: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
     """The face seen square on, `CELL` pixels to a cell."""
     shift = 0.5 / CELL - 1.5
     to_grid = np.array([[1 / CELL, 0, shift], [0, 1 / CELL, shift], [0, 0, 1]])
@@ -50,8 +50,8 @@ def cells_of(face: NDArray[np.float32]) -> NDArray[np.float32]:
     return face.reshape(3, CELL, 3, CELL, 3).swapaxes(1, 2).reshape(9, CELL, CELL, 3)
 
 
-def weigh(lab: Lab, grid: Grid) -> Evidence:
-    face = straightened(lab, grid)
+def score_grid(lab: Lab, grid: Grid) -> GridScore:
+    face = rectify(lab, grid)
     middle = slice(CELL // 4, 3 * CELL // 4)
     interiors = cells_of(face)[:, middle, middle].reshape(9, -1, 3)
     colours = np.median(interiors, axis=1)
@@ -66,7 +66,7 @@ def weigh(lab: Lab, grid: Grid) -> Evidence:
     junctions = np.array(
         [_junction(face, colours, row, column) for row in (1, 2) for column in (1, 2)]
     )
-    return Evidence(flat_cells, seams, junctions, grid.blob_count / 9)
+    return GridScore(flat_cells, seams, junctions, grid.blob_count / 9)
 
 
 def _junction(

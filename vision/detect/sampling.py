@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from cuberig.vision.detect.grid_score import CELL, cells_of, straightened
+from cuberig.vision.detect.grid_score import CELL, cells_of, rectify
 from cuberig.vision.detect.lattice import Grid
-from cuberig.vision.frame import Floats, Picture
+from cuberig.vision.frame import Floats, Frame
 
 _RADII = np.hypot(*(np.indices((CELL, CELL)) - (CELL - 1) / 2)) / CELL
 _MIDDLE = _RADII < 0.28
 _RING = (_RADII > 0.22) & (_RADII < 0.35)
 
 
-def sample_stickers(picture: Picture, grid: Grid) -> tuple[Floats, Floats]:
+def sample_stickers(picture: Frame, grid: Grid) -> tuple[Floats, Floats]:
     """Nine RGB colours, and the clarity of each: 1 if it is even, down to 0 for a patchwork."""
-    cells = cells_of(straightened(picture, grid))
+    cells = cells_of(rectify(picture, grid))
     middles = cells[:, _MIDDLE]
     # Glare only ever adds white, so the less white half of a sticker is the truer.
     least_white = np.argsort(middles.min(axis=2), axis=1)[:, : middles.shape[1] * 2 // 3]

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from cuberig.vision.detect.blobs import find_blobs, to_lab
-from cuberig.vision.detect.detector import WORKING_SIZES, FoundFace
-from cuberig.vision.estimate.result import Findings
-from cuberig.vision.frame import Floats, Picture, resized
-from cuberig.vision.observation import View
+from cuberig.vision.detect.detector import WORKING_SIZES, FaceDetection
+from cuberig.vision.estimate.result import ScanStatus
+from cuberig.vision.frame import Floats, Frame, resized
+from cuberig.vision.observation import FaceObservation
 
 _SIZE = 640
 _SEEKING, _STEADY, _INK = (255, 255, 255), (60, 255, 120), (0, 0, 0)
@@ -19,7 +19,7 @@ _MIDDLES = np.array([(cell % 3 + 0.5, cell // 3 + 0.5) for cell in range(9)])
 _TILE = 44
 
 
-def with_grids(picture: Picture, faces: Sequence[FoundFace], steady: bool = True) -> Picture:
+def with_grids(picture: Frame, faces: Sequence[FaceDetection], steady: bool = True) -> Frame:
     """The picture at a handy size, with each face's grid and the colour sampled in each cell."""
     canvas, scale = resized(picture, _SIZE).copy(), _SIZE / max(picture.shape)
     for face in faces:
@@ -34,7 +34,7 @@ def with_grids(picture: Picture, faces: Sequence[FoundFace], steady: bool = True
     return canvas
 
 
-def with_blobs(picture: Picture) -> Picture:
+def with_blobs(picture: Frame) -> Frame:
     """For a picture with no face: a ring on each patch that could have been a sticker."""
     canvas, scale = resized(picture, _SIZE).copy(), _SIZE / WORKING_SIZES[0]
     blobs = find_blobs(to_lab(resized(picture, WORKING_SIZES[0])))
@@ -43,7 +43,7 @@ def with_blobs(picture: Picture) -> Picture:
     return canvas
 
 
-def samples_and_verdicts(findings: Findings, views: Sequence[View]) -> Picture:
+def samples_and_verdicts(findings: ScanStatus, views: Sequence[FaceObservation]) -> Frame:
     """Each face's samples with the letter that they were read as. A ? marks a doubt."""
     samples = {view.name: view.samples for view in views}
     sheet = np.full((4 * _TILE, 4 * _TILE * max(len(findings.faces), 1), 3), 40, np.uint8)

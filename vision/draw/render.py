@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from cuberig.solver.model.colours import RGB
 from cuberig.solver.model.geometry import FACES, Face
-from cuberig.vision.frame import Floats, Picture
+from cuberig.vision.frame import Floats, Frame
 
 WIDTH, HEIGHT = 480, 360
 _CELL = 60
@@ -28,7 +28,7 @@ class Body(Enum):
 
 def render_face(
     colours: Sequence[RGB], random: np.random.Generator, body: Body = Body.BLACK, tilt: float = 10
-) -> Picture:
+) -> Frame:
     """Nine colours, row by row, on a cluttered background.
 
     Position, size, perspective, light and noise are drawn from `random`, as is a rotation of up to
@@ -40,16 +40,16 @@ def render_face(
 
 def render_corner(
     colours: Sequence[RGB], random: np.random.Generator, body: Body = Body.BLACK
-) -> Picture:
+) -> Frame:
     """27 colours: the top, right and front faces of a cube that is seen from their corner."""
     angles = random.uniform((-52, 28, -8), (-38, 40, 8))
     hidden = [(0, 0, 0)] * 27
-    return Studio(random, body).picture(
+    return SceneRenderer(random, body).picture(
         [*colours, *hidden], Rotation.from_euler("yxz", angles, True)
     )
 
 
-class Studio:
+class SceneRenderer:
     """One background, light and camera, for a series of pictures of a whole cube."""
 
     def __init__(self, random: np.random.Generator, body: Body = Body.BLACK) -> None:
@@ -60,7 +60,7 @@ class Studio:
         self._centre = np.array([WIDTH, HEIGHT]) / 2 + random.uniform(-0.04, 0.04, 2) * HEIGHT
         self._scale = random.uniform(0.2, 0.24) * HEIGHT
 
-    def picture(self, colours: Sequence[RGB], rotation: Rotation) -> Picture:
+    def picture(self, colours: Sequence[RGB], rotation: Rotation) -> Frame:
         """54 colours in URFDLB order. Unrotated, the cube shows its front face, upright."""
         scene = self._background.copy()
         for face in FACES:
@@ -76,7 +76,7 @@ class Studio:
         return exposed(scene, self._random, self._light)
 
 
-def _with_face(scene: Picture, face: Picture, corners: Floats) -> Picture:
+def _with_face(scene: Frame, face: Frame, corners: Floats) -> Frame:
     side = len(face)
     square = np.array([(0, 0), (side, 0), (side, side), (0, side)], np.float32)
     homography = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
@@ -84,14 +84,14 @@ def _with_face(scene: Picture, face: Picture, corners: Floats) -> Picture:
     return np.asarray(cv2.warpPerspective(face, homography, size, scene, borderMode=keep), np.uint8)
 
 
-def exposed(scene: Picture, random: np.random.Generator, light: Floats | None = None) -> Picture:
+def exposed(scene: Frame, random: np.random.Generator, light: Floats | None = None) -> Frame:
     soft = cv2.GaussianBlur(scene, (0, 0), random.uniform(0.5, 1.1))
     lit = soft * (_light(random) if light is None else light)
     grain = random.standard_normal(lit.shape, np.float32) * random.uniform(1, 4)
     return np.asarray((lit + grain).clip(0, 255), np.uint8)
 
 
-def _flat_face(colours: Sequence[RGB], body: Body) -> Picture:
+def _flat_face(colours: Sequence[RGB], body: Body) -> Frame:
     face = np.full((3 * _CELL, 3 * _CELL, 3), 15, np.uint8)
     plastic, inset = body.value
     for cell, colour in enumerate(colours):
@@ -102,7 +102,7 @@ def _flat_face(colours: Sequence[RGB], body: Body) -> Picture:
     return face
 
 
-def _tile(face: Picture, left: int, top: int, inset: int, colour: RGB, radius: int = 7) -> None:
+def _tile(face: Frame, left: int, top: int, inset: int, colour: RGB, radius: int = 7) -> None:
     near, far = inset + radius, _CELL - 1 - inset - radius
     corners = (left + near, top + near), (left + far, top + far)
     cv2.rectangle(face, *corners, colour, cv2.FILLED)
@@ -119,7 +119,7 @@ def _placement(random: np.random.Generator, tilt: float) -> Floats:
     return np.asarray(centre + corners)
 
 
-def background(random: np.random.Generator) -> Picture:
+def background(random: np.random.Generator) -> Frame:
     scene = np.full(
         (HEIGHT, WIDTH, 3), random.uniform(40, 170) + random.uniform(-20, 20, 3), np.uint8
     )
@@ -147,20 +147,20 @@ _FRACTION_BITS = 4
 Paints = Mapping[Face, RGB]
 
 
-def render_plain_face(cube: Paints, random: np.random.Generator, tilt: float = 8) -> Picture:
+def render_stack_face(cube: Paints, random: np.random.Generator, tilt: float = 8) -> Frame:
     """The front face, near the middle. The cube is up to `tilt` degrees from square on."""
     view = Rotation.from_euler("yxz", random.uniform(-tilt, tilt, 3), degrees=True)
     return _render([cube], view, random.uniform(0.15, 0.26) * HEIGHT, random)
 
 
-def render_row(cubes: Sequence[Paints], random: np.random.Generator, view: Rotation) -> Picture:
+def render_row(cubes: Sequence[Paints], random: np.random.Generator, view: Rotation) -> Frame:
     """Cubes side by side. Unrotated, the row runs from left to right and shows its fronts."""
     return _render(cubes, view, random.uniform(0.6, 0.75) * HEIGHT / (2 * len(cubes)), random)
 
 
 def _render(
     cubes: Sequence[Paints], view: Rotation, scale: float, random: np.random.Generator
-) -> Picture:
+) -> Frame:
     scene = background(random)
     centre = np.array([WIDTH, HEIGHT]) / 2 + random.uniform(-0.05, 0.05, 2) * HEIGHT
     eye = np.array([0, 0, 6 + 3 * len(cubes)])

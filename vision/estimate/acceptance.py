@@ -6,7 +6,7 @@ from cuberig.common.words import listed
 from cuberig.solver.model.colours import (
     BLUE,
     GREEN,
-    USUAL,
+    WESTERN_SCHEME,
     WHITE,
     Scheme,
     is_same_scheme,
@@ -18,26 +18,26 @@ from cuberig.solver.model.moves import permute
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.vision.estimate.diagnostics import Report
 from cuberig.vision.estimate.hypotheses import (
-    MARGIN,
-    Reading,
-    Resolution,
-    Sightings,
+    MIN_LOG_ODDS,
+    Fit,
+    Hypothesis,
+    Observations,
     nearest_reading,
     resolve,
 )
-from cuberig.vision.estimate.result import Findings, Scan
+from cuberig.vision.estimate.result import ScanResult, ScanStatus
 
-_MIRRORED_USUAL: Scheme = tuple(USUAL[Face(letter).number] for letter in "ULFDRB")
+_MIRRORED_USUAL: Scheme = tuple(WESTERN_SCHEME[Face(letter).number] for letter in "ULFDRB")
 # More odd stickers than this are not a few misreadings.
 _MOST_SUSPECTS = 6
 # One judgement of the cube's motion can be wrong, so it takes two to rule a cube out.
 _MOTIONS_TO_RULE_OUT = 2
 
 
-def judge(sightings: Sightings, mirrored: bool | None) -> Findings:
+def accept_or_reject(sightings: Observations, mirrored: bool | None) -> ScanStatus:
     """`mirrored` is what the user said of the camera; the views are already put right for it."""
     resolutions = resolve(sightings)
-    likely = [r for r in resolutions if r.readings and r.cost <= resolutions[0].cost + MARGIN]
+    likely = [r for r in resolutions if r.readings and r.cost <= resolutions[0].cost + MIN_LOG_ODDS]
     if not likely:
         return _no_cube(sightings, resolutions[0])
     resolution = likely[0]
@@ -62,7 +62,7 @@ def judge(sightings: Sightings, mirrored: bool | None) -> Findings:
         )
 
     # A mirrored picture of any cube makes a legal cube too. Only the colours give it away.
-    usual = [r for r in readings if is_same_scheme(r.cube.scheme, USUAL)]
+    usual = [r for r in readings if is_same_scheme(r.cube.scheme, WESTERN_SCHEME)]
     unmirrored = [r for r in readings if not is_same_scheme(r.cube.scheme, _MIRRORED_USUAL)]
     if usual:
         readings = usual + unmirrored
@@ -72,20 +72,22 @@ def judge(sightings: Sightings, mirrored: bool | None) -> Findings:
     readings = _true_to_the_motion(readings, sightings)
     best = readings[0]
     cubes = {r.cube.facelets: r.cube for r in reversed(readings)}
-    scan = Scan(tuple(sorted(cubes.values(), key=_place_in_list)))
+    scan = ScanResult(tuple(sorted(cubes.values(), key=_place_in_list)))
     report = report._replace(sources=best.sources)
     if len(cubes) == 1:
         confidence = resolution.chances(best.painted) * sightings.seen
-        scan = Scan(scan.candidates, report.stickers, tuple(confidence[best.sources].tolist()))
+        scan = ScanResult(
+            scan.candidates, report.stickers, tuple(confidence[best.sources].tolist())
+        )
     return report.findings(scan)
 
 
 def _place_in_list(cube: Cube) -> tuple[bool, str]:
     """The usual colours first, and --pick means the same whatever order the pictures come in."""
-    return not is_same_scheme(cube.scheme, USUAL), cube.facelets
+    return not is_same_scheme(cube.scheme, WESTERN_SCHEME), cube.facelets
 
 
-def _as_reported(reading: Reading, sightings: Sightings) -> Reading:
+def _as_reported(reading: Hypothesis, sightings: Observations) -> Hypothesis:
     """As held if that is known, and otherwise with white up and green in front."""
     if sightings.in_place:
         return reading
@@ -99,10 +101,10 @@ def _as_reported(reading: Reading, sightings: Sightings) -> Reading:
     return reading._replace(cube=reading.cube.held(hold), sources=sources)
 
 
-def _clash(sightings: Sightings, resolution: Resolution, reading: Reading) -> str:
+def _clash(sightings: Observations, resolution: Fit, reading: Hypothesis) -> str:
     """Words for two views of a face that cannot both be right, if there are any."""
     views, faces = sightings.views, sightings.places[:, 4].tolist()
-    for number in np.flatnonzero(resolution.objections(sightings, reading) > MARGIN):
+    for number in np.flatnonzero(resolution.objections(sightings, reading) > MIN_LOG_ODDS):
         names = [
             view.name for view, face in zip(views, faces, strict=True) if face == faces[number]
         ]
@@ -123,7 +125,7 @@ def _mirror_question(mirrored: bool | None) -> str:
     )
 
 
-def _true_to_the_motion(readings: list[Reading], sightings: Sightings) -> list[Reading]:
+def _true_to_the_motion(readings: list[Hypothesis], sightings: Observations) -> list[Hypothesis]:
     faults = [sightings.contradictions(reading, certain=False) for reading in readings]
     # A judgement that fits no candidate was simply wrong.
     counts = [len(each - set.intersection(*faults)) for each in faults]
@@ -132,7 +134,7 @@ def _true_to_the_motion(readings: list[Reading], sightings: Sightings) -> list[R
     return [r for r, count in zip(readings, counts, strict=True) if count < _MOTIONS_TO_RULE_OUT]
 
 
-def _no_cube(sightings: Sightings, resolution: Resolution) -> Findings:
+def _no_cube(sightings: Observations, resolution: Fit) -> ScanStatus:
     looks = resolution.looks
     unassembled = Report(sightings, looks, resolution.chances(looks) < 0.9, None)
     repeated = sightings.seen[CENTRES].all() and len(set(looks[CENTRES])) < 6

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.solver.model.cubies import KINDS
+from cuberig.solver.model.cubies import ORBITS
 from cuberig.solver.model.geometry import rotated_face
 from cuberig.vision.estimate.piece_assignment import shown_faces
 from cuberig.vision.frame import Floats
@@ -68,7 +68,7 @@ def _distinct_rotations(costs: Floats) -> tuple[Indices, Floats]:
 def _floors(faces: list[Floats]) -> Floats:
     """For every combination of rotations, the cost if each slot could have its favourite piece."""
     total = np.zeros([len(face) for face in faces])
-    for kind in KINDS:
+    for kind in ORBITS:
         for slot in kind.slots:
             ways = np.zeros([1] * 6 + [24])
             for sticker, shown in zip(slot, shown_faces(kind).T, strict=True):

@@ -9,7 +9,7 @@ from scipy.spatial.distance import squareform
 
 from cuberig.vision.estimate.assembly import ROTATIONS, Indices
 from cuberig.vision.frame import Floats
-from cuberig.vision.observation import View
+from cuberig.vision.observation import FaceObservation
 
 # Two views are of one face if less than this share of their stickers differ; or, when the centres
 # are alike, the second share, which allows for glare.
@@ -57,7 +57,7 @@ def _logs(samples: Floats) -> Floats:
     return np.asarray(np.log(samples + 0.2 * samples.max(axis=-1, keepdims=True) + 2))
 
 
-def group_views(views: Sequence[View], fewest: int = 1) -> Grouping:
+def group_views(views: Sequence[FaceObservation], fewest: int = 1) -> Grouping:
     """Sort views into at most six faces, and into `fewest` even if some look alike.
 
     Views with different patterns are taken for one face if their centres are alike.

@@ -8,23 +8,23 @@ from numpy.typing import NDArray
 
 from cuberig.common.errors import ScanError
 from cuberig.common.words import listed
-from cuberig.solver.model.colours import USUAL
+from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.geometry import CENTRES
-from cuberig.vision.colour.prior import guess_colours
+from cuberig.vision.colour.prior import classify_single_face
 from cuberig.vision.estimate.assembly import Indices
 from cuberig.vision.estimate.association import Grouping
-from cuberig.vision.estimate.hypotheses import Sightings
-from cuberig.vision.estimate.result import Findings, Origin, Scan, SeenFace, laid_by_centres
-from cuberig.vision.observation import View
+from cuberig.vision.estimate.hypotheses import Observations
+from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus, SeenFace, laid_by_centres
+from cuberig.vision.observation import FaceObservation
 
 
 class Report(NamedTuple):
-    """`painted` (numbers in `USUAL`) and `marked` are by place.
+    """`painted` (numbers in `WESTERN_SCHEME`) and `marked` are by place.
 
     `sources` is the place of each sticker, if the faces could be assembled.
     """
 
-    sightings: Sightings
+    sightings: Observations
     painted: Indices
     marked: NDArray[np.bool_]
     sources: Indices | None
@@ -44,11 +44,11 @@ class Report(NamedTuple):
         ]
         return listed(named) or "places that were not in view"
 
-    def refusal(self, code: str, message: str) -> Findings:
+    def refusal(self, code: str, message: str) -> ScanStatus:
         return self.findings(ScanError(code, message, self.stickers))
 
-    def findings(self, outcome: Scan | ScanError) -> Findings:
-        return Findings(self._faces(), self._origins(), outcome)
+    def findings(self, outcome: ScanResult | ScanError) -> ScanStatus:
+        return ScanStatus(self._faces(), self._origins(), outcome)
 
     def _last_views(self) -> list[int]:
         """For each face, in the order that they first appear, the number of its last view."""
@@ -60,7 +60,7 @@ class Report(NamedTuple):
         return tuple(
             SeenFace(
                 views[number].name,
-                tuple(USUAL[colour] for colour in self.painted[places[number]]),
+                tuple(WESTERN_SCHEME[colour] for colour in self.painted[places[number]]),
                 tuple(np.flatnonzero(self.marked[places[number]]).tolist()),
             )
             for number in self._last_views()
@@ -86,12 +86,14 @@ def _cells_in_words(cells: tuple[int, ...]) -> str:
     return "; ".join(f"row {cell // 3 + 1}, column {cell % 3 + 1}" for cell in cells)
 
 
-def missing_faces(views: Sequence[View], grouping: Grouping | None) -> Findings:
+def missing_faces(views: Sequence[FaceObservation], grouping: Grouping | None) -> ScanStatus:
     """The colours are guesses: there is too little yet to fit a palette to."""
     if grouping is None:
         nothing = ScanError("missing-faces", "No face has been seen. Show any face of the cube.")
-        return Findings((), laid_by_centres(()), nothing)
-    colours = [colour for last in grouping.latest for colour in guess_colours(views[last].samples)]
+        return ScanStatus((), laid_by_centres(()), nothing)
+    colours = [
+        colour for last in grouping.latest for colour in classify_single_face(views[last].samples)
+    ]
     for view, places, current in zip(views, grouping.places, grouping.current, strict=True):
         for cell, colour in view.fixes.items() if current else ():
             colours[places[cell]] = colour
@@ -100,8 +102,10 @@ def missing_faces(views: Sequence[View], grouping: Grouping | None) -> Findings:
         for face, last in enumerate(grouping.latest)
     )
     origins = laid_by_centres(faces)
-    lacking = [colour for colour, at in zip(USUAL, CENTRES, strict=True) if not origins[at]]
-    return Findings(
+    lacking = [
+        colour for colour, at in zip(WESTERN_SCHEME, CENTRES, strict=True) if not origins[at]
+    ]
+    return ScanStatus(
         faces,
         origins,
         ScanError(
@@ -113,7 +117,7 @@ def missing_faces(views: Sequence[View], grouping: Grouping | None) -> Findings:
     )
 
 
-def _repeat(views: Sequence[View], grouping: Grouping) -> str:
+def _repeat(views: Sequence[FaceObservation], grouping: Grouping) -> str:
     """Repeats are worth a word only among photos that were given together."""
     for view, face in zip(views, grouping.faces, strict=True):
         last = views[grouping.latest[face]]

@@ -10,19 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from cuberig.solver.model.colours import USUAL, WHITE, Colour, Scheme
+from cuberig.solver.model.colours import WESTERN_SCHEME, WHITE, Colour, Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
-from cuberig.vision.colour.model import Labels, Palette
+from cuberig.vision.colour.model import ColourModel, Labels
 from cuberig.vision.colour.prior import name_six, typical_colours
 from cuberig.vision.estimate.assembly import Assembly, Indices, assemblies
-from cuberig.vision.estimate.piece_assignment import Allowance, TooUnclearError, legal_cubes
+from cuberig.vision.estimate.piece_assignment import SearchBudget, TooUnclearError, legal_cubes
 from cuberig.vision.frame import Floats
-from cuberig.vision.observation import Border, View, contradictions
+from cuberig.vision.observation import Adjacency, FaceObservation, contradictions
 
 # Costs are natural logs of odds. A cube is trusted when every rival costs MARGIN more, and it
 # costs at most _MOST_STRAIN more than giving each sticker the colour it looks most like.
-MARGIN = 7.0
+MIN_LOG_ODDS = 7.0
 _MOST_STRAIN = 13.0
 # The limit for any two stickers, which is how many a flipped or swapped piece puts wrong.
 _MOST_PAIR_STRAIN = 9.0
@@ -34,14 +34,14 @@ _CENTRE_ORDERS = np.array(list(permutations(range(6))))
 
 
 @dataclass(frozen=True)
-class Sightings:
+class Observations:
     """Cell c of view v shows `places[v, c]`, one of 54.
 
     If they are `in_place`, places are the cube's stickers. If not, each run of nine is a face, in
     any order and rotation. `scheme` stands in for centres that cannot be seen.
     """
 
-    views: Sequence[View]
+    views: Sequence[FaceObservation]
     places: Indices
     in_place: bool = False
     scheme: Scheme | None = None
@@ -68,17 +68,19 @@ class Sightings:
     def seen(self) -> NDArray[np.bool_]:
         return np.isin(np.arange(54), [*self.places[self.weights > 0], *self.fixes])
 
-    def contradictions(self, reading: "Reading", certain: bool) -> set[tuple[str, Border]]:
+    def contradictions(self, reading: "Hypothesis", certain: bool) -> set[tuple[str, Adjacency]]:
         """The borders that were seen but are not so on this cube."""
         shown = [number for number, view in enumerate(self.views) if view.clarity.any()]
-        patterns = [[USUAL[n] for n in reading.painted[self.places[number]]] for number in shown]
+        patterns = [
+            [WESTERN_SCHEME[n] for n in reading.painted[self.places[number]]] for number in shown
+        ]
         return contradictions(reading.cube, [self.views[n] for n in shown], patterns, certain)
 
 
-class Reading(NamedTuple):
+class Hypothesis(NamedTuple):
     """A legal cube. Its sticker n is the place `sources[n]`.
 
-    `labels` gives each place's colour as the palette numbers it, and `painted` as `USUAL` does.
+    `labels` gives each place's colour as the model numbers it, `painted` as `WESTERN_SCHEME` does.
     """
 
     cube: Cube
@@ -88,15 +90,15 @@ class Reading(NamedTuple):
     painted: Indices
 
 
-class Resolution(NamedTuple):
+class Fit(NamedTuple):
     """What one palette makes of a scan.
 
     `readings` are those within MARGIN of the best, best first. `costs` is by place and by colour of
-    `USUAL`, and `cost` is how badly the palette fits.
+    `WESTERN_SCHEME`, and `cost` is how badly the palette fits.
     """
 
-    readings: list[Reading]
-    palette: Palette
+    readings: list[Hypothesis]
+    palette: ColourModel
     costs: Floats
     cost: float
 
@@ -109,18 +111,18 @@ class Resolution(NamedTuple):
         odds = np.exp(-self.costs)
         return np.asarray(odds[np.arange(54), painted] / odds.sum(axis=1))
 
-    def objections(self, sightings: Sightings, reading: Reading) -> Floats:
+    def objections(self, sightings: Observations, reading: Hypothesis) -> Floats:
         """How strongly each view's clear stickers say that they are not as in this reading."""
         costs = self.palette.costs()[..., _usual_order(self.palette)]
         given = np.take_along_axis(costs, reading.painted[sightings.places][..., None], axis=2)
         # Glare makes any sticker white, and a finger makes it none of the six.
-        plain = (costs.argmin(axis=2) != USUAL.index(WHITE)) * self.palette.credence()
+        plain = (costs.argmin(axis=2) != WESTERN_SCHEME.index(WHITE)) * self.palette.credence()
         return np.asarray(((given[..., 0] - costs.min(axis=2)) * sightings.weights * plain).sum(1))
 
 
-def resolve(sightings: Sightings) -> list[Resolution]:
+def resolve(sightings: Observations) -> list[Fit]:
     """One resolution for each different palette that could be fitted, likeliest first."""
-    fits: dict[bytes, tuple[Palette, Labels]] = {}
+    fits: dict[bytes, tuple[ColourModel, Labels]] = {}
     for start in _starting_palettes(sightings):
         palette, labels = _clustered(start, sightings)
         fits.setdefault((labels[:, None] == labels).tobytes(), (palette, labels))
@@ -128,7 +130,7 @@ def resolve(sightings: Sightings) -> list[Resolution]:
     return sorted(resolutions, key=lambda each: (not each.palette.has_six_colours, each.cost))
 
 
-def nearest_reading(sightings: Sightings, palette: Palette) -> Reading | None:
+def nearest_reading(sightings: Observations, palette: ColourModel) -> Hypothesis | None:
     """A cube too far from the samples to be trusted. It only shows which stickers to suspect."""
     for most_strain in _SUSPECT_STRAINS:
         if readings := _readings(sightings, palette, most_strain, margin=0):
@@ -136,7 +138,7 @@ def nearest_reading(sightings: Sightings, palette: Palette) -> Reading | None:
     return None
 
 
-def _starting_palettes(sightings: Sightings) -> Iterator[Palette]:
+def _starting_palettes(sightings: Observations) -> Iterator[ColourModel]:
     """Typical colours survive a logo on a centre; the centres themselves suit an unusual cube."""
     samples, weights = sightings.samples, sightings.weights
     starts = [typical_colours(samples[weights > 0] if weights.any() else samples)]
@@ -145,10 +147,10 @@ def _starting_palettes(sightings: Sightings) -> Iterator[Palette]:
     if len(centres) == 6:
         starts.append(np.array(list(centres.values())))
     for colours in starts:
-        yield Palette.guess(samples, weights, colours)
+        yield ColourModel.guess(samples, weights, colours)
 
 
-def _clustered(palette: Palette, sightings: Sightings) -> tuple[Palette, Labels]:
+def _clustered(palette: ColourModel, sightings: Observations) -> tuple[ColourModel, Labels]:
     """Fit and label by turns, with one centre and eight other stickers to each colour."""
     labels = np.zeros(54, np.intp)
     for round_number in range(12):
@@ -161,7 +163,7 @@ def _clustered(palette: Palette, sightings: Sightings) -> tuple[Palette, Labels]
     return palette, labels
 
 
-def _costs_by_place(palette: Palette, sightings: Sightings) -> Floats:
+def _costs_by_place(palette: ColourModel, sightings: Observations) -> Floats:
     """54 by six, with 0 for each place's likeliest colour and throughout for a hidden one."""
     places, weights = sightings.places, sightings.weights * palette.credence()
     totals = np.zeros((54, 6))
@@ -173,12 +175,12 @@ def _costs_by_place(palette: Palette, sightings: Sightings) -> Floats:
     return np.asarray(means - means.min(axis=1, keepdims=True))
 
 
-def _usual_order(palette: Palette) -> list[int]:
+def _usual_order(palette: ColourModel) -> list[int]:
     names = name_six(palette.colours)
-    return [names.index(colour) for colour in USUAL]
+    return [names.index(colour) for colour in WESTERN_SCHEME]
 
 
-def _resolution(sightings: Sightings, palette: Palette, labels: Labels) -> Resolution:
+def _resolution(sightings: Observations, palette: ColourModel, labels: Labels) -> Fit:
     places = sightings.places
     readings = _readings(sightings, palette)
     if readings and not np.array_equal(readings[0].labels, labels):
@@ -192,17 +194,17 @@ def _resolution(sightings: Sightings, palette: Palette, labels: Labels) -> Resol
         strains = costs[np.arange(54), readings[0].painted][~_IS_CENTRE]
         if np.sort(strains)[-2:].sum() > _MOST_PAIR_STRAIN or not palette.has_six_colours:
             readings = []
-    return Resolution(readings, palette, costs, palette.total_cost(labels[places]))
+    return Fit(readings, palette, costs, palette.total_cost(labels[places]))
 
 
 def _readings(
-    sightings: Sightings,
-    palette: Palette,
+    sightings: Observations,
+    palette: ColourModel,
     most_strain: float = _MOST_STRAIN,
-    margin: float = MARGIN,
-) -> list[Reading]:
+    margin: float = MIN_LOG_ODDS,
+) -> list[Hypothesis]:
     costs, names = _costs_by_place(palette, sightings), name_six(palette.colours)
-    allowance, limit = Allowance(_SEARCH_STEPS), most_strain + margin
+    allowance, limit = SearchBudget(_SEARCH_STEPS), most_strain + margin
     readings = []
     try:
         for centre_strain, centres in _centre_colours(sightings, costs, names):
@@ -223,7 +225,7 @@ def _readings(
 
 
 def _centre_colours(
-    sightings: Sightings, costs: Floats, names: Scheme
+    sightings: Observations, costs: Floats, names: Scheme
 ) -> list[tuple[float, Indices]]:
     """The likely ways to give each centre a different colour."""
     orders = _CENTRE_ORDERS
@@ -232,12 +234,12 @@ def _centre_colours(
         orders = np.array([[by_name[colour.name] for colour in sightings.scheme]])
     # At half price, because a logo can make a centre look like anything.
     strains = costs[_IS_CENTRE][np.arange(6), orders].sum(axis=1) / 2
-    likely = [n for n in np.argsort(strains)[:4] if strains[n] <= strains.min() + MARGIN]
+    likely = [n for n in np.argsort(strains)[:4] if strains[n] <= strains.min() + MIN_LOG_ODDS]
     return [(float(strains[n]), orders[n]) for n in likely]
 
 
 def _assemblies(
-    sightings: Sightings, costs: Floats, centres: Indices, limit: float
+    sightings: Observations, costs: Floats, centres: Indices, limit: float
 ) -> Iterator[Assembly]:
     if not sightings.in_place:
         yield from assemblies(costs.reshape(6, 9, 6), centres, limit)
@@ -245,9 +247,9 @@ def _assemblies(
         yield Assembly(0.0, np.arange(54), centres, costs[:, centres])
 
 
-def _reading(facelets: str, strain: float, assembly: Assembly, names: Scheme) -> Reading:
+def _reading(facelets: str, strain: float, assembly: Assembly, names: Scheme) -> Hypothesis:
     labels = np.zeros(54, np.intp)
     labels[assembly.sources] = assembly.colours[[FACES.index(letter) for letter in facelets]]
     scheme = tuple(names[colour] for colour in assembly.colours)
-    painted = np.array([USUAL.index(name) for name in names])[labels]
-    return Reading(Cube(facelets, scheme), strain, assembly.sources, labels, painted)
+    painted = np.array([WESTERN_SCHEME.index(name) for name in names])[labels]
+    return Hypothesis(Cube(facelets, scheme), strain, assembly.sources, labels, painted)

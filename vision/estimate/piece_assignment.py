@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.solver.model.cubies import KINDS, PieceKind, Placed, facelets_of, parity
+from cuberig.solver.model.cubies import ORBITS, Cubie, Orbit, facelets_of, parity
 from cuberig.solver.model.geometry import FACES
 from cuberig.vision.frame import Floats
 
@@ -17,7 +17,7 @@ class TooUnclearError(Exception):
     """So many cubes fit about as well that the search was given up."""
 
 
-class Allowance:
+class SearchBudget:
     """Steps of search left. Shared by a whole scan, so that a hopeless one ends soon."""
 
     def __init__(self, steps: int) -> None:
@@ -31,25 +31,29 @@ class Allowance:
 
 class _Filling(NamedTuple):
     cost: float
-    pieces: tuple[Placed, ...]
+    pieces: tuple[Cubie, ...]
 
 
 @cache
-def shown_faces(kind: PieceKind) -> NDArray[np.intp]:
+def shown_faces(kind: Orbit) -> NDArray[np.intp]:
     """A row for each way to fill a slot, as in `kind.by_letters`: the face each sticker shows."""
     return np.array([[FACES.index(letter) for letter in letters] for letters in kind.by_letters])
 
 
-def legal_cubes(costs: Floats, limit: float, allowance: Allowance) -> Iterator[tuple[float, str]]:
+def legal_cubes(
+    costs: Floats, limit: float, allowance: SearchBudget
+) -> Iterator[tuple[float, str]]:
     """Cubes that cost at most `limit`: always the best, and its nearest rivals if they do too.
 
     `costs[sticker, face]` is the price of that sticker having that face's colour.
     """
-    tables = [costs[np.array(kind.slots)[:, None], shown_faces(kind)].sum(axis=2) for kind in KINDS]
+    tables = [
+        costs[np.array(kind.slots)[:, None], shown_faces(kind)].sum(axis=2) for kind in ORBITS
+    ]
     spare = limit - sum(table.min(axis=1).sum() for table in tables)
     corners, edges = (
         _best_fillings(kind, table, spare, allowance)
-        for kind, table in zip(KINDS, tables, strict=True)
+        for kind, table in zip(ORBITS, tables, strict=True)
     )
     for odd in (0, 1):
         for some_corners, some_edges in product(corners[odd], edges[odd]):
@@ -58,7 +62,7 @@ def legal_cubes(costs: Floats, limit: float, allowance: Allowance) -> Iterator[t
 
 
 def _best_fillings(
-    kind: PieceKind, table: Floats, spare: float, allowance: Allowance
+    kind: Orbit, table: Floats, spare: float, allowance: SearchBudget
 ) -> tuple[list[_Filling], list[_Filling]]:
     """The two cheapest even and the two cheapest odd ways to use each piece once, untwisted."""
     floor = table.min(axis=1)
@@ -69,7 +73,7 @@ def _best_fillings(
     # Surest slots first, so that dead ends show early.
     order = sorted(range(len(choices)), key=lambda slot: len(choices[slot]))
     best: tuple[list[_Filling], list[_Filling]] = ([], [])
-    chosen = [Placed(0, 0)] * len(order)
+    chosen = [Cubie(0, 0)] * len(order)
 
     def fill(depth: int, used: int, spent: float) -> None:
         allowance.spend()

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cuberig.common.errors import AmbiguityError, ScanError
-from cuberig.solver.model.colours import ORANGE, RED, USUAL, WHITE, YELLOW, Colour
+from cuberig.solver.model.colours import ORANGE, RED, WESTERN_SCHEME, WHITE, YELLOW, Colour
 from cuberig.solver.model.cube import Cube
 
 _MISTAKEN_FOR = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE}
 
 
 @dataclass(frozen=True)
-class Scan:
+class ScanResult:
     """Every distinct cube that could have been seen; nearly always just one.
 
     With one candidate, `confidence` is the chance that each sticker has its colour by its looks
@@ -33,7 +33,7 @@ class Scan:
 
 
 class AmbiguousScanError(AmbiguityError):
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: ScanResult) -> None:
         self.scan = scan
         super().__init__(
             "ambiguous-scan",
@@ -59,16 +59,16 @@ class Origin(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Findings:
+class ScanStatus:
     """How a scan stands: the faces seen, where each lies on a net, and the cube or its refusal."""
 
     faces: tuple[SeenFace, ...]
     origins: tuple[Origin | None, ...]
-    outcome: Scan | ScanError
+    outcome: ScanResult | ScanError
 
     @property
-    def scan(self) -> Scan | None:
-        return self.outcome if isinstance(self.outcome, Scan) else None
+    def scan(self) -> ScanResult | None:
+        return self.outcome if isinstance(self.outcome, ScanResult) else None
 
     @property
     def code(self) -> str | None:
@@ -92,7 +92,7 @@ class Findings:
             n for n, at in enumerate(self.origins) if at and at.cell in self.faces[at.face].doubtful
         )
 
-    def require_scan(self) -> Scan:
+    def require_scan(self) -> ScanResult:
         if isinstance(self.outcome, ScanError):
             raise self.outcome
         return self.outcome
@@ -105,10 +105,10 @@ def laid_by_centres(faces: Sequence[SeenFace]) -> tuple[Origin | None, ...]:
         slots.setdefault(face.colours[4], number)
     for number, face in enumerate(faces):
         if number not in slots.values():
-            wishes = (_MISTAKEN_FOR.get(face.colours[4], WHITE), *USUAL)
+            wishes = (_MISTAKEN_FOR.get(face.colours[4], WHITE), *WESTERN_SCHEME)
             slots[next(colour for colour in wishes if colour not in slots)] = number
     return tuple(
         Origin(slots[colour], cell) if colour in slots else None
-        for colour in USUAL
+        for colour in WESTERN_SCHEME
         for cell in range(9)
     )

@@ -9,21 +9,23 @@ from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
-from cuberig.vision.colour.model import Palette
-from cuberig.vision.estimate.acceptance import judge
+from cuberig.vision.colour.model import ColourModel
+from cuberig.vision.estimate.acceptance import accept_or_reject
 from cuberig.vision.estimate.association import Grouping, group_views
 from cuberig.vision.estimate.diagnostics import missing_faces
-from cuberig.vision.estimate.hypotheses import MARGIN, Sightings
-from cuberig.vision.estimate.result import Findings, Scan
-from cuberig.vision.observation import View
+from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS, Observations
+from cuberig.vision.estimate.result import ScanResult, ScanStatus
+from cuberig.vision.observation import FaceObservation
 
 # On a solved cube in poor light, red can pass for orange and yellow for white.
 _FEWEST_PATTERNS = 4
 
 
-def examine(
-    views: Sequence[View], order: Sequence[Face] | None = None, mirrored: bool | None = None
-) -> Findings:
+def estimate_state(
+    views: Sequence[FaceObservation],
+    order: Sequence[Face] | None = None,
+    mirrored: bool | None = None,
+) -> ScanStatus:
     """What can be made of these views, which may repeat a face or lack one.
 
     With `order` the faces must first appear in that order and be upright, and the cube is reported
@@ -47,36 +49,43 @@ def examine(
 
 
 def scan_faces(
-    views: Sequence[View], order: Sequence[Face] | None = None, mirrored: bool | None = None
-) -> Scan:
-    """As `examine`, but a refusal is raised."""
-    return examine(views, order, mirrored).require_scan()
+    views: Sequence[FaceObservation],
+    order: Sequence[Face] | None = None,
+    mirrored: bool | None = None,
+) -> ScanResult:
+    """As `estimate_state`, but a refusal is raised."""
+    return estimate_state(views, order, mirrored).require_scan()
 
 
 def scan_known_stickers(
-    views: Sequence[View], stickers: Sequence[Sequence[int]], scheme: Scheme | None = None
-) -> Scan:
+    views: Sequence[FaceObservation],
+    stickers: Sequence[Sequence[int]],
+    scheme: Scheme | None = None,
+) -> ScanResult:
     """Read a cube from any number of views, when it is known which stickers each one shows.
 
     Hidden stickers are inferred where the pieces allow. `scheme` is needed if centres are hidden.
     """
-    sightings = Sightings(views, np.array(stickers), in_place=True, scheme=scheme)
-    return judge(sightings, mirrored=False).require_scan()
+    sightings = Observations(views, np.array(stickers), in_place=True, scheme=scheme)
+    return accept_or_reject(sightings, mirrored=False).require_scan()
 
 
 def _judged(
-    views: Sequence[View], grouping: Grouping, order: Sequence[Face] | None, mirrored: bool | None
-) -> Findings:
+    views: Sequence[FaceObservation],
+    grouping: Grouping,
+    order: Sequence[Face] | None,
+    mirrored: bool | None,
+) -> ScanStatus:
     views = [
         view if current else replace(view, fixes={})
         for view, current in zip(views, grouping.current, strict=True)
     ]
-    anyhow = Sightings(views, grouping.places)
+    anyhow = Observations(views, grouping.places)
     if order is None:
-        return judge(anyhow, mirrored)
+        return accept_or_reject(anyhow, mirrored)
     stickers = np.array([face.stickers for face in order]).ravel()[grouping.places]
-    findings = judge(Sightings(views, stickers, in_place=True), mirrored)
-    if findings.code == "no-legal-cube" and judge(anyhow, mirrored=False).scan:
+    findings = accept_or_reject(Observations(views, stickers, in_place=True), mirrored)
+    if findings.code == "no-legal-cube" and accept_or_reject(anyhow, mirrored=False).scan:
         message = (
             f"The faces make a cube, but not upright in the order {''.join(order)}. "
             "Leave out --order, and the order and rotation will be worked out."
@@ -85,7 +94,9 @@ def _judged(
     return findings
 
 
-def _without_replaced(views: Sequence[View], grouping: Grouping) -> list[View] | None:
+def _without_replaced(
+    views: Sequence[FaceObservation], grouping: Grouping
+) -> list[FaceObservation] | None:
     """The views, with all but each face's last batch hidden; None if that hides nothing."""
     replaced = [
         view.batch < views[grouping.latest[face]].batch
@@ -99,8 +110,11 @@ def _without_replaced(views: Sequence[View], grouping: Grouping) -> list[View] |
     ]
 
 
-def looks_the_same(
-    cube: Cube, before: Sequence[View], after: Sequence[View], stickers: Sequence[Sequence[int]]
+def verify_state(
+    cube: Cube,
+    before: Sequence[FaceObservation],
+    after: Sequence[FaceObservation],
+    stickers: Sequence[Sequence[int]],
 ) -> bool:
     """The colours are learnt from `before`. `stickers` are those of each view, before and after."""
     views = [*before, *after]
@@ -109,7 +123,10 @@ def looks_the_same(
     labels = np.array([FACES.index(letter) for letter in cube.facelets])[np.array(stickers)]
     colours = [np.median(samples[(labels == n) & (clarity > 0)], axis=0) for n in range(6)]
     costs = (
-        Palette.guess(samples, clarity, np.array(colours)).refitted(labels).refitted(labels).costs()
+        ColourModel.guess(samples, clarity, np.array(colours))
+        .refitted(labels)
+        .refitted(labels)
+        .costs()
     )
     doubt = np.take_along_axis(costs, labels[..., None], axis=2)[..., 0] - costs.min(axis=2)
-    return bool((doubt * clarity)[len(before) :].sum() < MARGIN / 2)
+    return bool((doubt * clarity)[len(before) :].sum() < MIN_LOG_ODDS / 2)

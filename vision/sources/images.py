@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from PIL.JpegImagePlugin import JpegImageFile
 
 from cuberig.common.errors import ScanError
-from cuberig.vision.frame import Picture, resized
+from cuberig.vision.frame import Frame, resized
 
 # Twice the largest phone camera's. Formats other than JPEG also have Pillow's limit, 178 million.
 MOST_PIXELS = 400_000_000
@@ -53,7 +53,7 @@ def _natural_order(path: Path) -> str:
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path.name.casefold())
 
 
-def load_picture(path: Path) -> tuple[Picture, float]:
+def load_picture(path: Path) -> tuple[Frame, float]:
     """The picture, upright as its EXIF data says, and how many times larger the file's is."""
     try:
         with path.open("rb") as file:
@@ -63,7 +63,7 @@ def load_picture(path: Path) -> tuple[Picture, float]:
         raise ScanError("unreadable-file", message) from error
 
 
-def read_picture(file: BinaryIO, name: str) -> tuple[Picture, float]:
+def read_picture(file: BinaryIO, name: str) -> tuple[Frame, float]:
     """As `load_picture`. A large JPEG is decoded at a fraction of its size, which is plenty."""
     try:
         # Pillow warns of large pictures and odd metadata; the size has a limit of its own here.
@@ -91,7 +91,7 @@ def _opened(file: BinaryIO) -> Image.Image:
         return Image.open(file, formats=_FORMATS)
 
 
-def from_array(array: object, name: str, channels: str | None) -> Picture:
+def from_array(array: object, name: str, channels: str | None) -> Frame:
     picture = np.asarray(() if isinstance(array, list | tuple) else array)
     if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or not picture.size:
         message = (
@@ -106,7 +106,7 @@ def from_array(array: object, name: str, channels: str | None) -> Picture:
     return np.ascontiguousarray(picture if channels == "RGB" else picture[..., ::-1])
 
 
-def from_capture(frame: cv2.typing.MatLike) -> Picture:
+def from_capture(frame: cv2.typing.MatLike) -> Frame:
     """One of OpenCV's frames as RGB, no larger than is any use."""
     picture = np.asarray(frame, np.uint8)
     if max(picture.shape) > 2 * _ENOUGH_PIXELS:

@@ -10,7 +10,7 @@ from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import NAMED, letters_of
 from cuberig.solver.model.face_order import parse_face_order
 from cuberig.solver.parsing.state import read_state
-from cuberig.vision.observation import Border, View
+from cuberig.vision.observation import Adjacency, FaceObservation
 from cuberig.vision.scanner import MOST_VIEWS, Scanner
 
 FORMAT = 1
@@ -87,11 +87,11 @@ def load_scan(data: object, source: str) -> Scanner:
         message = f"{source} is not a whole saved scan ({place}: {fault['msg']}). Scan again."
         raise ScanError("bad-saved-scan", message) from error
     views = [
-        View(
+        FaceObservation(
             view.name,
             np.array(view.samples),
             np.array(view.clarity),
-            tuple(Border(*border) for border in view.borders),
+            tuple(Adjacency(*border) for border in view.borders),
             {cell: NAMED[name] for cell, name in view.fixes.items()},
             view.batch,
         )
@@ -99,5 +99,5 @@ def load_scan(data: object, source: str) -> Scanner:
     ]
     scanner = Scanner(parse_face_order(saved.order) if saved.order else None, saved.mirrored, views)
     if saved.colors:
-        scanner.settle(read_state(saved.colors))
+        scanner.choose_candidate(read_state(saved.colors))
     return scanner

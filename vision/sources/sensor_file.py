@@ -8,19 +8,19 @@ import numpy as np
 
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.geometry import FACES
-from cuberig.vision.observation import View
+from cuberig.vision.observation import FaceObservation
 
 _HEX = re.compile(r"#[0-9a-f]{6}", re.IGNORECASE)
 _CHANNELS = (("r", "red"), ("g", "green"), ("b", "blue"))
 _ADVICE = "Give red, green and blue for each of 54 stickers, face by face and row by row."
 
 
-def views_from_json(data: object, source: str) -> list[View]:
+def views_from_json(data: object, source: str) -> list[FaceObservation]:
     """Triples in lists of any nesting, or under the keys 0-53, 1-54 or U, R, F, D, L and B."""
     return _views(_triples(data, source), source)
 
 
-def views_from_table(text: str, source: str) -> list[View]:
+def views_from_table(text: str, source: str) -> list[FaceObservation]:
     """A sticker or a face to a line. A header may name the columns, and a label start a line."""
     lines = [(n, _fields(line)) for n, line in enumerate(text.splitlines(), 1)]
     rows = [(n, fields) for n, fields in lines if any(fields) and not _is_remark(fields[0])]
@@ -109,7 +109,7 @@ def _in_order(data: dict[str, object], source: str) -> object:
     raise _bad(f"The keys in {source} are neither sticker numbers nor U, R, F, D, L and B.")
 
 
-def _views(triples: Sequence[Sequence[float]], source: str) -> list[View]:
+def _views(triples: Sequence[Sequence[float]], source: str) -> list[FaceObservation]:
     if len(triples) != 54:
         raise _bad(f"{source} holds {len(triples)} readings, not 54.")
     if not all(0 <= number < 1e12 for triple in triples for number in triple):
@@ -117,7 +117,7 @@ def _views(triples: Sequence[Sequence[float]], source: str) -> list[View]:
     samples = np.array(triples, np.float64).reshape(6, 9, 3)
     # Sensors count to 1, 255, 1,023 or 65,535.
     samples *= 255 / (samples.max() or 1)
-    return [View(f"face {n} of {source}", face) for n, face in enumerate(samples, 1)]
+    return [FaceObservation(f"face {n} of {source}", face) for n, face in enumerate(samples, 1)]
 
 
 def _bad(problem: str) -> ScanError:

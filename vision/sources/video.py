@@ -12,7 +12,7 @@ from typing import Self
 import cv2
 
 from cuberig.common.errors import CameraError, ScanError
-from cuberig.vision.frame import Picture
+from cuberig.vision.frame import Frame
 from cuberig.vision.sources.images import MOST_PIXELS, from_capture
 
 _PATIENCE_SECONDS = 8
@@ -25,7 +25,7 @@ _BACKLOG, _STALE_SECONDS = 256, 2
 _HOST_AND_PORT = re.compile(r"[\w.-]+:[0-9]+(/.*)?")
 
 
-class Webcam:
+class VideoSource:
     """`source` is a camera's number, its device or a stream's URL. Use it in a `with` block.
 
     A thread keeps reading, because drivers queue frames and would otherwise hand over stale ones.
@@ -35,7 +35,7 @@ class Webcam:
         self._name = _without_password(source)
         self._capture = _open(source.strip())
         self._changed = threading.Condition()
-        self._backlog: deque[tuple[float, Picture]] = deque(maxlen=1)
+        self._backlog: deque[tuple[float, Frame]] = deque(maxlen=1)
         self._count = 0
         self._running = True
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -48,7 +48,7 @@ class Webcam:
         self._running = False
         self._reader.join(_PATIENCE_SECONDS)
 
-    def take_picture(self) -> Picture:
+    def capture(self) -> Frame:
         """A picture that was taken after this call."""
         with self._changed:
             wanted = max(self._count, _WARM_UP_FRAMES) + _FRAMES_TO_PASS
@@ -56,7 +56,7 @@ class Webcam:
                 self._await_frame()
             return self._backlog[-1][1]
 
-    def frames(self) -> Iterator[Picture]:
+    def frames(self) -> Iterator[Frame]:
         """Every frame from now on, or as many as the caller keeps up with."""
         with self._changed:
             self._backlog = deque(self._backlog, _BACKLOG)
@@ -184,7 +184,7 @@ VIDEO_SUFFIXES = frozenset(
 _ENOUGH_RATE = 15
 
 
-def video_frames(path: Path) -> Iterator[tuple[Picture, float]]:
+def video_frames(path: Path) -> Iterator[tuple[Frame, float]]:
     """Each frame worth reading, and the share of the video that is then done."""
     # Absolute, so that FFmpeg cannot take the start of the name for a protocol.
     capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from cuberig.common.errors import ScanError
 from cuberig.common.words import listed
-from cuberig.solver.model.colours import NAMED, RGB, USUAL
+from cuberig.solver.model.colours import NAMED, RGB, WESTERN_SCHEME
 from cuberig.vision.frame import Floats
 
 MOST_COLOURS = 8
@@ -27,11 +27,11 @@ _NAMES = [colour for name, colour in NAMED.items() if name != "gray"]
 # The names that cover a wide range of hues.
 _SHADES = {"green": ((110, 200, 40), (0, 150, 115)), "blue": ((0, 120, 200), (30, 40, 190))}
 # A colour must fit an unusual name clearly better than a usual one to be given it.
-_NAME_PENALTIES = np.array([0 if colour in USUAL else 0.18 for colour in _NAMES])
+_NAME_PENALTIES = np.array([0 if colour in WESTERN_SCHEME else 0.18 for colour in _NAMES])
 
 
 @dataclass(frozen=True)
-class PlainPalette:
+class StackPalette:
     """A puzzle's colours as one camera sees them. `lamp` is the tint that it gives to white."""
 
     names: tuple[str, ...]
@@ -58,7 +58,7 @@ class Sorting:
 
     colours: tuple[str, ...]
     doubtful: tuple[int, ...]
-    palette: PlainPalette | None
+    palette: StackPalette | None
 
 
 def sort_colours(samples: Sequence[RGB], count: int, told: Set[str] = frozenset()) -> Sorting:
@@ -132,7 +132,7 @@ def _sorted_into(samples: Sequence[RGB], count: int) -> Sorting | None:
     if (_apart(centres, centres) + np.eye(count)).min() < _LEAST_APART:
         return None
     names = tuple(_NAMES[n].name for n in linear_sum_assignment(_name_costs(centres))[1])
-    palette = PlainPalette(names, centres, lamp)
+    palette = StackPalette(names, centres, lamp)
     doubtful = tuple(n for n, sample in enumerate(samples) if palette.name(sample) is None)
     return Sorting(tuple(palette.likeliest(sample)[0] for sample in samples), doubtful, palette)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import RGB
-from cuberig.vision.frame import Floats, Picture, resized
+from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.stack.colours import look_alike
 from cuberig.vision.stack.patches import Patch, find_patches, sample_within
 
@@ -18,14 +18,14 @@ _WHITE, _VIVID = 170, 60
 _CLOSE_UP_EVENNESS = 0.95
 
 
-class PlainFace(NamedTuple):
+class StackFace(NamedTuple):
     """Its colour as the camera saw it, and its four corners in the picture's own pixels."""
 
     sample: RGB
     corners: Floats
 
 
-def read_plain_face(picture: Picture, source: str = "the picture") -> PlainFace:
+def read_stack_face(picture: Frame, source: str = "the picture") -> StackFace:
     """The square of one colour in the middle of the picture. It is never a guess between two."""
     small = resized(picture, _WORKING_SIDE)
     middle = np.array(small.shape[1::-1]) / 2
@@ -44,10 +44,10 @@ def read_plain_face(picture: Picture, source: str = "the picture") -> PlainFace:
             f"There is more than one square in the middle of {source}. Show one face, square on, "
             "with no other cube beside it.",
         )
-    return PlainFace(face.colour, face.corners * max(picture.shape) / _WORKING_SIDE)
+    return StackFace(face.colour, face.corners * max(picture.shape) / _WORKING_SIDE)
 
 
-def read_close_up(picture: Picture) -> RGB | None:
+def read_close_up(picture: Frame) -> RGB | None:
     """The colour of a face that fills the picture. A bare wall may pass, so never use it live."""
     height, width = picture.shape[:2]
     frame = np.array([(0, 0), (width, 0), (width, height), (0, height)], float)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cuberig.solver.model.colours import RGB
 from cuberig.vision.detect.blobs import to_lab
-from cuberig.vision.frame import Floats, Picture
+from cuberig.vision.frame import Floats, Frame
 
 # No one level suits both the faint edge between two faces alike and a grainy face.
 _FLATNESS_LEVELS = (5.0, 3.0, 1.8, 1.1, 0.7, 0.45)
@@ -55,7 +55,7 @@ class Patch(NamedTuple):
         return cv2.intersectConvexConvex(self.outline, shape)[0] / max(cv2.contourArea(shape), 1)
 
 
-def find_patches(picture: Picture, least_side: float = 14) -> list[Patch]:
+def find_patches(picture: Frame, least_side: float = 14) -> list[Patch]:
     """The convex patches that real edges surround, with each face listed once."""
     lab = to_lab(picture)
     across, down = (cv2.Sobel(lab, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
@@ -115,7 +115,7 @@ def _is_same(outline: NDArray[np.float32], other: Patch) -> bool:
     return shared > 0.7 * max(cv2.contourArea(outline), other.area)
 
 
-def _patch(picture: Picture, outline: NDArray[np.float32]) -> list[Patch]:
+def _patch(picture: Frame, outline: NDArray[np.float32]) -> list[Patch]:
     corners = _corners(outline)
     if corners is None:
         return []
@@ -152,7 +152,7 @@ def _cross(one: complex, other: complex) -> float:
     return (one.conjugate() * other).imag
 
 
-def sample_within(picture: Picture, corners: Floats) -> tuple[RGB, float]:
+def sample_within(picture: Frame, corners: Floats) -> tuple[RGB, float]:
     """The colour away from the edges, and the share of that area which is like it."""
     step = 0.76 / _SAMPLE_SIDE
     inner = square_to(corners) @ np.array([(step, 0, 0.12), (0, step, 0.12), (0, 0, 1)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from cuberig.common.errors import AmbiguityError, ScanError
 from cuberig.solver.model.colours import RGB
-from cuberig.vision.frame import Floats, Picture, resized
+from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.stack.colours import look_alike, name_colours
 from cuberig.vision.stack.patches import Patch, find_patches, sample_within
 from cuberig.vision.stack.sides import (
@@ -46,7 +46,7 @@ class Row(NamedTuple):
         return not any(self.repeats)
 
 
-def read_row(picture: Picture, source: str = "the picture", cubes: int | None = None) -> Row:
+def read_row(picture: Frame, source: str = "the picture", cubes: int | None = None) -> Row:
     """Refuses unless every cube is read on every side in view, and there are `cubes` of them.
 
     Without `cubes`, it raises `AmbiguityError` if it cannot be sure where the row ends.
@@ -106,7 +106,7 @@ def _is_bright(colour: RGB, sides: Sequence[Side]) -> bool:
     return max(colour) > 0.6 * min(max(face.colour) for side in sides for face in side)
 
 
-def _may_go_on(sides: Sequence[Side], others: Sequence[Patch], picture: Picture) -> bool:
+def _may_go_on(sides: Sequence[Side], others: Sequence[Patch], picture: Frame) -> bool:
     """Whether there seems to be another cube past an end of the row."""
     for ends in ([side[-1] for side in sides], [turned(side[0], 2) for side in sides]):
         if any(_continues(face, other) for other in others for face in ends):
@@ -126,16 +126,16 @@ def _may_go_on(sides: Sequence[Side], others: Sequence[Patch], picture: Picture)
     return False
 
 
-def _in_view(corners: Floats, picture: Picture) -> Floats:
+def _in_view(corners: Floats, picture: Frame) -> Floats:
     return corners.clip(0, np.array(picture.shape[1::-1]) - 1)
 
 
-def _share_in_view(corners: Floats, picture: Picture) -> float:
+def _share_in_view(corners: Floats, picture: Frame) -> float:
     part, whole = (cv2.contourArea(c.astype("f4")) for c in (_in_view(corners, picture), corners))
     return part / max(whole, 1)
 
 
-def _even_colours(places: Sequence[Floats], picture: Picture) -> list[RGB]:
+def _even_colours(places: Sequence[Floats], picture: Frame) -> list[RGB]:
     seen = [place for place in places if _share_in_view(place, picture) >= _LEAST_IN_VIEW]
     samples = (sample_within(picture, _in_view(place, picture)) for place in seen)
     return [colour for colour, evenness in samples if evenness >= LEAST_EVENNESS]

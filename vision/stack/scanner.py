@@ -11,10 +11,10 @@ from cuberig.common.errors import AmbiguityError, InputError, ScanError
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import NAMED, RGB
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle
-from cuberig.vision.frame import Picture
-from cuberig.vision.stack.colours import PlainPalette, check_count, rough_name, sort_colours
-from cuberig.vision.stack.face import PlainFace, read_plain_face
-from cuberig.vision.stack.tracker import PlainGlimpse, PlainTracker
+from cuberig.vision.frame import Frame
+from cuberig.vision.stack.colours import StackPalette, check_count, rough_name, sort_colours
+from cuberig.vision.stack.face import StackFace, read_stack_face
+from cuberig.vision.stack.tracker import StackTracker, StackTrackResult
 
 USUAL_CUBES = 4
 
@@ -28,7 +28,7 @@ _HINTS = {
 }
 
 
-class Reading(NamedTuple):
+class StackReading(NamedTuple):
     """Each face's colour, or None if it has not been seen, and the faces to ask the user about.
 
     Until every face is in, or if there is a `refusal`, the colours are only first impressions.
@@ -37,7 +37,7 @@ class Reading(NamedTuple):
     colours: tuple[str | None, ...]
     doubtful: tuple[int, ...] = ()
     refusal: ScanError | None = None
-    palette: PlainPalette | None = None
+    palette: StackPalette | None = None
 
     @property
     def cubes(self) -> tuple[tuple[str | None, ...], ...]:
@@ -49,14 +49,14 @@ class Reading(NamedTuple):
         return tuple(name for name in dict.fromkeys(self.colours) if name)
 
 
-class PlainScanner:
+class StackScanner:
     def __init__(self, cubes: int = USUAL_CUBES) -> None:
         check_count(cubes)
         self.cubes = cubes
         self._samples: dict[int, RGB] = {}
         self._fixes: dict[int, str] = {}
-        self._tracker = PlainTracker()
-        self._reading: Reading | None = None
+        self._tracker = StackTracker()
+        self._reading: StackReading | None = None
 
     @property
     def wanted(self) -> int | None:
@@ -65,7 +65,7 @@ class PlainScanner:
         return next((face for face in range(6 * self.cubes) if face not in known), None)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> StackReading:
         if self._reading is None:
             self._reading = self._read()
         return self._reading
@@ -81,13 +81,13 @@ class PlainScanner:
             raise AmbiguityError("doubtful-faces", self.advice())
         return Puzzle(tuple(tuple(filter(None, cube)) for cube in reading.cubes))
 
-    def advice(self, glimpse: PlainGlimpse | None = None) -> str:
+    def advice(self, tracked: StackTrackResult | None = None) -> str:
         """What the user should do next."""
         if (wanted := self.wanted) is not None:
-            if glimpse and glimpse.trouble:
-                return glimpse.trouble.message
+            if tracked and tracked.error:
+                return tracked.error.message
             show = f"Show the {face_name(wanted)}. {_HINTS[FACE_WORDS[wanted % 6]]}"
-            if glimpse and (glimpse.is_spent or glimpse.captured):
+            if tracked and (tracked.already_captured or tracked.captured):
                 return f"{show} If it has this colour too, take it out of view for a moment."
             return show
         if self.reading.refusal:
@@ -105,23 +105,23 @@ class PlainScanner:
         self.forget(face)
         self._samples[face] = sample
 
-    def add_photo(self, picture: Picture, name: str, face: int | None = None) -> PlainFace:
+    def add_photo(self, picture: Frame, name: str, face: int | None = None) -> StackFace:
         """Raises `ScanError`, and changes nothing, unless the picture shows one plain face."""
-        found = read_plain_face(picture, name)
+        found = read_stack_face(picture, name)
         self.add(found.sample, face)
         self._tracker.spend(found)
         return found
 
-    def see(self, frame: Picture, seconds: float | None = None) -> PlainGlimpse:
+    def update(self, frame: Frame, seconds: float | None = None) -> StackTrackResult:
         """Take the next frame of a video, made at this time or now. A steady face is added."""
         if self.wanted is None:
-            return PlainGlimpse()
-        glimpse = self._tracker.see(frame, time.monotonic() if seconds is None else seconds)
-        if glimpse.face and glimpse.captured:
-            self.add(glimpse.face.sample)
-        return glimpse
+            return StackTrackResult()
+        tracked = self._tracker.update(frame, time.monotonic() if seconds is None else seconds)
+        if tracked.face and tracked.captured:
+            self.add(tracked.face.sample)
+        return tracked
 
-    def fix(self, face: int, colour: str) -> None:
+    def override_colour(self, face: int, colour: str) -> None:
         """Say what colour a face really is, whether or not it has been seen."""
         self._check(face)
         name = colour.strip().casefold()
@@ -147,7 +147,7 @@ class PlainScanner:
             message = f"There is no face {face}: they are numbered 0 to {6 * self.cubes - 1}."
             raise InputError("unknown-face", message)
 
-    def _read(self) -> Reading:
+    def _read(self) -> StackReading:
         seen = {face: rgb for face, rgb in self._samples.items() if face not in self._fixes}
 
         def overlaid(names: Sequence[str]) -> tuple[str | None, ...]:
@@ -156,13 +156,13 @@ class PlainScanner:
 
         rough = overlaid([rough_name(sample) for sample in seen.values()])
         if self.wanted is not None:
-            return Reading(rough)
+            return StackReading(rough)
         try:
             sorting = sort_colours(list(seen.values()), self.cubes, set(self._fixes.values()))
         except ScanError as refusal:
-            return Reading(rough, refusal=refusal)
+            return StackReading(rough, refusal=refusal)
         doubtful = tuple(sorted(list(seen)[n] for n in sorting.doubtful))
-        return Reading(overlaid(sorting.colours), doubtful, palette=sorting.palette)
+        return StackReading(overlaid(sorting.colours), doubtful, palette=sorting.palette)
 
 
 def face_name(face: int) -> str:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from cuberig.vision.frame import Floats, Picture
+from cuberig.vision.frame import Floats, Frame
 from cuberig.vision.stack.patches import Patch, sample_within, square_to
 
 # How far a neighbour's corners may be from where they should be, in faces.
@@ -24,7 +24,7 @@ Side = list[Patch]
 _Line = dict[int, Patch]
 
 
-def find_sides(picture: Picture, patches: Sequence[Patch]) -> list[Side]:
+def find_sides(picture: Frame, patches: Sequence[Patch]) -> list[Side]:
     """The one or two sides of the likeliest row, of equal length. Empty if there is no row."""
     lines = sorted(_lines([patch for patch in patches if _could_be_face(patch)]), key=_weight)
     if not lines:
@@ -146,7 +146,7 @@ def _alongside(line: _Line, other: _Line) -> _Line | None:
     return None
 
 
-def _completed(lines: Sequence[_Line], picture: Picture, patches: Sequence[Patch]) -> list[Side]:
+def _completed(lines: Sequence[_Line], picture: Frame, patches: Sequence[Patch]) -> list[Side]:
     """Both sides with every face. Empty if one cannot be made out."""
     known = lines[0].keys() | lines[1].keys()
 
@@ -169,7 +169,7 @@ def _has_two_faces_in_one(lines: Sequence[_Line], place: int, patches: Sequence[
     return any(patch.area < most and patch.covers(outline) > 0.8 for patch in patches)
 
 
-def _filled_in(line: _Line, place: int, picture: Picture) -> Patch | None:
+def _filled_in(line: _Line, place: int, picture: Frame) -> Patch | None:
     corners = _expected(line, place)
     if corners.min() < 0 or np.any(corners.max(axis=0) > picture.shape[1::-1]):
         return None

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from cuberig.vision.frame import Floats, Picture, resized
-from cuberig.vision.observation import Border
+from cuberig.vision.frame import Floats, Frame, resized
+from cuberig.vision.observation import Adjacency
 
 _SIZE = 200
 # In sides of a face. A quarter roll carries the cube's surface 0.8 to 0.9 past its middle,
@@ -36,7 +36,7 @@ class Motion:
         self._start = None if corners is None else _Start(name, corners * self._scale)
         self._shift, self._spin = np.zeros(2), 0.0
 
-    def advance(self, frame: Picture) -> None:
+    def advance(self, frame: Frame) -> None:
         before, self._grey = self._grey, cv2.cvtColor(resized(frame, _SIZE), cv2.COLOR_RGB2GRAY)
         self._scale = _SIZE / max(frame.shape)
         if self._start is None or before is None:
@@ -48,7 +48,7 @@ class Motion:
         self._shift += step[0]
         self._spin += step[1]
 
-    def borders_of(self, corners: Floats) -> tuple[Border, ...]:
+    def borders_of(self, corners: Floats) -> tuple[Adjacency, ...]:
         """Where the face now at `corners` meets the last one, if one plain roll led to it."""
         if self._start is None or abs(self._spin) > _MOST_SPIN:
             return ()
@@ -61,7 +61,7 @@ class Motion:
         leading, trailing = _side_facing(new, roll / length), _side_facing(old, -roll / length)
         if leading is None or trailing is None:
             return ()
-        return (Border(leading, self._start.name, trailing, certain=False),)
+        return (Adjacency(leading, self._start.name, trailing, certain=False),)
 
 
 def _side(corners: Floats) -> float:

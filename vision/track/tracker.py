@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from cuberig.common.errors import ScanError
-from cuberig.vision.detect.detector import WORKING_SIZES, FoundFace, find_faces
+from cuberig.vision.detect.detector import WORKING_SIZES, FaceDetection, find_faces
 from cuberig.vision.estimate.assembly import ROTATIONS
 from cuberig.vision.estimate.association import sticker_differences
-from cuberig.vision.frame import Picture, resized
-from cuberig.vision.observation import Border, View, views_of
+from cuberig.vision.frame import Frame, resized
+from cuberig.vision.observation import Adjacency, FaceObservation, observations_of
 from cuberig.vision.track.optical_flow import Motion
 
 _STEADY_FRAMES = 4
@@ -29,34 +29,34 @@ _SHARP_ENOUGH = 0.7
 _BLACK = 12
 
 
-class Glimpse(NamedTuple):
+class TrackResult(NamedTuple):
     """What one frame showed. `steadiness` rises to 1, at which the faces are `captured`.
 
-    `trouble` says why there is no face, if there is more to say than that.
+    `error` says why there is no face, if there is more to say than that.
     """
 
-    faces: Sequence[FoundFace] = ()
+    faces: Sequence[FaceDetection] = ()
     steadiness: float = 0
-    captured: Sequence[View] = ()
-    trouble: ScanError | None = None
+    captured: Sequence[FaceObservation] = ()
+    error: ScanError | None = None
 
 
-class _Frame(NamedTuple):
-    faces: Sequence[FoundFace]
+class _Sighting(NamedTuple):
+    faces: Sequence[FaceDetection]
     sharpness: float
 
 
 class Tracker:
     def __init__(self, first_number: int = 1) -> None:
         self._sizes = deque(WORKING_SIZES)
-        self._frames: deque[_Frame] = deque(maxlen=_MOST_FUSED)
+        self._frames: deque[_Sighting] = deque(maxlen=_MOST_FUSED)
         self._held_for = 0
         self._misses = 0
         self._number = first_number - 1
         self._motion = Motion()
-        self._borders: tuple[Border, ...] = ()
+        self._borders: tuple[Adjacency, ...] = ()
 
-    def see(self, frame: Picture) -> Glimpse:
+    def update(self, frame: Frame) -> TrackResult:
         self._motion.advance(frame)
         try:
             # One size a frame keeps the pace; the next frame tries another.
@@ -65,20 +65,20 @@ class Tracker:
             self._misses += 1
             if self._misses > _MOST_MISSES:
                 self._sizes.rotate(-1)
-            return Glimpse(trouble=_trouble(frame, absence))
+            return TrackResult(error=_trouble(frame, absence))
         if self._frames and self._misses <= _MOST_MISSES and (held := self._continuing(faces)):
             faces = held
         else:
             self._frames.clear()
             self._held_for = 0
         self._misses = 0
-        self._frames.append(_Frame(faces, _sharpness(frame, faces[0])))
+        self._frames.append(_Sighting(faces, _sharpness(frame, faces[0])))
         self._held_for += 1
         if self._held_for < _STEADY_FRAMES:
-            return Glimpse(faces, self._held_for / _STEADY_FRAMES)
-        return Glimpse(faces, 1, self._capture(faces))
+            return TrackResult(faces, self._held_for / _STEADY_FRAMES)
+        return TrackResult(faces, 1, self._capture(faces))
 
-    def _continuing(self, faces: Sequence[FoundFace]) -> list[FoundFace] | None:
+    def _continuing(self, faces: Sequence[FaceDetection]) -> list[FaceDetection] | None:
         """The faces, laid as in the last frame, if they are the same ones and have hardly moved."""
         before = self._frames[-1].faces
         if len(faces) != len(before):
@@ -93,7 +93,7 @@ class Tracker:
                 return None
         return laid
 
-    def _capture(self, faces: Sequence[FoundFace]) -> list[View]:
+    def _capture(self, faces: Sequence[FaceDetection]) -> list[FaceObservation]:
         alone = faces[0].corners if len(faces) == 1 else None
         if self._held_for == _STEADY_FRAMES:
             self._number += 1
@@ -104,11 +104,11 @@ class Tracker:
             return []
         sharpest = max(frame.sharpness for frame in self._frames)
         sharp = [f.faces for f in self._frames if f.sharpness >= _SHARP_ENOUGH * sharpest]
-        views = views_of([_fused(series) for series in zip(*sharp, strict=True)], name)
+        views = observations_of([_fused(series) for series in zip(*sharp, strict=True)], name)
         return [replace(view, borders=view.borders + self._borders) for view in views]
 
 
-def _trouble(frame: Picture, absence: ScanError) -> ScanError | None:
+def _trouble(frame: Frame, absence: ScanError) -> ScanError | None:
     if frame[::8, ::8].max() < _BLACK:
         return ScanError(
             "black-picture",
@@ -118,22 +118,22 @@ def _trouble(frame: Picture, absence: ScanError) -> ScanError | None:
     return absence if absence.code == "not-3x3" else None
 
 
-def _laid_like(old: FoundFace, new: FoundFace) -> FoundFace:
+def _laid_like(old: FaceDetection, new: FaceDetection) -> FaceDetection:
     """A face near 45 degrees is found now one way up and now another."""
     turns = min(range(4), key=lambda n: np.abs(np.roll(new.corners, n, axis=0) - old.corners).sum())
     cells = ROTATIONS[turns]
-    return FoundFace(
+    return FaceDetection(
         new.samples[cells], new.clarity[cells], np.roll(new.corners, turns, axis=0), new.score
     )
 
 
-def _sharpness(frame: Picture, face: FoundFace) -> float:
+def _sharpness(frame: Frame, face: FaceDetection) -> float:
     left, top, width, height = cv2.boundingRect(face.corners.clip(0).astype(np.float32))
     patch = resized(frame[top : top + height, left : left + width], 96)
     return float(cv2.Laplacian(patch, cv2.CV_32F).std() / (patch.mean() + 1))
 
 
-def _fused(series: Sequence[FoundFace]) -> FoundFace:
+def _fused(series: Sequence[FaceDetection]) -> FaceDetection:
     """For each sticker, the mean of the frames that agree with its most typical clear one."""
     samples = np.array([face.samples for face in series])
     weights = np.array([face.clarity for face in series]) + 1e-3

@@ -13,7 +13,7 @@ from cuberig.cli.solving import solving_of
 from cuberig.cli.terminal.drawing import draw_net
 from cuberig.cli.terminal.output import reporting
 from cuberig.common.errors import InputError
-from cuberig.solver.model.moves import spell
+from cuberig.solver.model.moves import format_moves
 
 
 class DemoPuzzle(StrEnum):
@@ -49,7 +49,7 @@ def demo(
                 raise InputError("usage", "--method is for Rubik's cube. Leave it out.")
             demo_stack(output, rig, seed)
             return
-        job = replace(rehearsal(rig, seed), solving=solving_of(method))
+        job = replace(rehearsal(rig, seed), options=solving_of(method))
         output.say(f"A random cube (seed {seed}) is in a simulated {rig.name} rig.")
         output.say("The camera sees:", "")
         with Terminal(output) as terminal:
@@ -57,7 +57,7 @@ def demo(
         output.record(
             solved=result.solved,
             scanned=result.cube.facelets,
-            moves=spell(move for plan in result.plans for move in plan.moves),
+            moves=format_moves(move for plan in result.plans for move in plan.moves),
             seconds=result.seconds,
             seed=seed,
         )

@@ -34,7 +34,7 @@ def detect(
 
 
 def _detect_in(output: Output, path: Path) -> None:
-    from cuberig.vision.colour.prior import guess_together
+    from cuberig.vision.colour.prior import classify_faces
     from cuberig.vision.detect.detector import find_faces
     from cuberig.vision.sources.images import load_picture
 
@@ -49,7 +49,7 @@ def _detect_in(output: Output, path: Path) -> None:
         output.record(source=str(path), faces=[], reason=absence.message)
         output.say(absence.message)
         return
-    patterns = guess_together([face.samples for face in faces])
+    patterns = classify_faces([face.samples for face in faces])
     fields = [
         {
             "colors": letters_of(colours),

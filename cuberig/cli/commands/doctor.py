@@ -66,14 +66,14 @@ def _join_group(device: str) -> str:
 def _firmware(port: str | None) -> Finding:
     from cuberig.common.errors import RigError
     from cuberig.robot.controllers.firmware import protocol
-    from cuberig.robot.controllers.firmware.controller import find_board, overhear
+    from cuberig.robot.controllers.firmware.controller import find_board, listen_for_banner
     from cuberig.robot.controllers.ports import AUTO
 
     if port is None:
         return Finding("firmware", None, "Not checked. Add --port auto, or name the port.")
     try:
         device = find_board() if port == AUTO else port
-        identity = overhear(device)
+        identity = listen_for_banner(device)
     except RigError as error:
         return Finding("firmware", False, error.message)
     flash = "Run `cuberig firmware flash`."

@@ -45,7 +45,7 @@ def flash(
     """
     from cuberig.common.errors import InputError, RigError
     from cuberig.robot.controllers.firmware import flashing
-    from cuberig.robot.controllers.firmware.controller import overhear
+    from cuberig.robot.controllers.firmware.controller import listen_for_banner
     from cuberig.robot.controllers.ports import AUTO, is_simulated
 
     with reporting(as_json=False) as output:
@@ -53,7 +53,7 @@ def flash(
             raise InputError("usage", "Name the port to flash. `cuberig doctor` lists them.")
         with output.aside.status("Building and uploading"):
             output.say(flashing.flash(flashing.BOARDS[board], port))
-            identity = overhear(port)
+            identity = listen_for_banner(port)
         if identity is None:
             message = "The upload finished, but the board did not greet. Check the kind of board."
             raise RigError("no-greeting", message)

@@ -9,12 +9,12 @@ from cuberig.cli.solving import report_best, solving_of
 from cuberig.cli.terminal.drawing import draw_net, solution_lines
 from cuberig.cli.terminal.output import Output, reporting
 from cuberig.common.words import counted
-from cuberig.pipeline.solve import Solution, settled
+from cuberig.pipeline.solve import SolveResult, resolve_method
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.moves import spell
+from cuberig.solver.model.moves import format_moves
 
 if TYPE_CHECKING:
-    from cuberig.robot.planning.planner import Plan
+    from cuberig.robot.planning.planner import MotionPlan
 
 
 def plan(
@@ -42,30 +42,32 @@ def plan(
 
     with reporting(as_json) as output, Terminal(output) as terminal:
         planner = Planner(load_rig(rig_name))
-        solving = settled(solving_of(method, first, time_ms, max_moves, threads, goal), terminal)
+        solving = resolve_method(
+            solving_of(method, first, time_ms, max_moves, threads, goal), terminal
+        )
 
-        def show(solution: Solution) -> dict[str, object]:
+        def show(solution: SolveResult) -> dict[str, object]:
             planned = planner.plan(solution.cube, solution.moves)
             output.say(draw_net(solution.cube.colours), "", solution_lines(planned.moves))
             show_actions(output, planned)
             return {**plan_fields(solution.cube, planned), "seconds": round(planned.seconds, 3)}
 
         def answer(cube: Cube) -> None:
-            find = partial(find_solution_for, planner, cube, solving, watcher=terminal)
+            find = partial(find_solution_for, planner, cube, solving, listener=terminal)
             report_best(output, find, show)
 
         for_each_cube(output, state, scramble, file, order, answer)
 
 
-def plan_fields(cube: Cube, *plans: "Plan") -> dict[str, object]:
+def plan_fields(cube: Cube, *plans: "MotionPlan") -> dict[str, object]:
     return {
         "facelets": cube.facelets,
-        "moves": spell(move for planned in plans for move in planned.moves),
+        "moves": format_moves(move for planned in plans for move in planned.moves),
         "actions": [action.name for planned in plans for action in planned.actions],
     }
 
 
-def show_actions(output: Output, planned: "Plan") -> None:
+def show_actions(output: Output, planned: "MotionPlan") -> None:
     if planned.actions:
         output.say("", ", ".join(action.name for action in planned.actions), "")
     output.say(f"{counted(len(planned.actions), 'action')}, {planned.seconds:.1f} s.", style="bold")

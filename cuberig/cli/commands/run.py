@@ -124,7 +124,7 @@ def run(
             from cuberig.pipeline.cameras import with_cameras
 
             job = stack.enter_context(with_cameras(job, cameras))
-        job = replace(job, solving=solving, record=None if dry_run else record, resumed=resume)
+        job = replace(job, options=solving, record=None if dry_run else record, resumed=resume)
         with Terminal(output, yes) as terminal:
             result = run_job(job, terminal)
         if dry_run:

@@ -16,12 +16,12 @@ from cuberig.cli.terminal.output import Output, reporting
 from cuberig.common.errors import CuberigError, InputError
 from cuberig.common.files import is_there
 from cuberig.pipeline.solve import find_solution
-from cuberig.solver.model.colours import USUAL, Colour, face_of_colour, letters_of
+from cuberig.solver.model.colours import WESTERN_SCHEME, Colour, face_of_colour, letters_of
 from cuberig.solver.model.face_order import parse_face_order
-from cuberig.solver.model.moves import spell
+from cuberig.solver.model.moves import format_moves
 
 if TYPE_CHECKING:
-    from cuberig.vision.estimate.result import Scan
+    from cuberig.vision.estimate.result import ScanResult
     from cuberig.vision.scanner import Scanner
 
 _FIX = re.compile(r"([1-6]):([1-3]),([1-3])=(.+)")
@@ -84,7 +84,7 @@ def scan(
             _show(output, found, solve)
 
 
-def _show(output: Output, found: "Scan", solve: bool) -> None:
+def _show(output: Output, found: "ScanResult", solve: bool) -> None:
     from cuberig.cli.terminal.listener import Terminal
 
     cube = found.cube
@@ -97,21 +97,21 @@ def _show(output: Output, found: "Scan", solve: bool) -> None:
     if solve:
         output.say(f"For a lesson: cuberig solve {colours} --explain", "")
         with Terminal(output) as terminal:
-            moves = find_solution(cube, watcher=terminal).moves
+            moves = find_solution(cube, listener=terminal).moves
         output.say(solution_lines(moves), style="bold")
-        fields["moves"] = spell(moves)
+        fields["moves"] = format_moves(moves)
     else:
         output.say(f"To solve it: cuberig solve {colours}")
     output.record(**fields)
 
 
-def scan_one_cube(output: Output, request: ScanRequest) -> "Scan | None":
+def scan_one_cube(output: Output, request: ScanRequest) -> "ScanResult | None":
     """A scan with one candidate, asking which if need be; or None, with the reason reported."""
     from cuberig.cli.scan_camera import scan_with_camera
     from cuberig.cli.scan_view import show_refused_faces
     from cuberig.cli.terminal.listener import Terminal
     from cuberig.pipeline.scan import DebugFolder, require_replaceable, save_scan, scan_files
-    from cuberig.vision.estimate.result import AmbiguousScanError, Origin, Scan
+    from cuberig.vision.estimate.result import AmbiguousScanError, Origin, ScanResult
 
     scanner = None
     try:
@@ -132,11 +132,11 @@ def scan_one_cube(output: Output, request: ScanRequest) -> "Scan | None":
                 scan_with_camera(
                     output, scanner, request.camera, request.window, request.timeout, debug
                 )
-            scanner.fix({Origin(face, cell): colour for face, cell, colour in fixes})
+            scanner.override_colour({Origin(face, cell): colour for face, cell, colour in fixes})
             _ask_about_the_mirror(output, scanner)
             found = scanner.result()
             if cube := chosen(output, found.candidates, request.pick):
-                scanner.settle(cube)
+                scanner.choose_candidate(cube)
                 return scanner.result()
             raise AmbiguousScanError(found)
         finally:
@@ -148,10 +148,10 @@ def scan_one_cube(output: Output, request: ScanRequest) -> "Scan | None":
     except AmbiguousScanError as error:
         output.fail(_with_note(error, scanner, request), fields=_fields("ambiguous", error.scan))
     except CuberigError as error:
-        fields = _fields("refused", Scan((), error.stickers))
+        fields = _fields("refused", ScanResult((), error.stickers))
         output.fail(_with_note(error, scanner, request), fields=fields)
-        if scanner and error.code == scanner.findings.code and not output.as_json:
-            show_refused_faces(output, scanner.findings)
+        if scanner and error.code == scanner.status.code and not output.as_json:
+            show_refused_faces(output, scanner.status)
     return None
 
 
@@ -160,12 +160,12 @@ def _parsed_fix(text: str) -> tuple[int, int, Colour]:
         message = f"{text!r} is not a correction. Write face:row,column=colour, as in 3:1,2=red."
         raise InputError("usage", message)
     face, row, column = (int(number) - 1 for number in match.groups()[:3])
-    return face, 3 * row + column, USUAL[face_of_colour(match[4], USUAL).number]
+    return face, 3 * row + column, WESTERN_SCHEME[face_of_colour(match[4], WESTERN_SCHEME).number]
 
 
 def _ask_about_the_mirror(output: Output, scanner: "Scanner") -> None:
     if (
-        scanner.findings.code != "mirrored"
+        scanner.status.code != "mirrored"
         or output.as_json
         or not sys.stdin
         or not sys.stdin.isatty()
@@ -188,7 +188,7 @@ def _with_note(
     return error
 
 
-def _fields(status: str, found: "Scan") -> dict[str, object]:
+def _fields(status: str, found: "ScanResult") -> dict[str, object]:
     return {
         "status": status,
         "facelets": found.cube.facelets if status == "ok" else None,

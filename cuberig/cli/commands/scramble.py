@@ -11,13 +11,13 @@ from cuberig.cli.commands.run import show_outcome
 from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
 from cuberig.cli.terminal.output import Output, reporting
 from cuberig.common.errors import InputError
-from cuberig.pipeline.solve import Solving, find_solution, settled
+from cuberig.pipeline.solve import SolverOptions, find_solution, resolve_method
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
-from cuberig.solver.model.moves import spell
+from cuberig.solver.model.moves import format_moves
 
 if TYPE_CHECKING:
-    from cuberig.pipeline.listener import Watcher
+    from cuberig.pipeline.listener import JobListener
     from cuberig.robot.planning.planner import Planner
 
 
@@ -51,11 +51,11 @@ def scramble(
         if port is not None and (rig_name is None or count > 1):
             raise InputError("usage", "--port scrambles one cube: give --rig, and no --count.")
         planner = None if rig_name is None else Planner(load_rig(rig_name))
-        method = settled(Solving(method), terminal).method
+        method = resolve_method(SolverOptions(method), terminal).method
         random = SystemRandom() if seed is None else Random(seed)
         for _ in range(count):
             goal = random_cube(random)
-            solving = Solving(method, None, time_ms, max_moves, threads, goal)
+            solving = SolverOptions(method, None, time_ms, max_moves, threads, goal)
             if planner is None:
                 fields = _by_hand(output, solving, terminal)
             elif port is None:
@@ -66,28 +66,28 @@ def scramble(
             output.say("", draw_net(goal.colours), "", goal.facelets, "")
 
 
-def _by_hand(output: Output, solving: Solving, watcher: "Watcher") -> dict[str, object]:
-    solution = find_solution(Cube(), solving, watcher)
-    if solution.shortfall:
-        raise solution.shortfall
+def _by_hand(output: Output, solving: SolverOptions, listener: "JobListener") -> dict[str, object]:
+    solution = find_solution(Cube(), solving, listener)
+    if solution.limit_error:
+        raise solution.limit_error
     output.say(f"Hold a solved cube with {grip(Cube())}.")
     output.say(solution_lines(solution.moves), style="bold")
-    return {"moves": spell(solution.moves)}
+    return {"moves": format_moves(solution.moves)}
 
 
 def _planned(
-    output: Output, solving: Solving, watcher: "Watcher", planner: "Planner"
+    output: Output, solving: SolverOptions, listener: "JobListener", planner: "Planner"
 ) -> dict[str, object]:
     from cuberig.pipeline.planning import plan_solution
 
-    plan = plan_solution(Cube(), planner, solving, watcher=watcher)
+    plan = plan_solution(Cube(), planner, solving, listener=listener)
     output.say(solution_lines(plan.moves))
     show_actions(output, plan)
     return {**plan_fields(Cube(), plan), "seconds": round(plan.seconds, 3)}
 
 
 def _on_rig(
-    output: Output, solving: Solving, watcher: "Watcher", planner: "Planner", port: str
+    output: Output, solving: SolverOptions, listener: "JobListener", planner: "Planner", port: str
 ) -> dict[str, object]:
     from cuberig.pipeline.record import record_path
     from cuberig.pipeline.run import Job, run_job
@@ -95,7 +95,7 @@ def _on_rig(
 
     record = record_path(planner.rig.name, is_simulated(port))
     output.tell("The cube must be solved to begin with.")
-    result = run_job(Job(planner.rig, port, Cube(), solving=solving, record=record), watcher)
+    result = run_job(Job(planner.rig, port, Cube(), options=solving, record=record), listener)
     show_outcome(output, result)
     return {
         **plan_fields(Cube(), *result.plans),

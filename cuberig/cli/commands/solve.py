@@ -12,11 +12,11 @@ from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
 from cuberig.cli.terminal.output import Output, reporting
 from cuberig.common.errors import InputError
 from cuberig.common.words import counted
-from cuberig.pipeline.solve import Method, Solution, find_solution, settled
+from cuberig.pipeline.solve import Method, SolveResult, find_solution, resolve_method
 from cuberig.solver.layered.lesson import COORDINATES_KEY, Instruction, teach
 from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.moves import spell
+from cuberig.solver.model.moves import format_moves
 
 
 def solve(
@@ -49,15 +49,17 @@ def solve(
                 "Leave out --method fast and --goal.",
             )
         method = Method.LAYERED if explain else method
-        solving = settled(solving_of(method, first, time_ms, max_moves, threads, goal), terminal)
+        solving = resolve_method(
+            solving_of(method, first, time_ms, max_moves, threads, goal), terminal
+        )
 
-        def show(solution: Solution) -> dict[str, object]:
+        def show(solution: SolveResult) -> dict[str, object]:
             if not as_json:
                 _show(output, solution, solving.goal, explain)
             stages = _stage_fields(solution.layered, explain) if solution.layered else {}
             return {
                 "facelets": solution.cube.facelets,
-                "moves": spell(solution.moves),
+                "moves": format_moves(solution.moves),
                 "method": solution.method,
                 **stages,
             }
@@ -70,7 +72,7 @@ def solve(
 
 def _stage_fields(solution: LayeredSolution, explain: bool) -> dict[str, object]:
     stages: list[dict[str, object]] = [
-        {"name": stage.name, "moves": spell(stage.moves)} for stage in solution.stages
+        {"name": stage.name, "moves": format_moves(stage.moves)} for stage in solution.stages
     ]
     if explain:
         for stage, (_, instructions) in zip(stages, teach(solution), strict=True):
@@ -83,12 +85,12 @@ def _step_fields(step: Instruction) -> dict[str, object]:
         "pieces": step.pieces,
         "hold": step.hold,
         "purpose": step.purpose,
-        "moves": spell(move for move, _ in step.moves),
+        "moves": format_moves(move for move, _ in step.moves),
         "words": [words for _, words in step.moves],
     }
 
 
-def _show(output: Output, solution: Solution, goal: Cube | None, explain: bool) -> None:
+def _show(output: Output, solution: SolveResult, goal: Cube | None, explain: bool) -> None:
     cube, layered = solution.cube, solution.layered
     output.say(draw_net(cube.colours), "")
     if solution.moves:
@@ -101,7 +103,9 @@ def _show(output: Output, solution: Solution, goal: Cube | None, explain: bool) 
         output.say(f"Hold {grip(cube)} throughout.", "")
         if layered:
             for number, stage in enumerate(layered.stages, 1):
-                output.say(f"  {number} {stage.name:<22} {spell(stage.moves) or '(done already)'}")
+                output.say(
+                    f"  {number} {stage.name:<22} {format_moves(stage.moves) or '(done already)'}"
+                )
             output.say()
     output.say(solution_lines(solution.moves), style="bold")
 

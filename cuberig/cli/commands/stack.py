@@ -14,7 +14,7 @@ from cuberig.common.errors import InputError
 from cuberig.common.files import read_stream, read_text
 from cuberig.solver.stack.parsing import MOST_BYTES, classic_puzzle, read_arguments, read_puzzle
 from cuberig.solver.stack.puzzle import Puzzle
-from cuberig.solver.stack.solve import Method
+from cuberig.solver.stack.solve import StackMethod
 
 
 def stack(
@@ -39,7 +39,7 @@ def stack(
     obstacle: Annotated[
         bool, Option("--obstacle", help="If there is no stack, find the cubes to blame.")
     ] = False,
-    method: Annotated[Method, Option(help="How to search.")] = Method.GRAPH,
+    method: Annotated[StackMethod, Option(help="How to search.")] = StackMethod.GRAPH,
     time_ms: Annotated[
         int | None, Option(metavar="N", min=1, help="Give up the search after this long.")
     ] = None,

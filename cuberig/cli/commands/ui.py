@@ -42,17 +42,17 @@ def ui(
     from cuberig.robot.config.rig_file import load_rig
     from cuberig.web.choices import RigChoices
     from cuberig.web.guards import Access
-    from cuberig.web.jobs import RigDesk
+    from cuberig.web.jobs import JobRunner
     from cuberig.web.server import listen, page_url, serving
 
     with reporting(as_json=False) as output:
         if rig_name is not None:
             load_rig(rig_name)
-        desk = RigDesk()
+        runner = JobRunner()
         with listen(host, http_port) as listener, suppress(KeyboardInterrupt):
             address = listener.getsockname()[0]
             access = Access.for_address(address, always_token=token)
-            with serving(listener, access, RigChoices(rig_name, port), desk):
+            with serving(listener, access, RigChoices(rig_name, port), runner):
                 url = page_url(listener, access)
                 output.say(f"The page is at {url}", style="bold")
                 if not ip_address(address).is_loopback:
@@ -66,7 +66,7 @@ def ui(
                     Thread(target=webbrowser.open, args=(url,), daemon=True).start()
                 while True:
                     time.sleep(1)
-        if desk.cut_short and desk.cut_short.outcome:
+        if runner.cut_short and runner.cut_short.outcome:
             # The terminal may be what was closed.
             with suppress(OSError):
-                output.say(str(desk.cut_short.outcome["message"]))
+                output.say(str(runner.cut_short.outcome["message"]))

@@ -9,7 +9,7 @@ from cuberig.common.words import counted
 from cuberig.solver.model.colours import RGB, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import NET, Face
-from cuberig.solver.model.moves import Moves, spell
+from cuberig.solver.model.moves import Moves, format_moves
 from cuberig.solver.stack.paints import paints
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle, Stack
 
@@ -33,7 +33,9 @@ def grip(cube: Cube) -> str:
 
 
 def solution_lines(moves: Moves) -> str:
-    return f"{counted(len(moves), 'turn')}: {spell(moves)}" if moves else "No turns are needed."
+    return (
+        f"{counted(len(moves), 'turn')}: {format_moves(moves)}" if moves else "No turns are needed."
+    )
 
 
 def draw_net(colours: Sequence[Colour], marked: Collection[int] = ()) -> Text:

@@ -7,14 +7,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from cuberig.cli.terminal.drawing import draw_net, solution_lines
 from cuberig.cli.terminal.keyboard import discard_typed_ahead
 from cuberig.cli.terminal.output import Output
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.cube import Cube
 
 if TYPE_CHECKING:
-    from cuberig.robot.planning.planner import Plan
+    from cuberig.robot.planning.planner import MotionPlan
 
 
-class Terminal(Watcher):
+class Terminal(JobListener):
     """Use it in a `with` block. `yes` answers the questions that need no hands."""
 
     def __init__(self, output: Output, yes: bool = False) -> None:
@@ -49,7 +49,7 @@ class Terminal(Watcher):
     def traffic(self, direction: str, line: str) -> None:
         self.lines.append(f"{direction} {line}")
 
-    def planned(self, cube: Cube, plan: "Plan") -> None:
+    def planned(self, cube: Cube, plan: "MotionPlan") -> None:
         self._output.say(draw_net(cube.colours), "", solution_lines(plan.moves), "")
 
     def notice(self, text: str) -> None:

@@ -10,16 +10,16 @@ import cv2
 import numpy as np
 
 from cuberig.cli.terminal.drawing import hex_of, ink_on
-from cuberig.solver.model.colours import NAMED, USUAL, Colour
+from cuberig.solver.model.colours import NAMED, WESTERN_SCHEME, Colour
 from cuberig.solver.model.geometry import NET
 from cuberig.solver.stack.puzzle import FACE_WORDS
 from cuberig.vision.draw.overlays import with_grids
-from cuberig.vision.estimate.result import Findings, Origin
-from cuberig.vision.frame import Picture, resized
+from cuberig.vision.estimate.result import Origin, ScanStatus
+from cuberig.vision.frame import Frame, resized
 from cuberig.vision.scanner import Scanner
-from cuberig.vision.stack.scanner import PlainScanner
-from cuberig.vision.stack.tracker import PlainGlimpse
-from cuberig.vision.track.tracker import Glimpse
+from cuberig.vision.stack.scanner import StackScanner
+from cuberig.vision.stack.tracker import StackTrackResult
+from cuberig.vision.track.tracker import TrackResult
 
 BACKGROUND, EMPTY, FAINT = "#1c1e22", "#33363d", "#9a9fa8"
 _TEXT = "#f2f2f2"
@@ -51,7 +51,7 @@ class CameraWindow:
     def close(self) -> None:
         self._root.destroy()
 
-    def _refresh(self, picture: Picture, advice: str) -> bool:
+    def _refresh(self, picture: Frame, advice: str) -> bool:
         """Returns False once the user has closed the window."""
         height, width = picture.shape[:2]
         self._photo.configure(data=b"P6 %d %d 255 %b" % (width, height, picture.tobytes()))
@@ -72,7 +72,7 @@ class ScanWindow(CameraWindow):
     def __init__(self, scanner: Scanner) -> None:
         super().__init__("cuberig scan", _SCAN_KEYS)
         self._scanner = scanner
-        self._drawn: Findings | None = None
+        self._drawn: ScanStatus | None = None
         self._net = tk.Canvas(
             self._panel, width=_offset(12), height=_offset(9), bg=BACKGROUND, highlightthickness=0
         )
@@ -80,13 +80,13 @@ class ScanWindow(CameraWindow):
         self._net.bind("<Button-1>", self._offer_colours)
         self._menu = tk.Menu(self._root, tearoff=False)
 
-    def show(self, frame: Picture, glimpse: Glimpse) -> bool:
-        if (findings := self._scanner.findings) is not self._drawn:
+    def show(self, frame: Frame, tracked: TrackResult) -> bool:
+        if (findings := self._scanner.status) is not self._drawn:
             self._draw_net(findings)
-        drawn = with_grids(frame, glimpse.faces, steady=glimpse.steadiness == 1)
-        return self._refresh(drawn, self._scanner.advice(glimpse))
+        drawn = with_grids(frame, tracked.faces, steady=tracked.steadiness == 1)
+        return self._refresh(drawn, self._scanner.advice(tracked))
 
-    def _draw_net(self, findings: Findings) -> None:
+    def _draw_net(self, findings: ScanStatus) -> None:
         self._drawn = findings
         colours, marked = findings.net, findings.marked
         self._net.delete("all")
@@ -107,12 +107,12 @@ class ScanWindow(CameraWindow):
         if sticker is None or not self._drawn or not (origin := self._drawn.origins[sticker]):
             return
         self._menu.delete(0, "end")
-        for colour in USUAL:
+        for colour in WESTERN_SCHEME:
             self._menu.add_command(label=colour.name, command=partial(self._fix, origin, colour))
         self._menu.tk_popup(click.x_root, click.y_root)
 
     def _fix(self, origin: Origin, colour: Colour) -> None:
-        self._scanner.fix({origin: colour})
+        self._scanner.override_colour({origin: colour})
 
 
 def _offset(index: int) -> int:
@@ -129,7 +129,7 @@ _STACK_KEYS = "Click a face to show it again.\nBackspace takes back the last one
 
 
 class StackWindow(CameraWindow):
-    def __init__(self, scanner: PlainScanner) -> None:
+    def __init__(self, scanner: StackScanner) -> None:
         super().__init__("cuberig stack", _STACK_KEYS)
         self._scanner = scanner
         self._root.bind("<BackSpace>", lambda _: scanner.undo())
@@ -139,12 +139,12 @@ class StackWindow(CameraWindow):
             self._heading(f"cube {row}").grid(row=row, column=0)
         self._cells = [self._cell(face) for face in range(6 * scanner.cubes)]
 
-    def show(self, frame: Picture, glimpse: PlainGlimpse) -> bool:
+    def show(self, frame: Frame, tracked: StackTrackResult) -> bool:
         drawn = resized(frame, _SIDE).copy()
-        if glimpse.face:
-            outline = (glimpse.face.corners * _SIDE / max(frame.shape)).astype(np.int32)
-            ink = _TAKEN if glimpse.captured or glimpse.is_spent else _SEEKING
-            cv2.polylines(drawn, [outline], True, ink, 2 + int(4 * glimpse.steadiness), cv2.LINE_AA)
+        if tracked.face:
+            outline = (tracked.face.corners * _SIDE / max(frame.shape)).astype(np.int32)
+            ink = _TAKEN if tracked.captured or tracked.already_captured else _SEEKING
+            cv2.polylines(drawn, [outline], True, ink, 2 + int(4 * tracked.steadiness), cv2.LINE_AA)
         for face, name in enumerate(self._scanner.reading.colours):
             rgb = NAMED[name].rgb if name else None
             self._cells[face].configure(
@@ -152,7 +152,7 @@ class StackWindow(CameraWindow):
                 bg=hex_of(rgb) if rgb else EMPTY,
                 fg=ink_on(rgb) if rgb else "white",
             )
-        return self._refresh(drawn, self._scanner.advice(glimpse))
+        return self._refresh(drawn, self._scanner.advice(tracked))
 
     def _heading(self, text: str) -> tk.Label:
         return tk.Label(self._panel, text=text, bg=BACKGROUND, fg=FAINT)

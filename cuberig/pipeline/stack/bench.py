@@ -7,15 +7,15 @@ import numpy as np
 from cuberig.common.errors import RigError
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.planning.scan import camera_of
-from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.build import build_mechanism
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation
 from cuberig.solver.stack.paints import paints
 from cuberig.solver.stack.puzzle import FACE_ORDER, Faces, Puzzle, is_right
-from cuberig.vision.draw.render import render_plain_face
-from cuberig.vision.frame import Picture
+from cuberig.vision.draw.render import render_stack_face
+from cuberig.vision.frame import Frame
 
 
 class Rehearsal:
@@ -25,7 +25,7 @@ class Rehearsal:
     """
 
     def __init__(self, rig: Rig, puzzle: Puzzle, seed: int = 0) -> None:
-        self.machine = build_machine(rig, Cube())
+        self.mechanism = build_mechanism(rig, Cube())
         self.tower: list[Faces] = []
         self._rig = rig
         self._random = Random(seed)
@@ -53,12 +53,14 @@ class Rehearsal:
     def stack_up(self) -> None:
         """Put the rig's cube on the tower just as it sits, unless it has come to harm."""
         self._waiting.remove(self._in_rig)
-        if self.machine.holds(self._cubes[self._in_rig]):
-            self.tower.append(tuple(self.machine.cube.colour_of(side).name for side in FACE_ORDER))
+        if self.mechanism.holds(self._cubes[self._in_rig]):
+            self.tower.append(
+                tuple(self.mechanism.cube.colour_of(side).name for side in FACE_ORDER)
+            )
 
-    def take_picture(self) -> Picture:
-        if not self.machine.shows_cube:
+    def capture(self) -> Frame:
+        if not self.mechanism.shows_cube:
             raise RigError("camera-blocked", "The simulated camera has no clear view of the cube.")
         camera = camera_of(self._rig)
-        seen = self.machine.cube.held(Orientation(camera.top, camera.face))
-        return render_plain_face({face: seen.colour_of(face).rgb for face in FACES}, self._light)
+        seen = self.mechanism.cube.held(Orientation(camera.top, camera.face))
+        return render_stack_face({face: seen.colour_of(face).rgb for face in FACES}, self._light)

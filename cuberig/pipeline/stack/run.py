@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cuberig.common.errors import InputError, RigError, ScanError
-from cuberig.pipeline.listener import Phase, Watcher
+from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.session import Session, connect, stoppable
 from cuberig.pipeline.stack.bench import Rehearsal
 from cuberig.pipeline.stack.tower import Tower
@@ -21,22 +21,22 @@ from cuberig.robot.planning.reorient import (
 )
 from cuberig.solver.model.colours import RGB
 from cuberig.solver.model.moves import Move, Moves
-from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.placement import turned
 from cuberig.solver.stack.puzzle import FACE_ORDER, Faces, Puzzle, Sides, Stack
-from cuberig.solver.stack.solve import Method, some_stacks
-from cuberig.vision.frame import Picture
-from cuberig.vision.stack.colours import PlainPalette
-from cuberig.vision.stack.face import read_plain_face
-from cuberig.vision.stack.scanner import USUAL_CUBES, PlainScanner
+from cuberig.solver.stack.solve import StackMethod, some_stacks
+from cuberig.vision.frame import Frame
+from cuberig.vision.stack.colours import StackPalette
+from cuberig.vision.stack.face import read_stack_face
+from cuberig.vision.stack.scanner import USUAL_CUBES, StackScanner
 
 MOST_ATTEMPTS = 3
 # With more faces of one cube unread, the fault lies in the camera and not in one picture.
 _MOST_UNREAD = 2
 
 
-class StackWatcher(Watcher):
-    def settle(self, scanner: PlainScanner) -> None:
+class StackWatcher(JobListener):
+    def settle(self, scanner: StackScanner) -> None:
         """Ask the user about the faces that are unread or doubtful, and `fix` them."""
 
     def scanned(self, puzzle: Puzzle) -> None:
@@ -56,10 +56,10 @@ class StackJob:
     rig: Rig
     port: str
     puzzle: Puzzle | None = None
-    camera: Callable[[], Picture] | None = None
+    camera: Callable[[], Frame] | None = None
     cubes: int = USUAL_CUBES
     rehearsal: Rehearsal | None = None
-    method: Method = Method.GRAPH
+    method: StackMethod = StackMethod.GRAPH
     time_ms: int | None = None
 
 
@@ -79,7 +79,7 @@ class StackResult:
     checked_by: str | None = None
 
 
-def run_stack_job(job: StackJob, watcher: StackWatcher) -> StackResult:
+def run_stack_job(job: StackJob, listener: StackWatcher) -> StackResult:
     """Raises `HaltedError`, with an account of how far it got, if it is stopped or cut short."""
     planner, rehearsal = Planner(job.rig), job.rehearsal
     if is_simulated(job.port) and job.puzzle and not rehearsal:
@@ -88,23 +88,23 @@ def run_stack_job(job: StackJob, watcher: StackWatcher) -> StackResult:
         raise InputError("usage", "A rig needs either the cubes, or its own camera to read them.")
 
     def stacks_of(puzzle: Puzzle) -> list[Stack]:
-        clock = Clock(job.time_ms, lambda *_: watcher.raise_if_stopped())
+        clock = Deadline(job.time_ms, lambda *_: listener.raise_if_stopped())
         return some_stacks(puzzle, job.method, clock)
 
     # Before the port is opened, so that nothing moves for a job that cannot be done.
     with stoppable(Phase.PLANNING):
-        watcher.entered(Phase.PLANNING)
+        listener.entered(Phase.PLANNING)
         require_rotation(planner)
         if job.puzzle:
             puzzle, stacks = job.puzzle, stacks_of(job.puzzle)
             if not stacks:
                 return StackResult(puzzle)
         else:
-            scanner = PlainScanner(job.cubes)
+            scanner = StackScanner(job.cubes)
             plan_looks(planner, planner.loaded)
-    machine = rehearsal.machine if rehearsal else None
-    with connect(planner, job.port, machine, watcher, loading=None) as session:
-        run = _Run(session, watcher, job.camera, rehearsal)
+    mechanism = rehearsal.mechanism if rehearsal else None
+    with connect(planner, job.port, mechanism, listener, loading=None) as session:
+        run = _Run(session, listener, job.camera, rehearsal)
         if not job.puzzle:
             puzzle = run.scan(scanner)
             session.enter(Phase.PLANNING)
@@ -124,26 +124,26 @@ class _Run:
     def __init__(
         self,
         session: Session,
-        watcher: StackWatcher,
-        camera: Callable[[], Picture] | None,
+        listener: StackWatcher,
+        camera: Callable[[], Frame] | None,
         rehearsal: Rehearsal | None,
     ) -> None:
         self.seconds = 0.0
         self.moves: list[Move] = []
         self._session = session
         self._planner = session.planner
-        self._watcher = watcher
+        self._listener = listener
         self._camera = camera
         self._rehearsal = rehearsal
-        self._palette: PlainPalette | None = None
+        self._palette: StackPalette | None = None
 
-    def scan(self, scanner: PlainScanner) -> Puzzle:
+    def scan(self, scanner: StackScanner) -> Puzzle:
         for number in range(scanner.cubes):
             self._load(
                 f"Put cube {number + 1} of {scanner.cubes} in the rig, any way round.", number
             )
             samples = self._look_round(Phase.SCANNING)
-            self._give_up("Take the cube out, and keep it apart from those still to be scanned.")
+            self._unload("Take the cube out, and keep it apart from those still to be scanned.")
             if samples.count(None) > _MOST_UNREAD:
                 raise RigError(
                     "rig-scan-failed",
@@ -154,19 +154,21 @@ class _Run:
             for face, sample in enumerate(samples, 6 * number):
                 if sample:
                     scanner.add(sample, face)
-        self._watcher.settle(scanner)
+        self._listener.settle(scanner)
         puzzle, self._palette = scanner.puzzle(), scanner.reading.palette
-        self._watcher.scanned(puzzle)
+        self._listener.scanned(puzzle)
         return puzzle
 
     def add_to(self, tower: Tower) -> None:
         number, lying, sides = (
             self._pose_by_sight(tower) if self._camera else self._pose_next(tower)
         )
-        self._watcher.posed(tower.puzzle, number, turned(lying, self._session.stance.orientation))
+        self._listener.posed(
+            tower.puzzle, number, turned(lying, self._session.rig_state.orientation)
+        )
         where = "on the stack" if tower.placed else "down to begin the stack"
         tower.place(number, sides)
-        self._give_up(f"Take the cube out without turning it, and set it {where}.")
+        self._unload(f"Take the cube out without turning it, and set it {where}.")
         if self._rehearsal:
             self._rehearsal.stack_up()
 
@@ -189,15 +191,15 @@ class _Run:
             if found := tower.recognise([self._name(s) for s in self._look_round(Phase.CHECKING)]):
                 number, lying = found
                 if number in tower.placed:
-                    self._watcher.notice("This cube has had its turn. It goes back to its pose.")
+                    self._listener.notice("This cube has had its turn. It goes back to its pose.")
                 sides = self._turn(tower, number, lying)
-                face = face_in_view(self._planner, self._session.stance)
+                face = face_in_view(self._planner, self._session.rig_state)
                 if self._name(self._sample()) == lying[FACE_ORDER.index(face)]:
                     return number, lying, sides
                 trouble = "The camera did not see the cube arrive in its pose"
             if attempt < MOST_ATTEMPTS:
-                self._watcher.notice(f"{trouble}. Looking again.")
-        self._give_up("Take the cube out.")
+                self._listener.notice(f"{trouble}. Looking again.")
+        self._unload("Take the cube out.")
         raise RigError(
             "rig-scan-failed",
             f"{trouble}. {len(tower.placed)} of {len(tower.puzzle.cubes)} cubes are stacked. Check "
@@ -205,7 +207,7 @@ class _Run:
         )
 
     def _turn(self, tower: Tower, number: int, lying: Faces) -> Sides:
-        ways = ways_from(self._planner, self._session.stance, looking=bool(self._camera))
+        ways = ways_from(self._planner, self._session.rig_state, looking=bool(self._camera))
         options = ways_to_show(lying, ways)
         sides = tower.cheapest(number, options)
         self._session.enter(Phase.TURNING)
@@ -215,13 +217,13 @@ class _Run:
 
     def _look_round(self, phase: Phase) -> list[RGB | None]:
         """The six faces, in the order that they are typed in. None for one that is not found."""
-        looks = plan_looks(self._planner, self._session.stance)
+        looks = plan_looks(self._planner, self._session.rig_state)
         self._session.enter(phase, sum(len(look.actions) for look in looks))
         samples = {}
         for done, look in enumerate(looks, 1):
             self._perform(look.actions)
             samples[look.face] = self._sample()
-            self._watcher.progress(phase.title(), done, len(looks))
+            self._listener.progress(phase.title(), done, len(looks))
         return [samples[face] for face in FACE_ORDER]
 
     def _sample(self) -> RGB | None:
@@ -229,7 +231,7 @@ class _Run:
         sample = None
         for _ in range(MOST_ATTEMPTS):
             with suppress(ScanError):
-                sample = read_plain_face(self._camera()).sample if self._camera else None
+                sample = read_stack_face(self._camera()).sample if self._camera else None
             if sample and (self._palette is None or self._name(sample)):
                 break
         return sample
@@ -241,10 +243,10 @@ class _Run:
         cube = self._rehearsal.pick_up(number, bool(self._camera)) if self._rehearsal else None
         self._session.load(request, cube)
 
-    def _give_up(self, request: str) -> None:
+    def _unload(self, request: str) -> None:
         rig = self._planner.rig
-        if not rig.may_end(self._session.stance.pose):
-            ways = ways_from(self._planner, self._session.stance).values()
+        if not rig.may_end(self._session.rig_state.pose):
+            ways = ways_from(self._planner, self._session.rig_state).values()
             self._perform(min(ways, key=lambda way: way.seconds).actions)
         if not rig.gripping():
             self._session.unload()
@@ -256,7 +258,7 @@ class _Run:
 
     def _tell_the_user(self, request: str) -> None:
         if not self._rehearsal:
-            self._watcher.notice(request)
+            self._listener.notice(request)
 
     def _perform(self, actions: Sequence[Action], task: str = "") -> None:
         if actions:

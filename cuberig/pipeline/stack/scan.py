@@ -6,20 +6,20 @@ from pathlib import Path
 
 from cuberig.common.errors import ScanError
 from cuberig.common.words import listed
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.colours import RGB
 from cuberig.solver.stack.puzzle import FACE_WORDS
-from cuberig.vision.frame import Picture
+from cuberig.vision.frame import Frame
 from cuberig.vision.sources.images import load_picture, picture_paths
-from cuberig.vision.stack.face import read_close_up, read_plain_face
-from cuberig.vision.stack.scanner import PlainScanner
-from cuberig.vision.stack.tracker import PlainGlimpse
+from cuberig.vision.stack.face import read_close_up, read_stack_face
+from cuberig.vision.stack.scanner import StackScanner
+from cuberig.vision.stack.tracker import StackTrackResult
 
 # Shown each frame; returns False when the user gives up.
-Preview = Callable[[Picture, PlainGlimpse], bool]
+Preview = Callable[[Frame, StackTrackResult], bool]
 
 
-def scan_photos(sources: Sequence[Path], cubes: int | None, watcher: Watcher) -> PlainScanner:
+def scan_photos(sources: Sequence[Path], cubes: int | None, listener: JobListener) -> StackScanner:
     """Six photos of each cube. One that cannot be read gets a notice, and its face stays wanted."""
     paths = picture_paths(sources)
     if len(paths) % 6 or len(paths) != 6 * (cubes or len(paths) // 6):
@@ -30,20 +30,20 @@ def scan_photos(sources: Sequence[Path], cubes: int | None, watcher: Watcher) ->
             f"A scan takes {needed}, but the photos number {len(paths)}. Take the "
             f"{listed(FACE_WORDS)} of each cube, in that order.{hint}",
         )
-    scanner = PlainScanner(len(paths) // 6)
+    scanner = StackScanner(len(paths) // 6)
     for face, path in enumerate(paths):
         try:
             scanner.add(_sample_in(path), face)
         except ScanError as error:
-            watcher.notice(error.message)
-        watcher.progress("Reading photos", face + 1, len(paths))
+            listener.notice(error.message)
+        listener.progress("Reading photos", face + 1, len(paths))
     return scanner
 
 
 def _sample_in(path: Path) -> RGB:
     picture = load_picture(path)[0]
     try:
-        return read_plain_face(picture, str(path)).sample
+        return read_stack_face(picture, str(path)).sample
     except ScanError:
         if sample := read_close_up(picture):
             return sample
@@ -51,8 +51,8 @@ def _sample_in(path: Path) -> RGB:
 
 
 def scan_frames(
-    scanner: PlainScanner,
-    frames: Iterable[Picture],
+    scanner: StackScanner,
+    frames: Iterable[Frame],
     preview: Preview | None = None,
     patience_seconds: float | None = None,
 ) -> None:
@@ -60,15 +60,15 @@ def scan_frames(
     last_news = time.monotonic()
     try:
         for frame in frames:
-            glimpse = scanner.see(frame)
-            if preview and not preview(frame, glimpse):
+            tracked = scanner.update(frame)
+            if preview and not preview(frame, tracked):
                 raise KeyboardInterrupt
             if scanner.wanted is None:
                 return
-            if glimpse.captured:
+            if tracked.captured:
                 last_news = time.monotonic()
             if patience_seconds and time.monotonic() - last_news > patience_seconds:
-                cause = f"No new face came for {patience_seconds:g} s. {scanner.advice(glimpse)}"
+                cause = f"No new face came for {patience_seconds:g} s. {scanner.advice(tracked)}"
                 raise ScanError("scan-timeout", cause)
     except KeyboardInterrupt:
         raise ScanError("scan-stopped", "The scan was stopped.") from None

@@ -5,13 +5,13 @@ from random import Random
 
 from starlette.routing import BaseRoute
 
-from cuberig.pipeline.listener import Watcher
-from cuberig.pipeline.solve import Method, Solving, find_solution
+from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.solve import Method, SolverOptions, find_solution
 from cuberig.solver.layered.lesson import COORDINATES_KEY, Instruction, teach
 from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
-from cuberig.solver.model.moves import Moves, destinations, invert, spell
+from cuberig.solver.model.moves import Moves, format_moves, invert, permutation
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.parsing.state import read_state
@@ -27,7 +27,7 @@ class ToSolve(WithCube):
     method: Method
 
 
-def cube_calls() -> list[BaseRoute]:
+def cube_routes() -> list[BaseRoute]:
     return [
         quick_call("cube/model", Arguments, lambda _: model_json()),
         quick_call("cube/read", Typed, lambda typed: _stickers(read_state(typed.text))),
@@ -49,8 +49,8 @@ def _scramble(given: WithCube) -> Json:
     return _stickers(Cube(random_cube(Random()).facelets, given.cube.scheme))
 
 
-def _solve(given: ToSolve, watcher: Watcher) -> Json:
-    solution = find_solution(given.cube, Solving(given.method), watcher)
+def _solve(given: ToSolve, listener: JobListener) -> Json:
+    solution = find_solution(given.cube, SolverOptions(given.method), listener)
     return lesson_playback(solution.layered) if solution.layered else plain_playback(solution.moves)
 
 
@@ -62,7 +62,7 @@ def plain_playback(moves: Moves) -> Json:
         {"move": str(move), "words": f"{move.face.word} face {_SENSES[move.quarters - 1]}"}
         for move in moves
     ]
-    return {"turns": len(moves), "moves": spell(moves), "frames": frames}
+    return {"turns": len(moves), "moves": format_moves(moves), "frames": frames}
 
 
 def lesson_playback(solution: LayeredSolution) -> Json:
@@ -95,5 +95,5 @@ def _frames(cube: Cube, step: Instruction) -> Iterator[Json]:
     worded = [*((move, "turn the whole cube") for move in regrip), *step.moves]
     moves = [move for move, _ in worded]
     for number, (move, words) in enumerate(worded):
-        back = destinations(invert(moves[number:]))
+        back = permutation(invert(moves[number:]))
         yield {"move": str(move), "words": words, "marked": [back[n] for n in step.marked]}

@@ -7,20 +7,20 @@ from typing import NamedTuple
 from starlette.routing import BaseRoute
 
 from cuberig.common.errors import InputError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.planning import plan_solution
 from cuberig.pipeline.record import load_record, record_path
 from cuberig.pipeline.run import Job
-from cuberig.pipeline.solve import Method, Solving
+from cuberig.pipeline.solve import Method, SolverOptions
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.planning.planner import Planner
-from cuberig.solver.model.validation import checked_cube
+from cuberig.solver.model.validation import validate
 from cuberig.web.calls import Arguments, Json, RefusalError, long_call, paced_call, quick_call
 from cuberig.web.choices import RigChoices, checked_camera
 from cuberig.web.cubes import Stickers, colours_json
-from cuberig.web.jobs import RigDesk, Seen
+from cuberig.web.jobs import JobRunner, Seen
 from cuberig.web.rig_jobs import RigCalibration, RigRun, plan_json
 
 
@@ -64,7 +64,7 @@ class ToWatch(Arguments):
     acknowledged: int = 0
 
 
-class _Offer(NamedTuple):
+class _PendingPlan(NamedTuple):
     id: str
     rig_name: str
     job: Job
@@ -74,10 +74,10 @@ class _Offer(NamedTuple):
 class RobotCalls:
     """Only the latest plan can be started, and only once."""
 
-    def __init__(self, desk: RigDesk, choices: RigChoices) -> None:
-        self._desk = desk
+    def __init__(self, runner: JobRunner, choices: RigChoices) -> None:
+        self._runner = runner
         self._choices = choices
-        self._offer: _Offer | None = None
+        self._offer: _PendingPlan | None = None
 
     def routes(self) -> list[BaseRoute]:
         return [
@@ -105,20 +105,20 @@ class RobotCalls:
         candidates = [colours_json(cube.colours) for cube in record.cubes]
         return {"candidates": candidates, "in_doubt": record.in_doubt}
 
-    def _plan(self, given: ToPlan, watcher: Watcher) -> Json:
-        self._desk.require_free()
+    def _plan(self, given: ToPlan, listener: JobListener) -> Json:
+        self._runner.require_free()
         rig, record = self._rig_and_record(given)
         cameras = _cameras(given)
-        cube = checked_cube(given.stickers) if given.stickers else None
-        solving = Solving(
+        cube = validate(given.stickers) if given.stickers else None
+        options = SolverOptions(
             given.method, goal=load_record(record).goal_cube if given.resume else None
         )
-        plan = plan_solution(cube, Planner(rig), solving, watcher=watcher) if cube else None
-        watcher.raise_if_stopped()
+        plan = plan_solution(cube, Planner(rig), options, listener=listener) if cube else None
+        listener.raise_if_stopped()
         job = Job(
-            rig, given.port, cube, solving=solving, record=record, plan=plan, resumed=given.resume
+            rig, given.port, cube, options=options, record=record, plan=plan, resumed=given.resume
         )
-        offer = self._offer = _Offer(secrets.token_hex(8), given.rig, job, cameras)
+        offer = self._offer = _PendingPlan(secrets.token_hex(8), given.rig, job, cameras)
         return {"id": offer.id, "plan": plan_json(plan) if plan else None}
 
     def _start(self, given: ToStart) -> None:
@@ -130,29 +130,29 @@ class RobotCalls:
             self._offer = None
             return RigRun(offer.rig_name, offer.job, offer.cameras)
 
-        self._desk.start(accept_offer)
+        self._runner.start(accept_offer)
 
     def _calibrate(self, given: ToCalibrate) -> None:
         self._choices.require_offered(given.rig, given.port)
         path = None if given.save_as is None else self._choices.new_file(given.save_as)
-        self._desk.start(lambda: RigCalibration(given.rig, given.port, path))
+        self._runner.start(lambda: RigCalibration(given.rig, given.port, path))
 
     def _pause(self, given: ToPause) -> None:
-        job = self._desk.job
+        job = self._runner.job
         if isinstance(job, RigRun) and job.id == given.job:
             job.pause(given.paused)
 
     def _answer(self, given: ToAnswer) -> None:
-        if self._desk.job:
-            self._desk.job.answer(given.question, given.choice)
+        if self._runner.job:
+            self._runner.job.answer(given.question, given.choice)
 
     def _stop(self, _: Arguments) -> None:
         # Withdrawn first, in case this stop has overtaken the start that it was meant for.
         self._offer = None
-        self._desk.stop()
+        self._runner.stop()
 
     def _watch(self, given: ToWatch) -> Json | None:
-        if not (job := self._desk.job):
+        if not (job := self._runner.job):
             return None
         return job.report(Seen(given.logged, given.acknowledged) if job.id == given.job else Seen())
 

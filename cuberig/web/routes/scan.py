@@ -6,21 +6,21 @@ from pydantic import Field
 from starlette.routing import BaseRoute
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.colours import USUAL, face_of_colour
+from cuberig.solver.model.colours import WESTERN_SCHEME, face_of_colour
 from cuberig.vision.estimate.result import Origin
-from cuberig.vision.frame import Picture
+from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import Scanner
 from cuberig.web.calls import Json
 from cuberig.web.cubes import colours_json
 from cuberig.web.hints import for_the_page
-from cuberig.web.scanning import OfScan, PageScan, Scans, Sight
+from cuberig.web.scanning import FrameResult, OfScan, PageScan, Scans
 
 
 class OfFace(OfScan):
     face: int
 
 
-class ToRepaint(OfFace):
+class ToRepaintSticker(OfFace):
     cell: Annotated[int, Field(ge=0, le=8)]
     colour: str
 
@@ -33,9 +33,9 @@ class CubeScan(PageScan):
     def __init__(self) -> None:
         self.scanner = Scanner()
 
-    def repaint(self, given: ToRepaint) -> None:
-        colour = USUAL[face_of_colour(given.colour, USUAL).number]
-        self.scanner.fix({Origin(given.face, given.cell): colour})
+    def repaint(self, given: ToRepaintSticker) -> None:
+        colour = WESTERN_SCHEME[face_of_colour(given.colour, WESTERN_SCHEME).number]
+        self.scanner.override_colour({Origin(given.face, given.cell): colour})
 
     def forget(self, given: OfFace) -> None:
         self.scanner.forget(given.face)
@@ -43,17 +43,19 @@ class CubeScan(PageScan):
     def set_mirroring(self, given: Mirroring) -> None:
         self.scanner.mirrored = given.mirrored
 
-    def see(self, frame: Picture) -> Sight:
-        glimpse = self.scanner.see(frame)
-        finished = bool(glimpse.captured) and self.scanner.findings.needs_no_more_pictures
-        advice = for_the_page(glimpse.trouble) if glimpse.trouble else self._advice()
-        return Sight([face.corners for face in glimpse.faces], glimpse.steadiness, finished, advice)
+    def update(self, frame: Frame) -> FrameResult:
+        tracked = self.scanner.update(frame)
+        finished = bool(tracked.captured) and self.scanner.status.needs_no_more_pictures
+        advice = for_the_page(tracked.error) if tracked.error else self._advice()
+        return FrameResult(
+            [face.corners for face in tracked.faces], tracked.steadiness, finished, advice
+        )
 
-    def add_photo(self, picture: Picture, name: str) -> Sight:
-        return Sight([face.corners for face in self.scanner.add_photo(picture, name)])
+    def add_photo(self, picture: Frame, name: str) -> FrameResult:
+        return FrameResult([face.corners for face in self.scanner.add_photo(picture, name)])
 
     def json(self) -> Json:
-        findings = self.scanner.findings
+        findings = self.scanner.status
         cubes = findings.scan.candidates if findings.scan else ()
         return {
             "net": colours_json(findings.net),
@@ -68,15 +70,15 @@ class CubeScan(PageScan):
         }
 
     def _advice(self) -> str:
-        outcome = self.scanner.findings.outcome
+        outcome = self.scanner.status.outcome
         return for_the_page(outcome) if isinstance(outcome, ScanError) else self.scanner.advice()
 
 
-def scan_calls() -> list[BaseRoute]:
+def scan_routes() -> list[BaseRoute]:
     scans = Scans("scan", CubeScan)
     return [
         *scans.routes(),
-        scans.change("repaint", ToRepaint, CubeScan.repaint),
+        scans.change("repaint", ToRepaintSticker, CubeScan.repaint),
         scans.change("forget", OfFace, CubeScan.forget),
         scans.change("mirroring", Mirroring, CubeScan.set_mirroring),
     ]

@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from starlette.routing import BaseRoute
 
 from cuberig.common.errors import ScanError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.colours import NAMED
-from cuberig.solver.stack.deadline import Clock
+from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.paints import paints
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import FACE_ORDER, Puzzle
-from cuberig.solver.stack.solve import SMALL, count_stacks, find_obstacle, find_stack
-from cuberig.vision.frame import Picture
-from cuberig.vision.stack.scanner import PlainScanner
+from cuberig.solver.stack.solve import SMALL, count_stacks, find_stack, minimal_unsolvable_subset
+from cuberig.vision.frame import Frame
+from cuberig.vision.stack.scanner import StackScanner
 from cuberig.web.calls import Arguments, Json, long_call, quick_call
 from cuberig.web.cubes import colours_json
-from cuberig.web.scanning import OfScan, PageScan, Scans, Sight
+from cuberig.web.scanning import FrameResult, OfScan, PageScan, Scans
 
 # Offered for painting, beside the puzzle's own colours.
 _SPARE = ("red", "green", "blue", "yellow", "white", "orange", "purple", "pink")
 _PERCENT = 100
 
 
-class Typed(Arguments):
+class TypedPuzzle(Arguments):
     text: str
 
 
@@ -32,10 +32,10 @@ class Painted(Arguments):
     cubes: list[tuple[str, ...]]
 
 
-def stack_calls() -> list[BaseRoute]:
+def stack_routes() -> list[BaseRoute]:
     return [
         quick_call("stack/start", Arguments, _start),
-        quick_call("stack/read", Typed, lambda typed: _puzzle_json(read_puzzle(typed.text))),
+        quick_call("stack/read", TypedPuzzle, lambda typed: _puzzle_json(read_puzzle(typed.text))),
         long_call("stack/solve", Painted, _solve),
     ]
 
@@ -65,15 +65,18 @@ def _colours_json(names: Sequence[str]) -> list[Json]:
     ]
 
 
-def _solve(given: Painted, watcher: Watcher) -> Json:
+def _solve(given: Painted, listener: JobListener) -> Json:
     def on_progress(seconds: float, share: float | None) -> None:
         total = _PERCENT if share else 0
-        watcher.progress(f"Searching for {seconds:.0f} s", round((share or 0) * total), total)
+        listener.progress(f"Searching for {seconds:.0f} s", round((share or 0) * total), total)
 
-    puzzle, clock = Puzzle(tuple(given.cubes)), Clock(on_progress=on_progress)
+    puzzle, clock = Puzzle(tuple(given.cubes)), Deadline(on_progress=on_progress)
     is_small = len(puzzle.cubes) <= SMALL
     if not (stack := find_stack(puzzle, clock=clock)):
-        return {"placed": None, "obstacle": find_obstacle(puzzle, clock) if is_small else ()}
+        return {
+            "placed": None,
+            "obstacle": minimal_unsolvable_subset(puzzle, clock) if is_small else (),
+        }
     return {
         "placed": [
             {"faces": placement.faces, "turns": placement.turns}
@@ -94,31 +97,31 @@ class ToRepaint(OfScan):
 
 class StackScan(PageScan):
     def __init__(self) -> None:
-        self.scanner = PlainScanner()
+        self.scanner = StackScanner()
 
     def begin(self, given: ToBegin) -> None:
-        self.scanner = PlainScanner(given.cubes)
+        self.scanner = StackScanner(given.cubes)
 
     def repaint(self, given: ToRepaint) -> None:
-        self.scanner.fix(given.face, given.colour)
+        self.scanner.override_colour(given.face, given.colour)
 
     def take_back(self, _: OfScan) -> None:
         self.scanner.undo()
 
-    def see(self, frame: Picture) -> Sight:
-        glimpse = self.scanner.see(frame)
-        return Sight(
-            [glimpse.face.corners] if glimpse.face else [],
-            steadiness=1 if glimpse.is_spent else glimpse.steadiness,
+    def update(self, frame: Frame) -> FrameResult:
+        tracked = self.scanner.update(frame)
+        return FrameResult(
+            [tracked.face.corners] if tracked.face else [],
+            steadiness=1 if tracked.already_captured else tracked.steadiness,
             finished=self.scanner.wanted is None,
-            advice=self.scanner.advice(glimpse),
+            advice=self.scanner.advice(tracked),
         )
 
-    def add_photo(self, picture: Picture, name: str) -> Sight:
+    def add_photo(self, picture: Frame, name: str) -> FrameResult:
         if self.scanner.wanted is None:
             message = f"Every face is in, so {name} was not used. Check the number of cubes."
             raise ScanError("picture-count", message)
-        return Sight([self.scanner.add_photo(picture, name).corners])
+        return FrameResult([self.scanner.add_photo(picture, name).corners])
 
     def json(self) -> Json:
         wanted, reading = self.scanner.wanted, self.scanner.reading
@@ -132,7 +135,7 @@ class StackScan(PageScan):
         }
 
 
-def stack_scan_calls() -> list[BaseRoute]:
+def stack_scan_routes() -> list[BaseRoute]:
     scans = Scans("stack-scan", StackScan)
     return [
         *scans.routes(),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cuberig.common.errors import RigError
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import UNASKED, Identity, Line, Status
-from cuberig.robot.controllers.transport import Meanwhile, Wire, restarted
+from cuberig.robot.controllers.transport import LineTransport, Poll, restarted
 
 # Opening the port resets an Arduino, which then spends up to 1.5 s in its bootloader.
 BOOT_SECONDS = 2.5
@@ -13,14 +13,14 @@ REPLY_SECONDS = 0.4
 _TRIES = 8
 
 
-class Link:
-    def __init__(self, wire: Wire) -> None:
-        self._wire = wire
+class ProtocolClient:
+    def __init__(self, transport: LineTransport) -> None:
+        self._transport = transport
         self._number = 0
 
     def listen(self) -> Identity | None:
         """The greeting of a board that has just been reset. Nothing is sent."""
-        line = _greeting_in(self._wire.greeting(BOOT_SECONDS, _greeting_in) or b"")
+        line = _greeting_in(self._transport.greeting(BOOT_SECONDS, _greeting_in) or b"")
         return Identity.read(line) if line else None
 
     def greet(self) -> Identity:
@@ -29,8 +29,8 @@ class Link:
         if reply is None:
             raise RigError(
                 "no-greeting",
-                f"Nothing on {self._wire.name} answered as a cuberig board. Check the port with "
-                "`cuberig doctor`, and put the firmware on with `cuberig firmware flash`.",
+                f"Nothing on {self._transport.name} answered as a cuberig board. Check the port "
+                "with `cuberig doctor`, and put the firmware on with `cuberig firmware flash`.",
             )
         identity = Identity.read(_accepted(reply, "HELLO"))
         if identity.protocol != str(protocol.VERSION):
@@ -41,22 +41,22 @@ class Link:
             )
         return identity
 
-    def command(self, *words: str, wait_ms: int = 0, meanwhile: Meanwhile = None) -> Line:
+    def command(self, *words: str, wait_ms: int = 0, poll: Poll = None) -> Line:
         """Send a command, again if need be, and return the board's OK."""
-        reply = self._exchange(words, wait_ms / 1000, meanwhile=meanwhile)
+        reply = self._exchange(words, wait_ms / 1000, poll=poll)
         if reply is None:
             raise RigError("link-lost", "The board stopped answering. Check its cable and power.")
         return _accepted(reply, words[0])
 
     def ask_for_pause(self) -> None:
         """There is no reply: the next status shows whether it arrived."""
-        self._wire.write(protocol.PAUSE + b"\n")
+        self._transport.write(protocol.PAUSE + b"\n")
 
     def halt(self, signal: bytes) -> Status | None:
         """Send STOP or PAUSE until the board confirms it. None if it never does."""
         for _ in range(_TRIES):
             # The line end clears any command that was cut short.
-            self._wire.write(signal + b"\n")
+            self._transport.write(signal + b"\n")
             status = self.status(tries=1)
             faults = (protocol.STOPPED,) if signal == protocol.STOP else protocol.FAULTS
             if status and status.fault in faults:
@@ -78,22 +78,22 @@ class Link:
         wait_seconds: float = 0,
         tries: int = _TRIES,
         may_reset: bool = False,
-        meanwhile: Meanwhile = None,
+        poll: Poll = None,
     ) -> Line | None:
         # A retry keeps its number, so a board that has obeyed it only repeats its reply.
         self._number = protocol.next_number(self._number)
         for attempt in range(tries):
             # A line end first, in case the last one was what went missing.
-            self._wire.write(b"\n" * bool(attempt) + Line(self._number, words).encode())
-            for line in self._lines(REPLY_SECONDS + wait_seconds, meanwhile):
+            self._transport.write(b"\n" * bool(attempt) + Line(self._number, words).encode())
+            for line in self._lines(REPLY_SECONDS + wait_seconds, poll):
                 if line.number == self._number and line.words[0] in ("OK", "ERR"):
                     return line
                 if line.number == UNASKED and line.words[0] == "READY" and not may_reset:
                     raise restarted()
         return None
 
-    def _lines(self, seconds: float, meanwhile: Meanwhile = None) -> Iterator[Line]:
-        return filter(None, map(Line.decode, self._wire.lines(seconds, meanwhile)))
+    def _lines(self, seconds: float, poll: Poll = None) -> Iterator[Line]:
+        return filter(None, map(Line.decode, self._transport.lines(seconds, poll)))
 
 
 def _greeting_in(data: bytes) -> Line | None:

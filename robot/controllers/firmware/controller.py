@@ -3,16 +3,16 @@
 from cuberig.common.errors import RigError
 from cuberig.common.words import listed
 from cuberig.robot.controllers.firmware import protocol
-from cuberig.robot.controllers.firmware.client import Link
+from cuberig.robot.controllers.firmware.client import ProtocolClient
 from cuberig.robot.controllers.firmware.protocol import Identity
 from cuberig.robot.controllers.ports import open_port, usb_ports
-from cuberig.robot.controllers.transport import Wire
+from cuberig.robot.controllers.transport import LineTransport
 
 
-def overhear(device: str) -> Identity | None:
+def listen_for_banner(device: str) -> Identity | None:
     """Open a port, which resets an Arduino, and listen for the greeting. Nothing is sent."""
     with open_port(device, protocol.BAUD) as port:
-        return Link(Wire(port)).listen()
+        return ProtocolClient(LineTransport(port)).listen()
 
 
 def find_board() -> str:
@@ -20,7 +20,7 @@ def find_board() -> str:
     found, failures = [], []
     for port in usb_ports():
         try:
-            if port.maker and overhear(port.device):
+            if port.maker and listen_for_banner(port.device):
                 found.append(port.device)
         except RigError as error:
             failures.append(f" {error.message}")

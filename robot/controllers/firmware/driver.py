@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Protocol
 
 from cuberig.common.errors import HaltedError, InputError, RigError
-from cuberig.robot.config.joints import Part
+from cuberig.robot.config.joints import Joint
 from cuberig.robot.config.schema import milliseconds
 from cuberig.robot.controllers.base import Control, sit_out_pause
 from cuberig.robot.controllers.firmware import protocol
-from cuberig.robot.controllers.firmware.client import REPLY_SECONDS, Link
+from cuberig.robot.controllers.firmware.client import REPLY_SECONDS, ProtocolClient
 from cuberig.robot.controllers.firmware.protocol import Status
 from cuberig.robot.mechanisms.base import Action
 
@@ -22,7 +22,7 @@ OnProgress = Callable[[int, int], None]
 
 
 class Driver(Protocol):
-    def start(self, parts: Sequence[Part]) -> None:
+    def start(self, parts: Sequence[Joint]) -> None:
         """Make the board ready to move. Nothing moves yet."""
 
     def perform(self, actions: Sequence[Action], on_progress: OnProgress) -> float:
@@ -35,15 +35,15 @@ class Driver(Protocol):
 class FirmwareDriver:
     """For boards that run cuberig's firmware."""
 
-    def __init__(self, link: Link, control: Control) -> None:
-        self._link = link
+    def __init__(self, client: ProtocolClient, control: Control) -> None:
+        self._client = client
         self._control = control
         self._pausing = False
 
-    def start(self, parts: Sequence[Part]) -> None:
-        link = self._link
-        link.listen()
-        identity = link.greet()
+    def start(self, parts: Sequence[Joint]) -> None:
+        client = self._client
+        client.listen()
+        identity = client.greet()
         pin_count = protocol.read_count(identity.pins)
         for part in parts:
             for key, pin in part.pins.items():
@@ -54,18 +54,18 @@ class FirmwareDriver:
                         f"pins up to {pin_count - 1}. Correct the rig file.",
                     )
         self._control.raise_if_stopped()
-        link.command("CLEAR")
+        client.command("CLEAR")
         for part in parts:
-            link.command(*protocol.setup_words(part.channel, part.actuator))
-        link.command("ARM", str(_SILENCE_MS))
+            client.command(*protocol.setup_words(part.channel, part.actuator))
+        client.command("ARM", str(_SILENCE_MS))
 
     def release(self) -> None:
         # A second Ctrl-C is no reason to leave the drivers on.
         for _ in range(2):
             with suppress(KeyboardInterrupt):
                 with suppress(RigError):
-                    self._link.greet()
-                    self._link.command("RELEASE")
+                    self._client.greet()
+                    self._client.command("RELEASE")
                 return
 
     def perform(self, actions: Sequence[Action], on_progress: OnProgress) -> float:
@@ -74,7 +74,7 @@ class FirmwareDriver:
         try:
             first = status = self._wait(0)
             while done < len(actions) or self._pausing:
-                self._heed()
+                self._poll_control()
                 if self._pausing:
                     status = self._come_to_rest(status)
                     done = sent = status.done - first.done
@@ -88,7 +88,7 @@ class FirmwareDriver:
                     sent += 1
                     on_progress(done, sent)
                     words = protocol.move_words(actions[sent - 1].segments)
-                    self._link.command(*words, meanwhile=self._control.raise_if_stopped)
+                    self._client.command(*words, poll=self._control.raise_if_stopped)
                 else:
                     status = self._wait(status.done + 1)
                     done = status.done - first.done
@@ -111,26 +111,26 @@ class FirmwareDriver:
     def _wait(self, done: int) -> Status:
         longest = protocol.LONGEST_WAIT_MS
         words = ("WAIT", str(done), str(longest))
-        return Status.read(self._link.command(*words, wait_ms=longest, meanwhile=self._heed))
+        return Status.read(self._client.command(*words, wait_ms=longest, poll=self._poll_control))
 
-    def _heed(self) -> None:
+    def _poll_control(self) -> None:
         self._control.raise_if_stopped()
         if not self._pausing and self._control.should_pause():
             self._pausing = True
-            self._link.ask_for_pause()
+            self._client.ask_for_pause()
 
     def _come_to_rest(self, status: Status) -> Status:
         """The board finishes the action in hand, and drops the next."""
         while (status := self._wait(status.done + 1)).queued:
             if status.fault == protocol.NO_FAULT:
-                self._link.ask_for_pause()
+                self._client.ask_for_pause()
         if status.fault == protocol.STOPPED:
             raise _halted(status)
         return status
 
     def _sit_out_pause(self) -> Status:
         sit_out_pause(self._control, lambda: self._wait(0))
-        self._link.command("CLEAR")
+        self._client.command("CLEAR")
         self._pausing = False
         return self._wait(0)
 
@@ -139,15 +139,15 @@ class FirmwareDriver:
         last = None
         with suppress(RigError):
             try:
-                last = self._link.halt(protocol.STOP if at_once else protocol.PAUSE)
+                last = self._client.halt(protocol.STOP if at_once else protocol.PAUSE)
                 longest = max((action.seconds for action in under_way), default=0) + 1
                 for _ in range(round(longest / _POLL_SECONDS)):
                     if not last or not last.queued:
                         break
-                    self._link.idle(_POLL_SECONDS)
-                    last = self._link.status()
+                    self._client.idle(_POLL_SECONDS)
+                    last = self._client.status()
             except KeyboardInterrupt:
-                last = self._link.halt(protocol.STOP)
+                last = self._client.halt(protocol.STOP)
         return last
 
 

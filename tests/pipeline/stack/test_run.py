@@ -42,9 +42,9 @@ class Listener(StackWatcher):
         return True
 
 
-def by_sight(rehearsal, rig, camera=None, watcher=None):
-    job = StackJob(rig, "sim://", None, camera or rehearsal.take_picture, 2, rehearsal)
-    return run_stack_job(job, watcher or Listener())
+def by_sight(rehearsal, rig, camera=None, listener=None):
+    job = StackJob(rig, "sim://", None, camera or rehearsal.capture, 2, rehearsal)
+    return run_stack_job(job, listener or Listener())
 
 
 def sides_differ(tower):
@@ -91,7 +91,7 @@ def test_the_rehearsal_can_fail():
     rig = load_rig("cubotino")
     rehearsal = Rehearsal(rig, classic_puzzle())
     for number in range(4):
-        rehearsal.machine.cube = rehearsal.pick_up(number, any_way_round=False)
+        rehearsal.mechanism.cube = rehearsal.pick_up(number, any_way_round=False)
         rehearsal.stack_up()
     assert not rehearsal.is_solved
 
@@ -106,7 +106,7 @@ def test_the_rehearsal_can_fail():
 def test_a_rig_that_cannot_do_it_says_so_before_anything_moves(rig, code):
     listener = Listener()
     with pytest.raises(InputError) as refusal:
-        by_sight(Rehearsal(rig, PAIR), rig, watcher=listener)
+        by_sight(Rehearsal(rig, PAIR), rig, listener=listener)
     assert (refusal.value.code, listener.sent) == (code, [])
 
 
@@ -141,14 +141,14 @@ def test_a_cube_that_misses_its_pose_is_turned_again():
 
     def camera():
         if listener.slipping:
-            cube = rehearsal.machine.cube
+            cube = rehearsal.mechanism.cube
             slipped = (cube.apply(slip) for slip in slips)
-            rehearsal.machine.cube = next(
+            rehearsal.mechanism.cube = next(
                 c for c in slipped if c.scheme[0].name != cube.scheme[0].name
             )
             slips.clear()
             listener.slipping = False
-        return rehearsal.take_picture()
+        return rehearsal.capture()
 
     listener.entered = slip_once
     assert by_sight(rehearsal, rig, camera, listener).solved
@@ -164,7 +164,7 @@ def test_a_cube_that_was_not_scanned_is_never_stacked():
     stranger = Rehearsal(rig, Puzzle((("red",) * 6,))).pick_up(0, False)
     listener.scanned = lambda _: setattr(rehearsal, "pick_up", lambda *_: stranger)
     with pytest.raises(RigError, match="does not look like any"):
-        by_sight(rehearsal, rig, watcher=listener)
+        by_sight(rehearsal, rig, listener=listener)
     assert rehearsal.tower == []
 
 
@@ -176,11 +176,11 @@ def test_a_face_that_cannot_be_read_is_asked_about():
 
     def camera():
         if next(pictures) >= 3:
-            return rehearsal.take_picture()
-        hidden.append(rehearsal.machine.cube.scheme[2].name)
+            return rehearsal.capture()
+        hidden.append(rehearsal.mechanism.cube.scheme[2].name)
         return WALL
 
-    listener.settle = lambda scanner: scanner.fix(scanner.wanted, hidden[0])
+    listener.settle = lambda scanner: scanner.override_colour(scanner.wanted, hidden[0])
     assert by_sight(rehearsal, rig, camera, listener).solved
 
 
@@ -203,8 +203,8 @@ def test_a_slip_while_scanning_is_caught_before_any_stack_is_vouched_for():
 
     def camera():
         if next(pictures) == 2:
-            rehearsal.machine.cube = rehearsal.machine.cube.apply(parse_moves("x"))
-        return rehearsal.take_picture()
+            rehearsal.mechanism.cube = rehearsal.mechanism.cube.apply(parse_moves("x"))
+        return rehearsal.capture()
 
     with pytest.raises(RigError, match="does not look like any"):
         run_stack_job(StackJob(rig, "sim://", None, camera, 4, rehearsal), Listener())

@@ -3,7 +3,7 @@ import pytest
 from cuberig.common.errors import InputError
 from cuberig.robot.config.rig_file import load_rig, rig_text, shipped_rigs
 from cuberig.robot.controllers.firmware import protocol
-from cuberig.robot.planning.planner import Planner, quickest_first
+from cuberig.robot.planning.planner import Planner, dijkstra
 from tests.support import edited_rig, edited_rig_text
 
 
@@ -11,8 +11,8 @@ from tests.support import edited_rig, edited_rig_text
 def test_every_action_of_a_shipped_rig_fits_on_a_line(name):
     planner = Planner(load_rig(name))
     assert planner.rig.name == name
-    stances = quickest_first(planner.loaded, lambda s: ((e, e.to) for e in planner.edges(s)))
-    for action in {edge.action for stance, _ in stances for edge in planner.edges(stance)}:
+    rig_states = dijkstra(planner.loaded, lambda s: ((e, e.to) for e in planner.edges(s)))
+    for action in {edge.action for rig_state, _ in rig_states for edge in planner.edges(rig_state)}:
         if not action.segments:
             continue
         words = protocol.move_words(action.segments)

@@ -11,7 +11,7 @@ from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.scan import plan_scan
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES
-from cuberig.solver.model.moves import invert, spell
+from cuberig.solver.model.moves import format_moves, invert
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import edited_rig, turns
 
@@ -69,7 +69,7 @@ def test_a_shared_direction_pin_is_respected():
 
 
 def test_a_wrong_plan_is_withheld(monkeypatch):
-    monkeypatch.setattr(planner_module, "cancel", lambda moves: tuple(moves)[1:])
+    monkeypatch.setattr(planner_module, "simplify", lambda moves: tuple(moves)[1:])
     with pytest.raises(ReplayError):
         planned(Planner(load_rig("six-stepper")), "R")
 
@@ -94,4 +94,8 @@ def test_a_scan_shows_every_sticker_and_restores_the_cube(name):
 def test_a_flip_rig_scans_without_turning_a_layer():
     planner = planner_for("cubotino")
     scan = plan_scan(planner, planner.loaded)
-    assert (len(scan.shots), scan.sees_every_centre, spell(scan.restore.moves)) == (6, True, "")
+    assert (len(scan.shots), scan.sees_every_centre, format_moves(scan.restore.moves)) == (
+        6,
+        True,
+        "",
+    )

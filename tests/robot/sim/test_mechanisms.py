@@ -6,14 +6,14 @@ from math import ceil, floor
 import pytest
 
 from cuberig.common.errors import RigError
-from cuberig.pipeline.listener import Watcher
+from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.planning import plan_solution
 from cuberig.pipeline.session import connect
 from cuberig.robot.config.motors import Segment
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.mechanisms.base import Action
 from cuberig.robot.planning.planner import Planner
-from cuberig.robot.sim.build import build_machine
+from cuberig.robot.sim.build import build_mechanism
 from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import edited_rig, scrambled, seeded_cube
@@ -22,10 +22,10 @@ CUBE = scrambled("R U F' L2 D B")
 
 
 def machine_after(plan, rig, built_as=None, cube=CUBE):
-    machine = build_machine(built_as or rig, cube)
-    with connect(Planner(rig), "sim://", machine, Watcher()) as session:
+    mechanism = build_mechanism(built_as or rig, cube)
+    with connect(Planner(rig), "sim://", mechanism, JobListener()) as session:
         session.carry_out(plan)
-    return machine
+    return mechanism
 
 
 @pytest.mark.slow
@@ -33,10 +33,10 @@ def machine_after(plan, rig, built_as=None, cube=CUBE):
 def test_a_right_plan_solves_in_the_time_planned(name):
     rig, cube = load_rig(name), seeded_cube(2)
     planner = Planner(rig)
-    plan, machine = plan_solution(cube, planner), build_machine(rig, cube)
-    with connect(planner, "sim://", machine, Watcher()) as session:
+    plan, mechanism = plan_solution(cube, planner), build_mechanism(rig, cube)
+    with connect(planner, "sim://", mechanism, JobListener()) as session:
         assert session.carry_out(plan) == pytest.approx(plan.seconds, rel=0.01)
-    assert machine.is_solved
+    assert mechanism.is_solved
 
 
 def reversed_motor(action):
@@ -159,13 +159,13 @@ def test_ramps_microsteps_and_overshoot_solve():
 def test_jams_and_collisions(name, segments, says):
     rig = load_rig(name)
     action = Action("bad", (), tuple(Segment(tuple(s.items()), 500) for s in segments), 0, None)
-    machine = build_machine(rig, scrambled(""))
+    mechanism = build_mechanism(rig, scrambled(""))
     with (
         pytest.raises(RigError, match=says),
-        connect(Planner(rig), "sim://", machine, Watcher()) as session,
+        connect(Planner(rig), "sim://", mechanism, JobListener()) as session,
     ):
         session.perform([action])
-    assert not machine.is_solved
+    assert not mechanism.is_solved
 
 
 def wrist_signals(rig, stops):
@@ -192,12 +192,12 @@ def test_grippers_home_from_wherever_a_run_can_stop(name, edits):
             stopped_at |= {action.pose.wrists, tuple(halfway)}
     assert len(stopped_at) > 8
     for stops in stopped_at:
-        machine = build_machine(rig, CUBE)
+        mechanism = build_mechanism(rig, CUBE)
         # The second team first, which is the only way to set up both without a collision.
         widths = dict(wrist_signals(rig, stops))
-        for team in rig.teams[::-1]:
-            pins = [rig.grippers[face].wrist.pin for face in team]
-            machine.drive(Signals({}, {}, {pin: widths[pin] for pin in pins}))
-        assert machine.mishap is None, stops
-        with connect(Planner(rig), "sim://", machine, Watcher()):
+        for pair in rig.axis_pairs[::-1]:
+            pins = [rig.grippers[face].wrist.pin for face in pair]
+            mechanism.drive(Signals({}, {}, {pin: widths[pin] for pin in pins}))
+        assert mechanism.fault is None, stops
+        with connect(Planner(rig), "sim://", mechanism, JobListener()):
             pass

@@ -13,9 +13,9 @@ from cuberig.solver.layered.solver import solve_layered
 from cuberig.solver.layered.stages import STAGES
 from cuberig.solver.layered.state import positions_of
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import CORNERS, EDGES, Placed, facelets_of, parity, stickers_of
+from cuberig.solver.model.cubies import CORNERS, EDGES, Cubie, facelets_of, parity, stickers_of
 from cuberig.solver.model.geometry import FACES, STICKERS, Face
-from cuberig.solver.model.moves import cancel, spell
+from cuberig.solver.model.moves import format_moves, simplify
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.model.validation import IllegalCubeError
 from tests.support import cubes, scrambled, seeded_cube
@@ -62,12 +62,12 @@ def test_each_stage_reaches_its_end_and_keeps_the_earlier_ones(cube, first):
         state = state.apply(stage.moves)
         assert stages_finished(state, solution.first_face) >= number
     assert cube.apply(solution.moves).is_solved
-    assert solution.moves == cancel(solution.moves)
+    assert solution.moves == simplify(solution.moves)
     assert {move.layer for move in solution.moves} <= set("URFDLB")
 
 
 def home(kind):
-    return [Placed(piece, 0) for piece in range(len(kind.names))]
+    return [Cubie(piece, 0) for piece in range(len(kind.names))]
 
 
 def assert_every_option_finishes(number, corners, edges):
@@ -93,7 +93,7 @@ def test_the_last_piece_of_a_stage_is_restored_from_anywhere(number, kind, slots
     for slot, twist in product(slots, range(kind.sides)):
         for place in (slot, *free):
             pieces = home(kind)
-            pieces[slot], pieces[place] = pieces[place], Placed(slot, twist)
+            pieces[slot], pieces[place] = pieces[place], Cubie(slot, twist)
             both = (pieces, home(EDGES)) if kind is CORNERS else (home(CORNERS), pieces)
             assert_every_option_finishes(number, *both)
 
@@ -101,7 +101,7 @@ def test_the_last_piece_of_a_stage_is_restored_from_anywhere(number, kind, slots
 def test_every_case_of_the_last_layer():
     def last_layer(kind, order=range(4, 8), twists=(0,) * 4):
         pieces = home(kind)
-        pieces[4:8] = map(Placed, order, twists)
+        pieces[4:8] = map(Cubie, order, twists)
         return pieces
 
     for order in permutations(range(4, 8)):
@@ -117,7 +117,7 @@ def test_every_case_of_the_last_layer():
 
 @pytest.mark.parametrize(("scramble", "moves"), [("", ""), ("B2", "B2"), ("R U F", "F' U' R'")])
 def test_easy_cubes_get_short_answers(scramble, moves):
-    assert spell(solve_layered(scrambled(scramble)).moves) == moves
+    assert format_moves(solve_layered(scrambled(scramble)).moves) == moves
 
 
 def test_choosing_the_first_face_shortens_solutions():
@@ -127,7 +127,7 @@ def test_choosing_the_first_face_shortens_solutions():
 
 
 def test_an_illegal_cube_is_refused():
-    corners = [Placed(0, 1), *home(CORNERS)[1:]]
+    corners = [Cubie(0, 1), *home(CORNERS)[1:]]
     with pytest.raises(IllegalCubeError):
         solve_layered(Cube(facelets_of(corners, home(EDGES))))
 
@@ -149,7 +149,9 @@ def test_the_reference_cubes_solve_by_the_referee(shared, referee):
     random = (folder / "random-1000.txt").read_text().split()
     special = [line.split("\t")[1] for line in (folder / "special.tsv").read_text().splitlines()]
     solutions = {state: solve_layered(Cube(state)).moves for state in random + special}
-    assert all(referee.is_solved(referee.apply(s, spell(moves))) for s, moves in solutions.items())
+    assert all(
+        referee.is_solved(referee.apply(s, format_moves(moves))) for s, moves in solutions.items()
+    )
     assert mean(len(solutions[state]) for state in random) <= 90
 
 

@@ -9,7 +9,7 @@ from cuberig.solver.model.colours import BLUE, GREEN, RED, YELLOW
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import CORNERS, EDGES, facelets_of, parity, random_cube
 from cuberig.solver.model.geometry import Face, rotated_face
-from cuberig.solver.model.moves import cancel, invert, join, spell
+from cuberig.solver.model.moves import format_moves, invert, join, simplify
 from cuberig.solver.model.orientation import ORIENTATIONS, face_turns
 from cuberig.solver.model.validation import is_legal
 from cuberig.solver.parsing.notation import parse_moves
@@ -57,24 +57,24 @@ def test_rotations_carry_the_centres():
 
 @given(cubes, turns)
 def test_turns_agree_with_the_referee(referee, cube, moves):
-    assert cube.apply(moves).facelets == referee.apply(cube.facelets, spell(moves))
+    assert cube.apply(moves).facelets == referee.apply(cube.facelets, format_moves(moves))
 
 
 @given(cubes, any_moves)
 def test_inverse_and_cancel(cube, moves):
     assert cube.apply(moves).apply(invert(moves)) == cube
-    assert cube.apply(cancel(moves)) == cube.apply(moves)
+    assert cube.apply(simplify(moves)) == cube.apply(moves)
 
 
 @given(turns, turns)
 def test_join_is_cancel(first, second):
-    first, second = cancel(first), cancel(second)
-    assert join(first, second) == cancel(first + second)
+    first, second = simplify(first), simplify(second)
+    assert join(first, second) == simplify(first + second)
     assert join(first, invert(first)) == ()
 
 
 def test_cancel_reaches_across_the_opposite_face():
-    assert spell(cancel(parse_moves("R L R' U U D U2 F F'"))) == "L D"
+    assert format_moves(simplify(parse_moves("R L R' U U D U2 F F'"))) == "L D"
 
 
 @given(cubes, any_moves)

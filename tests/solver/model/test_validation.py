@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuberig.solver.model.colours import USUAL
+from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cubies import CORNERS, EDGES, stickers_of
 from cuberig.solver.model.geometry import NET, rotated_face
-from cuberig.solver.model.validation import IllegalCubeError, checked_cube
+from cuberig.solver.model.validation import IllegalCubeError, validate
 from cuberig.solver.parsing.state import read_state
 from tests.support import cubes, letters, seeded_cube
 
@@ -14,7 +14,7 @@ CUBE = seeded_cube(3)
 
 def refusal(colours):
     with pytest.raises(IllegalCubeError) as caught:
-        checked_cube(colours)
+        validate(colours)
     return caught.value
 
 
@@ -61,7 +61,7 @@ def test_every_fault_is_listed():
 def test_one_misread_sticker_is_pointed_at(cube, sticker, shift):
     colours = list(cube.colours)
     right = colours[sticker]
-    colours[sticker] = USUAL[(USUAL.index(right) + shift) % 6]
+    colours[sticker] = WESTERN_SCHEME[(WESTERN_SCHEME.index(right) + shift) % 6]
     error = refusal(colours)
     assert sticker in error.stickers
     assert any(

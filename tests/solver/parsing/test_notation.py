@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuberig.common.errors import InputError
-from cuberig.solver.model.moves import spell
+from cuberig.solver.model.moves import format_moves
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import any_moves
 
@@ -22,7 +22,7 @@ from tests.support import any_moves
     ],
 )
 def test_moves_as_typed(typed, meant):
-    assert spell(parse_moves(typed)) == meant
+    assert format_moves(parse_moves(typed)) == meant
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_bad_moves_are_named(typed, says):
 
 @given(any_moves)
 def test_spelling_round_trips(moves):
-    assert parse_moves(spell(moves)) == tuple(moves)
+    assert parse_moves(format_moves(moves)) == tuple(moves)
 
 
 @given(st.text("RUrxMw'23() \u2019\u0131", max_size=12))
@@ -54,4 +54,4 @@ def test_any_text_is_read_or_refused(text):
         moves = parse_moves(text)
     except InputError:
         return
-    assert parse_moves(spell(moves)) == moves
+    assert parse_moves(format_moves(moves)) == moves

@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 
 from cuberig.common.errors import CuberigError
 from cuberig.solver.stack import backtracking, csp, solve
-from cuberig.solver.stack.deadline import Clock, TimeUpError
+from cuberig.solver.stack.deadline import Deadline, TimeUpError
 from cuberig.solver.stack.parsing import classic_puzzle
 from cuberig.solver.stack.placement import placements, poses
 from cuberig.solver.stack.puzzle import Puzzle, is_right
 from cuberig.solver.stack.samples import balanced_puzzle, planted_puzzle
 from cuberig.solver.stack.solve import (
-    Method,
+    StackMethod,
     all_stacks,
     count_stacks,
     each_stack,
-    find_obstacle,
     find_stack,
+    minimal_unsolvable_subset,
 )
 
 
@@ -110,13 +110,13 @@ def reference(shared):
     return [(Puzzle(tuple(map(tuple, case["cubes"]))), case) for case in map(json.loads, lines)]
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", StackMethod)
 def test_the_classic_has_eight_stacks_that_are_one_solution(method):
     assert count_stacks(classic_puzzle(), method) == (8, 1)
     assert len(all_stacks(classic_puzzle(), method, up_to_symmetry=True)) == 1
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", StackMethod)
 def test_the_small_reference_puzzles(reference, method):
     small = [(puzzle, case) for puzzle, case in reference if "stacks" in case]
     assert len(small) == 17
@@ -136,7 +136,7 @@ def test_the_large_reference_puzzles(reference):
 @given(puzzles())
 def test_every_method_agrees_with_brute_force(puzzle):
     expected = brute_force(puzzle.cubes)
-    for method in Method:
+    for method in StackMethod:
         assert sorted(each_stack(puzzle, method)) == sorted(expected)
         assert count_stacks(puzzle, method) == (len(expected), len(classes_of(expected)))
     assert len(all_stacks(puzzle, up_to_symmetry=True)) == len(classes_of(expected))
@@ -152,12 +152,12 @@ def test_stacks_that_are_their_own_symmetries_are_counted_once(cubes):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_graph_method_agrees_with_backtracking_on_six_cubes(seed):
     puzzle = (planted_puzzle, balanced_puzzle)[seed % 2](6, Random(seed))
-    assert all_stacks(puzzle) == all_stacks(puzzle, Method.ITERATIVE)
+    assert all_stacks(puzzle) == all_stacks(puzzle, StackMethod.ITERATIVE)
 
 
 @given(puzzles())
 def test_an_obstacle_cannot_be_stacked_and_has_no_spare_cube(puzzle):
-    obstacle = [puzzle.cubes[number] for number in find_obstacle(puzzle)]
+    obstacle = [puzzle.cubes[number] for number in minimal_unsolvable_subset(puzzle)]
     assert bool(obstacle) == (not brute_force(puzzle.cubes))
     if obstacle:
         assert not brute_force(obstacle)
@@ -166,7 +166,7 @@ def test_an_obstacle_cannot_be_stacked_and_has_no_spare_cube(puzzle):
 
 def test_an_obstacle_leaves_out_the_cubes_that_are_not_to_blame():
     puzzle = Puzzle(tuple(map(tuple, ["RRRRRR", "GBYGBY", "RGRGRG", "YBGYBG"])))
-    assert find_obstacle(puzzle) == (0, 2)
+    assert minimal_unsolvable_subset(puzzle) == (0, 2)
 
 
 @given(st.lists(st.sampled_from("RGBYWO"), min_size=6, max_size=6).map(tuple))
@@ -197,10 +197,10 @@ def test_cubes_that_are_right_already_are_left_alone():
     assert solve.hand_turns(solved, find_stack(solved)) == 0
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", StackMethod)
 def test_running_out_of_time_is_not_an_answer(method):
     with pytest.raises(TimeUpError):
-        find_stack(balanced_puzzle(90, Random(1)), method, Clock(20))
+        find_stack(balanced_puzzle(90, Random(1)), method, Deadline(20))
 
 
 def test_progress_is_reported_and_can_stop_the_search():
@@ -209,14 +209,14 @@ def test_progress_is_reported_and_can_stop_the_search():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        find_stack(balanced_puzzle(90, Random(1)), clock=Clock(on_progress=stop))
+        find_stack(balanced_puzzle(90, Random(1)), clock=Deadline(on_progress=stop))
 
 
 def test_the_limits_on_memory_are_errors(monkeypatch):
     monkeypatch.setattr(backtracking, "MOST_PART_STACKS", 30)
     monkeypatch.setattr(solve, "MOST_LISTED", 7)
     with pytest.raises(CuberigError, match="graph method"):
-        find_stack(classic_puzzle(), Method.BREADTH_FIRST)
+        find_stack(classic_puzzle(), StackMethod.BREADTH_FIRST)
     with pytest.raises(CuberigError, match="too many to list"):
         all_stacks(classic_puzzle())
 
@@ -224,7 +224,7 @@ def test_the_limits_on_memory_are_errors(monkeypatch):
 def test_a_wrong_stack_is_withheld(monkeypatch):
     impossible = tuple((colour,) * 4 for colour in "RGBY")
     assert is_right(impossible)
-    monkeypatch.setitem(solve._SEARCHES, Method.GRAPH, lambda *_: iter([impossible]))
+    monkeypatch.setitem(solve._SEARCHES, StackMethod.GRAPH, lambda *_: iter([impossible]))
     with pytest.raises(CuberigError, match="replay"):
         find_stack(classic_puzzle())
 

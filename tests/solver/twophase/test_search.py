@@ -12,11 +12,11 @@ pytest.importorskip("numba")
 
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
-from cuberig.solver.model.moves import cancel
+from cuberig.solver.model.moves import simplify
 from cuberig.solver.model.validation import IllegalCubeError
 from cuberig.solver.twophase import search
 from cuberig.solver.twophase.coordinates import TWISTS
-from cuberig.solver.twophase.cost_model import counting_turns
+from cuberig.solver.twophase.cost_model import turn_count_model
 from cuberig.solver.twophase.moves import TURNS
 from cuberig.solver.twophase.phase1 import roots_of
 from cuberig.solver.twophase.pruning import DEEPEST, DIRECTIONS, DISTANCE
@@ -30,14 +30,14 @@ AN_HOUR = 3600
 def solved(tables, cube, **limits):
     moves = solve_fast(tables, cube, Limits(**limits))
     assert cube.apply(moves).is_solved
-    assert len(cancel(moves)) == len(moves)
+    assert len(simplify(moves)) == len(moves)
     return moves
 
 
 def random_turns(random, length, choices=TURNS):
     moves = ()
     while len(moves) < length:
-        moves = cancel((*moves, random.choice(choices)))
+        moves = simplify((*moves, random.choice(choices)))
     return moves
 
 
@@ -128,7 +128,7 @@ def test_threads_share_the_work_and_miss_nothing(tables):
     def nodes(threads):
         # No cube this scrambled has a solution to beat these 13 turns, so every pass is finished.
         to_beat = random_turns(Random(0), 13)
-        search = Search(tables, counting_turns(FACES), seeded_cube(1), threads, to_beat=to_beat)
+        search = Search(tables, turn_count_model(FACES), seeded_cube(1), threads, to_beat=to_beat)
         search.run(lambda _: AN_HOUR, lambda: None)
         return search.nodes
 
@@ -145,7 +145,7 @@ def test_more_time_gives_fewer_turns(tables, cpu_clock):
 
 def test_a_limit_out_of_reach_still_gives_the_best_found(tables, monkeypatch):
     assert len(solved(tables, seeded_cube(1), seconds=0.01, max_moves=12)) > 12
-    monkeypatch.setattr(search, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(search, "TIMEOUT_SECONDS", 0.01)
     assert len(solved(tables, seeded_cube(1), max_moves=12)) > 12
 
 

@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.colours import USUAL, WHITE
-from cuberig.vision.colour.prior import guess_colours, guess_together
+from cuberig.solver.model.colours import WESTERN_SCHEME, WHITE
+from cuberig.vision.colour.prior import classify_faces, classify_single_face
 from cuberig.vision.detect.detector import find_faces
 from cuberig.vision.draw.render import Body, render_face
 
-NINE = [USUAL[n] for n in (0, 1, 2, 3, 4, 5, 2, 3, 1)]
+NINE = [WESTERN_SCHEME[n] for n in (0, 1, 2, 3, 4, 5, 2, 3, 1)]
 
 
 def find_face(picture, name="a picture"):
@@ -29,7 +29,7 @@ def grid_picture(size, colours, cell=60, left=40, top=30, shape=(480, 640)):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_face_is_read_row_by_row(body, seed):
     picture = render_face([c.rgb for c in NINE], np.random.default_rng(seed), body, tilt=35)
-    assert list(guess_colours(find_face(picture).samples)) == NINE
+    assert list(classify_single_face(find_face(picture).samples)) == NINE
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_brightly_lit_red_is_told_from_orange_by_the_other_faces():
     side = {"W": (170, 170, 170), "R": (180, 45, 35), "O": (200, 115, 40), "B": (20, 85, 150)}
     shown = [(top, "WRBWRBWRB"), (side, "WROBOWROB"), (side, "OBWROBWRW")]
     faces = [np.array([paint[letter] for letter in nine], float) for paint, nine in shown]
-    assert [letters_of(face) for face in guess_together(faces)] == [nine for _, nine in shown]
+    assert [letters_of(face) for face in classify_faces(faces)] == [nine for _, nine in shown]
 
 
 def letters_of(colours):

@@ -15,7 +15,7 @@ from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body
 from cuberig.vision.estimate.result import AmbiguousScanError
 from cuberig.vision.estimate.state import scan_faces
-from cuberig.vision.observation import View, views_in
+from cuberig.vision.observation import FaceObservation, observe
 from cuberig.vision.sources.images import load_picture
 from tests.support import cubes, face_pictures, jumbled, rgb_of, scrambled, seeded_cube, views_of
 
@@ -31,7 +31,7 @@ def refusal(views, **options):
 @pytest.mark.parametrize("body", Body)
 def test_pictures_in_any_order_and_rotation(body):
     pictures = jumbled(face_pictures(CUBE.colours, 1, body))
-    assert scan_faces([views_in(picture, "a picture")[0] for picture in pictures]).cube == CUBE
+    assert scan_faces([observe(picture, "a picture")[0] for picture in pictures]).cube == CUBE
 
 
 @settings(max_examples=25)
@@ -109,13 +109,16 @@ def test_faces_of_two_states_are_refused(other):
 
 def test_a_face_shown_twice_is_named():
     views = views_of(rgb_of(CUBE))
-    views[4] = View("photo 5", 0.9 * views[1].samples[list(rotated_face(1))])
+    views[4] = FaceObservation("photo 5", 0.9 * views[1].samples[list(rotated_face(1))])
     assert "photo 2 and photo 5 seem to show the same face" in refusal(views).message
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_colourless_pictures_are_refused(level):
-    assert refusal([View("grey", np.full((9, 3), float(level)))] * 6).code == "missing-faces"
+    assert (
+        refusal([FaceObservation("grey", np.full((9, 3), float(level)))] * 6).code
+        == "missing-faces"
+    )
 
 
 def test_five_pictures_are_too_few():
@@ -131,7 +134,7 @@ def test_real_photos(shared, referee):
             continue
         files = Random(0).sample([file["file"] for file in case["files"]], 6)
         try:
-            scan = scan_faces([views_in(load_picture(folder / file)[0], file)[0] for file in files])
+            scan = scan_faces([observe(load_picture(folder / file)[0], file)[0] for file in files])
         except ScanError:
             continue
         offered = {referee.canonical(cube.facelets) for cube in scan.candidates}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cuberig.common.errors import CameraError
-from cuberig.vision.sources.video import Webcam
+from cuberig.vision.sources.video import VideoSource
 from tests.vision.filming import streaming
 
 
@@ -16,32 +16,32 @@ def plain(*rgb):
 def test_pictures_are_fresh_and_a_lost_camera_is_reported():
     scene = [plain(0, 0, 255)]
     frames = (scene[0] for _ in iter(lambda: bool(scene), False))
-    with streaming(frames) as url, Webcam(f"{url}/video") as camera:
-        assert camera.take_picture()[0, 0].argmax() == 2
+    with streaming(frames) as url, VideoSource(f"{url}/video") as camera:
+        assert camera.capture()[0, 0].argmax() == 2
         time.sleep(0.3)
         scene[0] = plain(255, 0, 0)
         time.sleep(0.5)
-        assert camera.take_picture()[0, 0].argmax() == 0
+        assert camera.capture()[0, 0].argmax() == 0
         scene.clear()
         with pytest.raises(CameraError, match="has stopped giving"):
-            [camera.take_picture() for _ in range(100)]
+            [camera.capture() for _ in range(100)]
 
 
 @pytest.mark.parametrize("form", ["http://{}", "http://{}/", "{}"])
 def test_the_address_that_a_phone_shows_leads_to_its_stream(form):
-    with streaming(repeat(plain(0, 0, 255))) as url, Webcam(form.format(url[7:])) as camera:
-        assert camera.take_picture()[0, 0].argmax() == 2
+    with streaming(repeat(plain(0, 0, 255))) as url, VideoSource(form.format(url[7:])) as camera:
+        assert camera.capture()[0, 0].argmax() == 2
 
 
 def test_a_page_is_not_a_stream_and_a_password_is_not_repeated():
     with streaming([]) as url, pytest.raises(CameraError, match="not its web page's") as caught:
-        Webcam(f"http://me:secret@{url[7:]}/index.html")
+        VideoSource(f"http://me:secret@{url[7:]}/index.html")
     assert "secret" not in caught.value.message
 
 
 def test_a_word_is_not_a_camera():
     with pytest.raises(CameraError, match="not a camera's number or a URL"):
-        Webcam("front")
+        VideoSource("front")
 
 
 @pytest.mark.parametrize(
@@ -55,5 +55,5 @@ def test_a_camera_that_is_absent_or_gives_nothing(monkeypatch, opens, advice):
             self.release = lambda: None
 
     monkeypatch.setattr("cv2.VideoCapture", Capture)
-    with pytest.raises(CameraError, match=advice), Webcam("0") as camera:
-        camera.take_picture()
+    with pytest.raises(CameraError, match=advice), VideoSource("0") as camera:
+        camera.capture()

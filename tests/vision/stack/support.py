@@ -8,13 +8,13 @@ from scipy.spatial.transform import Rotation
 from cuberig.solver.model.colours import NAMED
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.draw.render import render_plain_face, render_row
+from cuberig.vision.draw.render import render_row, render_stack_face
 
 PUZZLE = planted_puzzle(4, Random(1))
 
 
 def face_photo(colour, seed):
-    return render_plain_face(dict.fromkeys(FACES, NAMED[colour].rgb), np.random.default_rng(seed))
+    return render_stack_face(dict.fromkeys(FACES, NAMED[colour].rgb), np.random.default_rng(seed))
 
 
 def samples_of(colours, seed=0, lamp=(1, 1, 1)):

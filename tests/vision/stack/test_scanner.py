@@ -3,7 +3,7 @@ import pytest
 
 from cuberig.common.errors import AmbiguityError, InputError, ScanError
 from cuberig.solver.model.colours import NAMED
-from cuberig.vision.stack.scanner import PlainScanner
+from cuberig.vision.stack.scanner import StackScanner
 from tests.vision.stack.support import PUZZLE, face_photo, samples_of
 
 COLOURS = [colour for cube in PUZZLE.cubes for colour in cube]
@@ -11,7 +11,7 @@ WALL = np.full((360, 480, 3), 90, np.uint8)
 
 
 def scanner_with(samples, cubes=4):
-    scanner = PlainScanner(cubes)
+    scanner = StackScanner(cubes)
     for sample in samples:
         scanner.add(sample)
     return scanner
@@ -25,14 +25,14 @@ def square(colour, left=170):
 
 def shown(*frames):
     """The faces that a video of five frames a second gives."""
-    scanner = PlainScanner()
+    scanner = StackScanner()
     for number, frame in enumerate(frames):
-        scanner.see(frame, number / 5)
+        scanner.update(frame, number / 5)
     return [colour for colour in scanner.reading.colours if colour]
 
 
 def test_photos_are_read_as_the_puzzle():
-    scanner = PlainScanner()
+    scanner = StackScanner()
     assert "front of cube 1" in scanner.advice()
     for number, colour in enumerate(COLOURS):
         scanner.add_photo(face_photo(colour, number), "photo")
@@ -40,7 +40,7 @@ def test_photos_are_read_as_the_puzzle():
 
 
 def test_a_picture_with_no_face_changes_nothing():
-    scanner = PlainScanner()
+    scanner = StackScanner()
     with pytest.raises(ScanError, match=r"wall\.jpg"):
         scanner.add_photo(WALL, "wall.jpg")
     assert scanner.wanted == 0
@@ -74,7 +74,7 @@ def test_a_face_between_two_colours_is_asked_about():
     assert scanner.reading.doubtful == (7,)
     with pytest.raises(AmbiguityError, match="back of cube 2"):
         scanner.puzzle()
-    scanner.fix(7, COLOURS[7].title())
+    scanner.override_colour(7, COLOURS[7].title())
     assert scanner.puzzle() == PUZZLE
 
 
@@ -99,19 +99,19 @@ def test_every_face_of_a_colour_can_be_told():
     scanner = scanner_with(samples_of(COLOURS))
     for face, colour in enumerate(COLOURS):
         if colour == "white":
-            scanner.fix(face, "pink")
+            scanner.override_colour(face, "pink")
     assert set(scanner.puzzle().colours) == {"red", "green", "blue", "pink"}
 
 
 def test_corrections_that_make_too_many_colours_are_refused():
     scanner = scanner_with(samples_of(COLOURS))
-    scanner.fix(0, "purple")
+    scanner.override_colour(0, "purple")
     with pytest.raises(ScanError, match="With your corrections"):
         scanner.puzzle()
     with pytest.raises(InputError, match="not a colour"):
-        scanner.fix(0, "<b>")
+        scanner.override_colour(0, "<b>")
     with pytest.raises(InputError, match="no face 24"):
-        scanner.fix(24, "red")
+        scanner.override_colour(24, "red")
 
 
 @pytest.mark.parametrize("names", ["red green blue", "red green blue white yellow"])

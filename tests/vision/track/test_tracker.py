@@ -15,7 +15,7 @@ AMBIGUOUS = scrambled("M2 U M2 U2 M2 U M2 D2")
 def watched(frames, scanner=None):
     scanner = scanner or Scanner()
     for frame in frames:
-        scanner.see(frame)
+        scanner.update(frame)
     return scanner
 
 
@@ -30,7 +30,7 @@ def test_it_says_which_faces_are_still_to_come():
     scanner = watched(filmed(CUBE)[:32])
     assert "3 of the 6 faces" in scanner.advice()
     assert "red, yellow and blue centres" in scanner.advice()
-    assert scanner.findings.net[4::9].count(None) == 3
+    assert scanner.status.net[4::9].count(None) == 3
 
 
 def test_a_face_that_is_not_held_still_is_not_captured():
@@ -41,7 +41,7 @@ def test_a_face_that_is_not_held_still_is_not_captured():
 def test_a_passing_finger_and_blur_are_left_out():
     frames = [frame.copy() for frame in filmed(CUBE)[:4]]
     clean = watched(frames)
-    corners = Scanner().see(frames[0]).faces[0].corners
+    corners = Scanner().update(frames[0]).faces[0].corners
     middle = (corners[0] * 5 + corners[2]) / 6
     cv2.circle(frames[1], middle.astype(int).tolist(), 20, (220, 160, 130), cv2.FILLED)
     frames[2] = cv2.GaussianBlur(frames[2], (0, 0), 4)
@@ -69,4 +69,4 @@ def test_a_cube_turned_mid_scan_is_read_as_it_is_once_shown_again():
 
 def test_a_black_picture_is_explained():
     scanner = Scanner()
-    assert "Uncover the lens" in scanner.advice(scanner.see(np.zeros((480, 640, 3), np.uint8)))
+    assert "Uncover the lens" in scanner.advice(scanner.update(np.zeros((480, 640, 3), np.uint8)))

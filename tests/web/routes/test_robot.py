@@ -124,13 +124,13 @@ def test_closing_the_server_stops_the_motors_and_takes_no_other_job(tmp_path):
     with running_site(tmp_path) as site:
         start(site)
         watch_until(site, lambda job: job["done"])
-    job = site.desk.job.report(Seen())
+    job = site.runner.job.report(Seen())
     assert job["outcome"]["code"] == "stopped"
     after_the_stop = " ".join(job["log"][job["log"].index("> !") :])
     assert "RELEASE" in after_the_stop
     assert "MOVE" not in after_the_stop
     with pytest.raises(RefusalError):
-        site.desk.require_free()
+        site.runner.require_free()
 
 
 def test_the_rigs_camera_scans_and_a_slipped_turn_is_solved_again(serve):

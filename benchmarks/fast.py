@@ -8,13 +8,13 @@ from functools import partial
 
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
-from cuberig.pipeline.solve import SolverOptions, find_solution
+from cuberig.pipeline.solve import SolveRequest, SolverOptions, solve
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Moves
 
 
 def ours(options: SolverOptions, cube: Cube) -> Moves:
-    return find_solution(cube, options).moves
+    return solve(SolveRequest(cube, options)).moves
 
 
 def measure(name: str, solve: Callable[[Cube], Moves], cubes: list[Cube]) -> float:

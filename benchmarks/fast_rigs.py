@@ -14,8 +14,7 @@ from statistics import mean
 
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
-from cuberig.pipeline.planning import find_solution_for
-from cuberig.pipeline.solve import SolverOptions
+from cuberig.pipeline.solve import SolveRequest, SolverOptions, solve
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.planning.planner import Planner
 from cuberig.solver.model.cube import Cube
@@ -42,7 +41,7 @@ def measure(
         print(f"  {what}: {summary(own)}; {ratio:.3f} of {name} {mean(theirs):.2f}", flush=True)
 
     options = SolverOptions(time_ms=limit, threads=1)
-    solutions, thinking = solve_all(lambda c: find_solution_for(planner, c, options).moves, cubes)
+    solutions, thinking = solve_all(lambda c: solve(SolveRequest(c, options, planner)).moves, cubes)
     seconds = planned(solutions)
     budget = "the default" if limit is None else f"{limit} ms"
     total = mean(seconds) + thinking / 1000

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.inputs import cube_parser, cubes_for
-from cuberig.pipeline.tables import FOLDER_VARIABLE
+from cuberig.common.files import CACHE_VARIABLE
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.parsing.notation import parse_moves
 
@@ -55,7 +55,7 @@ def measure(name: str, program: list[str], cubes: list[Cube]) -> None:
 def main() -> None:
     cubes = cubes_for(cube_parser(__doc__, 9).parse_args())
     with TemporaryDirectory() as folder:
-        os.environ[FOLDER_VARIABLE] = os.environ["NUMBA_CACHE_DIR"] = folder
+        os.environ[CACHE_VARIABLE] = os.environ["NUMBA_CACHE_DIR"] = folder
         measure("first", _OURS, cubes[:1])
         size = sum(path.stat().st_size for path in Path(folder).rglob("*"))
         print(f"{'on disk':<9} {size / 1e6:.0f} MB")

@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 
 from benchmarks.inputs import cube_parser, cubes_for
 from benchmarks.searching import summary
+from cuberig.common.cancel import CancelToken
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.tables import ready_tables
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.twophase.cost_model import turn_count_model
-from cuberig.solver.twophase.search import Search
+from cuberig.solver.twophase.search import Search, prepare
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--time-ms", type=int, default=100)
     arguments = parser.parse_args()
-    tables, cubes = ready_tables(JobListener()), cubes_for(arguments)
+    tables, cubes = prepare(JobListener()), cubes_for(arguments)
     nodes = Counter[int]()
     busy, turns = defaultdict[int, float](float), defaultdict[int, list[int]](list)
     # The two take turns, so that any other load on the machine falls on both.
@@ -28,7 +28,7 @@ def main() -> None:
         for threads in (1, arguments.threads):
             search = Search(tables, turn_count_model(FACES), cube, threads)
             start = time.process_time()
-            search.run(lambda _: arguments.time_ms / 1000, lambda: None)
+            search.run(lambda _: arguments.time_ms / 1000, CancelToken())
             busy[threads] += time.process_time() - start
             moves = search.best
             if moves is None or not cube.apply(moves).is_solved:

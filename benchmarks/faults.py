@@ -21,7 +21,7 @@ from cuberig.common.errors import HaltedError, RigError
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.record import load_record
 from cuberig.pipeline.run import Job, RunResult, run_job
-from cuberig.pipeline.solve import Method, SolverOptions
+from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.sim.build import build_mechanism
@@ -71,9 +71,7 @@ def observed(
 ) -> Outcome:
     """Run a job, and note every signal that reaches the motors."""
     mechanism = build_mechanism(rig, cube)
-    job = Job(
-        rig, port, cube, mechanism=mechanism, options=SolverOptions(Method.LAYERED), record=record
-    )
+    job = Job(rig, port, cube, mechanism=mechanism, options=SolverOptions("layered"), record=record)
     result: RunResult | RigError
     with patch.object(mechanism, "drive", wraps=mechanism.drive) as probe:
         try:

@@ -13,10 +13,10 @@ from math import factorial
 
 import numpy as np
 
-from cuberig.pipeline.planning import mechanics_of
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.planning.planner import Planner
-from cuberig.solver.twophase.move_costs import IMPOSSIBLE, MoveCosts, RigGraph, Transition, ways_of
+from cuberig.solver.problem import RigGraph, Transition
+from cuberig.solver.twophase.move_costs import IMPOSSIBLE, MoveCosts, ways_of
 from cuberig.solver.twophase.moves import RUNS, TURNS
 from cuberig.solver.twophase.symmetry import Array
 
@@ -69,7 +69,7 @@ def main() -> None:
             mechanics = RigGraph(tuple(Transition(0, 0, (turn,), 1) for turn in TURNS))
         else:
             planner = Planner(load_rig(name))
-            mechanics = mechanics_of(planner, planner.loaded)
+            mechanics = planner.rig_graph()
         print(f"{name:<13} {floor_seconds(mechanics, arguments.samples):.2f} s", flush=True)
 
 

@@ -17,10 +17,10 @@ from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.rehearsal import rehearsal
 from cuberig.pipeline.run import Job, run_job
 from cuberig.pipeline.solve import SolverOptions
-from cuberig.pipeline.tables import ready_tables
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.controllers.ports import SIMULATED
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.twophase.search import prepare
 
 
 def seconds_to_solve(name: str, camera: bool, cube: Cube) -> float | None:
@@ -46,7 +46,7 @@ def main() -> None:
     arguments = parser.parse_args()
     cubes = cubes_for(arguments)
     failures = 0
-    ready_tables(JobListener())
+    prepare(JobListener())
     with Pool() as pool:
         for name in shipped_rigs():
             times = pool.map(partial(seconds_to_solve, name, arguments.camera), cubes)

@@ -1,38 +1,34 @@
-"""Read and write the user's files."""
+"""Read and write the user's files, and find the folders for cuberig's own."""
 
-import codecs
 import os
-import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, cast
+from uuid import uuid4
+
+import safer
+from platformdirs import user_cache_path, user_state_path
 
 from cuberig.common.errors import InputError
 
+CACHE_VARIABLE, STATE_VARIABLE = "CUBERIG_CACHE", "CUBERIG_STATE"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
+# Windows refuses to replace a file while a virus scanner or an indexer is reading it.
 _RETRY_SECONDS = (0.01, 0.05, 0.2)
 
 
-def write_atomically(path: Path, text: str, durable: bool = True) -> None:
-    """`durable` waits for the disk, so that the file also survives a power cut."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            if durable:
-                os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        _replace(draft, target)
-    except OSError as error:
-        message = f"Cannot write {path}: {error.strerror}. Make room, or choose another place."
-        raise InputError("unwritable-file", message) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+def cache_folder() -> Path:
+    """For what can be built again."""
+    default = user_cache_path("cuberig", appauthor=False)
+    return Path(os.environ.get(CACHE_VARIABLE) or default).expanduser()
+
+
+def state_folder() -> Path:
+    """For run records, unfinished scans and logs."""
+    default = user_state_path("cuberig", appauthor=False)
+    return Path(os.environ.get(STATE_VARIABLE) or default).expanduser()
 
 
 def is_there(path: Path) -> bool:
@@ -40,21 +36,33 @@ def is_there(path: Path) -> bool:
     return os.path.lexists(path)
 
 
-def _replace(draft: Path, target: Path) -> None:
-    # Windows refuses while a virus scanner or an indexer is reading either file.
-    for seconds in _RETRY_SECONDS:
-        with suppress(PermissionError):
-            draft.replace(target)
-            return
-        time.sleep(seconds)
-    draft.replace(target)
+def write_atomically(
+    path: Path, content: str | Callable[[IO[bytes]], object], durable: bool = True
+) -> None:
+    """Save text, or what a function writes. `durable` waits for the disk, against a power cut."""
 
+    def attempt() -> None:
+        target = Path(os.path.realpath(path))
+        draft = f"{target}.{uuid4().hex[:8]}.tmp"
+        with safer.open(target, "wb", temp_file=draft, make_parents=True) as opened:
+            file = cast(IO[bytes], opened)
+            file.write(content.encode()) if isinstance(content, str) else content(file)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
+    try:
+        for seconds in _RETRY_SECONDS:
+            with suppress(PermissionError):
+                return attempt()
+            time.sleep(seconds)
+        return attempt()
+    except OSError as error:
+        cause, hint = (
+            f"Cannot write {path}: {error.strerror}.",
+            "Make room, or choose another place.",
+        )
+        raise InputError("unwritable-file", cause, hint=hint) from error
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -62,29 +70,26 @@ def read_text(path: Path, most_bytes: int) -> str:
         with path.open("rb") as file:
             return read_stream(file, str(path), most_bytes)
     except OSError as error:
-        message = f"Cannot open {path}: {error.strerror}. Check the path."
-        raise InputError("unreadable-file", message) from error
+        cause = f"Cannot open {path}: {error.strerror}."
+        raise InputError("unreadable-file", cause, hint="Check the path.") from error
 
 
-def read_stream(stream: BinaryIO, source: str, most_bytes: int) -> str:
+def read_stream(stream: IO[bytes], source: str, most_bytes: int) -> str:
     data = stream.read(most_bytes + 1)
     if len(data) > most_bytes:
-        message = (
-            f"{source} is over the limit of {most_bytes:,} bytes. Check that it is the right file."
-        )
-        raise InputError("file-too-large", message)
+        cause = f"{source} is over the limit of {most_bytes:,} bytes."
+        raise InputError("file-too-large", cause, hint="Check that it is the right file.")
     return decode(data, source)
 
 
 def decode(data: bytes, source: str) -> str:
     """The text of a file saved as UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    encoding = next((name for marks, name in _MARKS if data.startswith(marks)), "utf-8-sig")
-    if encoding == "utf-8-sig" and data and not any(data[1::2]):
-        encoding = "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    from chardet import detect
+
+    # chardet names no encoding for a DOS end-of-file mark, or for unmarked UTF-16 of mere digits.
+    found = detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    text = data.decode(found["encoding"] or "utf-16-le", "replace")
     if "\0" in text:
-        raise InputError("not-text", f"{source} is not a text file. Save it as plain text (UTF-8).")
+        cause = f"{source} is not a text file."
+        raise InputError("not-text", cause, hint="Save it as plain text (UTF-8).")
     return text

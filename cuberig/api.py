@@ -14,10 +14,12 @@ from threading import Event
 from types import UnionType
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import AmbiguityError, InputError
 from cuberig.common.words import listed
+from cuberig.pipeline import solve as solving
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.solve import Method, SolverOptions, find_solution
+from cuberig.pipeline.solve import SolveRequest, SolverOptions
 from cuberig.solver.model import cube as model
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cubies import random_cube
@@ -41,11 +43,12 @@ Confirm = Callable[[str], bool]
 _log = logging.getLogger("cuberig")
 
 
-@dataclass
 class Callbacks(JobListener):
-    on_progress: Progress | None = None
-    on_confirm: Confirm | None = None
-    stop: Event | None = None
+    def __init__(
+        self, progress: Progress | None, confirm: Confirm | None = None, stop: Event | None = None
+    ) -> None:
+        super().__init__(CancelToken(stop.is_set) if stop else None)
+        self.on_progress, self.on_confirm = progress, confirm
 
     def progress(self, task: str, done: int, total: int) -> None:
         if self.on_progress:
@@ -57,9 +60,6 @@ class Callbacks(JobListener):
     def confirm(self, request: str, needs_hands: bool) -> bool:
         # Not any true value: the text from `confirm=input` would make "no" a yes.
         return self.on_confirm is not None and self.on_confirm(request) is True
-
-    def should_stop(self) -> bool:
-        return self.stop is not None and self.stop.is_set()
 
 
 class Cube:
@@ -175,14 +175,14 @@ def solve(
     Raises `CuberigError` with the code "limit-not-met" if none were found within `max_moves`.
     The fast method's first use builds its tables, which `progress(task, done, total)` follows.
     """
-    found = find_solution(unwrapped(cube), solving_from(options), Callbacks(progress))
-    if found.limit_error:
-        raise found.limit_error
+    found = solving.solve(
+        SolveRequest(unwrapped(cube), solving_from(options)), Callbacks(progress)
+    ).complete()
     stages = found.layered.stages if found.layered else ()
     return Solution(
         cube=wrapped(found.cube),
         moves=spelt(found.moves),
-        method=found.method.value,
+        method=found.method,
         stages=tuple(Stage(name=stage.name, moves=spelt(stage.moves)) for stage in stages),
     )
 
@@ -194,10 +194,8 @@ def solving_from(options: SolveOptions) -> SolverOptions:
     for name in ("max_moves", "time_ms", "threads"):
         require_type(options.get(name), int | None, f"`{name}` is a whole number")
     method, goal = options.get("method"), options.get("goal")
-    if method not in (None, *Method):
-        raise InputError("usage", f"There is no method {method!r}. Use {listed(Method, 'or')}.")
     return SolverOptions(
-        method=None if method is None else Method(method),
+        method=method,
         first_colour=options.get("first"),
         time_ms=options.get("time_ms"),
         max_moves=options.get("max_moves"),
@@ -224,7 +222,7 @@ def plan(
     **options: Unpack[SolveOptions],
 ) -> Plan:
     """Find the quickest actions for a shipped rig's name or a rig file. No port is opened."""
-    from cuberig.pipeline.planning import plan_solution
+    from cuberig.pipeline.solve import plan_solution
     from cuberig.robot.config.rig_file import load_rig
     from cuberig.robot.planning.planner import Planner
 

@@ -9,32 +9,33 @@ import pytest
 from hypothesis import settings
 
 from cuberig.cli.app import execute
+from cuberig.common.errors import CuberigError
+from cuberig.common.files import CACHE_VARIABLE, STATE_VARIABLE
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.tables import FOLDER_VARIABLE, fast_solver_fault, ready_tables
+from cuberig.solver.registry import FAST, load_solver
 from tests.support import ROOT, SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    """Get the fast solver ready once, before any worker starts, and away from the user's cache."""
-    if hasattr(config, "workerinput") or fast_solver_fault():
-        return
-    folder = ROOT / ".pytest_cache" / "tables"
-    os.environ[FOLDER_VARIABLE] = str(folder)
-    if not (config.option.help or config.option.collectonly):
-        ready_tables(JobListener())
+def pytest_configure():
+    """The fast solver's tables are kept between runs, and away from the user's own."""
+    os.environ[CACHE_VARIABLE] = str(ROOT / ".pytest_cache" / "tables")
+
+
+@pytest.fixture
+def first_answer(tables, monkeypatch):
+    """For tests that need a solution quickly, or the same one each run, and not a good one."""
+    monkeypatch.setattr("cuberig.robot.planning.planner._BEAM_BUDGET", 0)
+    monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_SECONDS", 0)
+    monkeypatch.setattr("cuberig.solver.twophase.search.SEARCH_TIME_RATIO", 0)
+    monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_THREADS", 1)
 
 
 @pytest.fixture(autouse=True)
-def no_thinking(monkeypatch):
-    """Unless a test gives a time, the fast solver returns its first answer, the same each run."""
-    monkeypatch.setattr("cuberig.robot.planning.planner._BEAM_BUDGET", 0)
-    if not fast_solver_fault():
-        monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_SECONDS", 0)
-        monkeypatch.setattr("cuberig.solver.twophase.search.SEARCH_TIME_RATIO", 0)
-        monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_THREADS", 1)
+def everywhere(first_answer):
+    pass
 
 
 @pytest.fixture
@@ -45,9 +46,10 @@ def cpu_clock(monkeypatch):
 
 @pytest.fixture(scope="session")
 def tables():
-    if fault := fast_solver_fault():
-        pytest.skip(fault)
-    return ready_tables(JobListener())
+    try:
+        return load_solver(FAST).prepare(JobListener())
+    except CuberigError as error:
+        pytest.skip(error.cause)
 
 
 @pytest.fixture(scope="session")
@@ -68,9 +70,9 @@ def referee(shared):
 
 @pytest.fixture(autouse=True)
 def state_folder(tmp_path, monkeypatch):
-    """Keeps run records out of the user's own folder."""
+    """Keeps records and logs out of the user's own folder, in subprocesses too."""
     folder = tmp_path / "state"
-    monkeypatch.setattr("cuberig.pipeline.record.user_state_path", lambda *_, **__: folder)
+    monkeypatch.setenv(STATE_VARIABLE, str(folder))
     return folder
 
 

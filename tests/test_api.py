@@ -9,7 +9,7 @@ from PIL import Image
 import cuberig
 from cuberig import Cube
 from cuberig.api import unwrapped
-from cuberig.common.errors import HaltedError
+from cuberig.common.errors import CuberigError, HaltedError
 from cuberig.vision.draw.render import render_corner
 from tests.vision.filming import filmed, lingering, streaming
 
@@ -36,7 +36,7 @@ def test_an_impossible_cube_is_refused_with_its_stickers():
 
 
 def test_an_error_with_arguments_of_its_own_crosses_processes():
-    copy = pickle.loads(pickle.dumps(HaltedError("stopped", "Stopped.", 1, 2)))
+    copy = pickle.loads(pickle.dumps(HaltedError(CuberigError("stopped", "Stopped."), 1, 2)))
     assert (copy.code, str(copy), copy.started) == ("stopped", "Stopped.", 2)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cuberig.pipeline import solve
+from cuberig.solver.registry import SOLVERS
 
 State = Annotated[
     list[str] | None,
@@ -29,7 +29,9 @@ Order = Annotated[
         help="The order of the faces, such as ULFRBD, each upright as on the net.",
     ),
 ]
-Method = Annotated[solve.Method | None, Option(help="How to solve. By default, fast.")]
+Method = Annotated[
+    str | None, Option(metavar="|".join(SOLVERS), help="How to solve. By default, fast.")
+]
 TimeMs = Annotated[int | None, Option(metavar="N", min=0, help="Keep improving for this long.")]
 MaxMoves = Annotated[
     int | None, Option(metavar="N", min=0, help="Stop at the first solution this short.")

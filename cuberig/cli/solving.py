@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 
 from cuberig.cli.terminal.output import Output
-from cuberig.pipeline.solve import Method, SolveResult, SolverOptions, SolvingInterrupted
+from cuberig.pipeline.solve import SolveResult, SolverOptions
 from cuberig.solver.parsing.goals import read_goal
 
 
 def solving_of(
-    method: Method | None,
+    method: str | None,
     first: str | None = None,
     time_ms: int | None = None,
     max_moves: int | None = None,
@@ -25,17 +25,12 @@ def report_best(
     show: Callable[[SolveResult], Mapping[str, object]],
 ) -> None:
     """Report the best solution, even after a missed limit or Ctrl-C. `show` returns its fields."""
-
-    def report(solution: SolveResult) -> None:
-        fields = show(solution)
-        if solution.limit_error:
-            output.fail(solution.limit_error, fields=fields)
-        else:
-            output.record(**fields)
-
-    try:
-        report(find())
-    except SolvingInterrupted as stop:
+    solution = find()
+    if solution.was_cancelled:
         output.note("Stopped. This is the best found so far.")
-        report(stop.solution)
-        raise
+    fields = show(solution)
+    if solution.limit_error:
+        output.fail(solution.limit_error, fields=fields)
+    else:
+        output.record(**fields)
+    output.cancel.check()

@@ -1,5 +1,6 @@
 """Solve a stack puzzle and give the answer."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,7 +11,9 @@ from rich.text import Text
 
 from cuberig.cli.terminal.drawing import draw_cubes, draw_stack
 from cuberig.cli.terminal.output import ExitStatus, Output
+from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import CuberigError
+from cuberig.common.progress import Listener
 from cuberig.common.words import counted, listed
 from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.placement import placements
@@ -26,8 +29,8 @@ from cuberig.solver.stack.solve import (
     minimal_unsolvable_subset,
 )
 
-# Progress begins after a second. Where it goes to a log, it comes less often.
-_QUIET_SECONDS, _LOG_SECONDS = 1, 10
+# Where progress goes to a log, it comes this seldom.
+_LOG_SECONDS = 10
 
 
 class Question(NamedTuple):
@@ -141,23 +144,22 @@ def _show_stack(output: Output, puzzle: Puzzle, stack: Stack) -> None:
 def _searching(output: Output, time_ms: int | None) -> Iterator[Deadline]:
     """A clock that shows the search's progress, and makes Ctrl-C a plain stop."""
     line = Live(console=output.aside, transient=True, auto_refresh=False, redirect_stdout=False)
-    next_report = float(_QUIET_SECONDS)
+    next_report = 0.0
 
-    def show(seconds: float, share: float | None) -> None:
-        nonlocal next_report
-        if seconds < next_report:
-            return
-        words = f"Searching: {seconds:.0f} s" + (f", about {share:.0%} done" if share else "")
-        if output.aside.is_terminal:
-            line.start()
-            line.update(Text(f"{words}. Ctrl-C stops."), refresh=True)
-        else:
-            output.note(f"{words}.")
-            next_report = seconds + _LOG_SECONDS
+    class Progress(Listener):
+        def progress(self, task: str, done: int, total: int) -> None:
+            nonlocal next_report
+            words = task + (f", about {done}% done" if total else "")
+            if output.aside.is_terminal:
+                line.start()
+                line.update(Text(f"{words}. Ctrl-C stops."), refresh=True)
+            elif time.monotonic() >= next_report:
+                output.note(f"{words}.")
+                next_report = time.monotonic() + _LOG_SECONDS
 
     try:
-        yield Deadline(time_ms, show)
-    except KeyboardInterrupt:
+        yield Deadline(time_ms, Progress(output.cancel))
+    except INTERRUPTIONS:
         raise CuberigError("stopped", "Stopped before the search had finished.") from None
     finally:
         line.stop()

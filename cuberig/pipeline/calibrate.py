@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from os.path import realpath
 from pathlib import Path
 
-from cuberig.common.errors import HaltedError, InputError
+from cuberig.common.cancel import INTERRUPTIONS
+from cuberig.common.errors import HaltedError, InputError, RigError
 from cuberig.common.files import is_there
 from cuberig.common.words import listed
 from cuberig.pipeline.connection import open_driver
@@ -73,8 +74,8 @@ class Calibration:
                         self._calibrate(part, jogger, guide)
                 finally:
                     driver.release()
-        except KeyboardInterrupt as interrupt:
-            raise HaltedError("stopped", "Stopped.", 0, 0) from interrupt
+        except INTERRUPTIONS as interrupt:
+            raise HaltedError(RigError("stopped", "Stopped."), 0, 0) from interrupt
 
     def _calibrate(self, part: Joint, jogger: Jogger, guide: Guide) -> None:
         while part.table not in self.saved:

@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from platformdirs import user_state_path
 from pydantic import BaseModel, Field, ValidationError
 
 from cuberig.common.errors import InputError
-from cuberig.common.files import is_there, read_text, write_atomically
+from cuberig.common.files import is_there, read_text, state_folder, write_atomically
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.validation import validate
@@ -54,9 +53,7 @@ class RunRecord(_Versioned):
 def record_path(rig_name: str, simulated: bool) -> Path:
     """One for each rig, which holds one cube at a time. A rehearsal never overwrites a real run."""
     name = re.sub(r"[^\w-]", "_", rig_name)[:100]
-    return (
-        user_state_path("cuberig", appauthor=False) / f"{'sim' if simulated else 'run'}-{name}.json"
-    )
+    return state_folder() / f"{'sim' if simulated else 'run'}-{name}.json"
 
 
 def load_record(path: Path) -> RunRecord:

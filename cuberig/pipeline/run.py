@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from cuberig.common.errors import InputError, RigError, ScanError
 from cuberig.pipeline.listener import JobListener, Phase
-from cuberig.pipeline.planning import plan_solution
 from cuberig.pipeline.session import Session, connect, stoppable
-from cuberig.pipeline.solve import SolverOptions
+from cuberig.pipeline.solve import SolverOptions, plan_solution
 from cuberig.robot.controllers.ports import is_simulated
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
@@ -92,7 +91,7 @@ def run_job(job: Job, listener: JobListener) -> RunResult:
 
     def plan_for(state: Cube, start: RigState, given: MotionPlan | None = None) -> None:
         plans.append(given or plan_solution(state, planner, job.options, start, listener))
-        listener.raise_if_stopped()
+        listener.cancel.check()
         listener.planned(state, plans[-1])
 
     def turn(unplanned: Cube | None) -> float:
@@ -106,7 +105,7 @@ def run_job(job: Job, listener: JobListener) -> RunResult:
     with stoppable(Phase.PLANNING):
         listener.entered(Phase.PLANNING)
         scheme = _scheme_to_load(job, planner)
-        listener.raise_if_stopped()
+        listener.cancel.check()
         if job.plan and (not cube or cube.apply(job.plan.moves).facelets != goal.facelets):
             raise InputError("stale-plan", "This plan was made for another cube. Plan again.")
         if cube:

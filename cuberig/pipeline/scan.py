@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
-from platformdirs import user_state_path
 
+from cuberig.common.cancel import INTERRUPTIONS, Cancelled
 from cuberig.common.errors import CameraError, InputError, ScanError
-from cuberig.common.files import decode, read_text, write_atomically
+from cuberig.common.files import decode, read_text, state_folder, write_atomically
 from cuberig.common.words import listed
 from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.geometry import Face
@@ -200,7 +200,7 @@ def scan_live(
             if debug and tracked.captured:
                 debug.picture(tracked.captured[0].name, frame, tracked.faces)
             if preview and not preview(frame, tracked):
-                raise KeyboardInterrupt
+                raise Cancelled
             findings = scanner.status
             if scanner.views != before and findings.needs_no_more_pictures:
                 return
@@ -209,7 +209,7 @@ def scan_live(
             if patience_seconds and time.monotonic() - last_news > patience_seconds:
                 cause = f"No new face came for {patience_seconds:g} s. {scanner.advice(tracked)}"
                 raise ScanError("scan-timeout", cause + kept_note(scanner), findings.marked)
-    except KeyboardInterrupt:
+    except INTERRUPTIONS:
         raise ScanError("scan-stopped", f"The scan was stopped.{kept_note(scanner)}") from None
     except CameraError as error:
         raise CameraError(error.code, error.message + kept_note(scanner)) from error
@@ -217,7 +217,7 @@ def scan_live(
 
 def kept_note(scanner: Scanner) -> str:
     """Save an unfinished scan, and give the sentence that says how to go on with it."""
-    path = user_state_path("cuberig", appauthor=False) / "unfinished-scan.json"
+    path = state_folder() / "unfinished-scan.json"
     if scanner.views:
         with suppress(InputError):
             save_scan(scanner, path)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import CameraError, HaltedError, InputError, RigError
 from cuberig.common.words import listed
 from cuberig.pipeline.connection import open_driver
@@ -126,7 +127,7 @@ class Session:
                 seconds = self._driver.perform(actions, on_progress)
             except _MishapSeenError as seen:
                 message = f"The simulator reports a {self.mechanism and self.mechanism.fault}."
-                raise HaltedError("mishap", message, *seen.args) from seen
+                raise HaltedError(RigError("mishap", message), *seen.args) from seen
         except HaltedError as halt:
             note(halt.done, halt.started)
             raise self.halted(halt.code, halt.message, actions[halt.done : halt.started]) from halt
@@ -141,7 +142,9 @@ class Session:
             doubtful = [f"{n} ({action.name})" for n, action in enumerate(in_doubt, done + 1)]
             account += f": {done} of {self._foreseen} actions were finished"
             account += f"; in doubt: {listed(doubtful)}" if doubtful else ", and none is in doubt"
-        return HaltedError(code, f"{cause} {account}. {self._advice()}", done, done + len(in_doubt))
+        return HaltedError(
+            RigError(code, f"{cause} {account}. {self._advice()}"), done, done + len(in_doubt)
+        )
 
     def set_state(self, cube: Cube) -> None:
         self.cube = cube
@@ -221,7 +224,7 @@ def connect(
             yield session
             if session.is_loaded:
                 session.unload()
-        except KeyboardInterrupt as interrupt:
+        except INTERRUPTIONS as interrupt:
             raise session.halted("stopped", "Stopped.") from interrupt
         except CameraError as error:
             raise session.halted(error.code, error.message) from error
@@ -233,7 +236,7 @@ def connect(
 
 def require(listener: JobListener, request: str, needs_hands: bool) -> None:
     if not listener.confirm(request, needs_hands):
-        listener.raise_if_stopped()
+        listener.cancel.check()
         advice = "Run again and press Enter when asked" + ("" if needs_hands else ", or add --yes")
         raise InputError("not-confirmed", f"Not confirmed, so the rig went no further. {advice}.")
 
@@ -243,5 +246,7 @@ def stoppable(phase: Phase) -> Iterator[None]:
     """Give an account of a stop that comes before the rig has been reached."""
     try:
         yield
-    except KeyboardInterrupt as interrupt:
-        raise HaltedError("stopped", f"Stopped while {phase}. Nothing moved.", 0, 0) from interrupt
+    except INTERRUPTIONS as interrupt:
+        raise HaltedError(
+            RigError("stopped", f"Stopped while {phase}. Nothing moved."), 0, 0
+        ) from interrupt

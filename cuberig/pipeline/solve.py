@@ -1,29 +1,27 @@
-"""From a cube to the moves that solve it, by either method."""
+"""The solve job: from a cube to the moves that solve it and, given a rig, to its actions."""
 
-from dataclasses import dataclass, replace
-from enum import StrEnum
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
 
+from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError, InputError, ReplayError
-from cuberig.pipeline.listener import JobListener
-from cuberig.solver.layered.solver import LayeredSolution, solve_layered
+from cuberig.common.progress import Listener
+from cuberig.common.words import counted, listed
+from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.colours import WESTERN_SCHEME, face_of_colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import relative_to
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
+from cuberig.solver.problem import Limits, Problem
+from cuberig.solver.registry import FAST, LAYERED, SOLVERS, load_solver
 
 if TYPE_CHECKING:
-    from cuberig.solver.twophase.move_costs import RigGraph
+    from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
 
 MOST_TIME_MS = 24 * 60 * 60 * 1000
 MOST_MOVES = 1000
 MOST_THREADS = 1024
-
-
-class Method(StrEnum):
-    FAST = "fast"
-    LAYERED = "layered"
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class SolverOptions:
     A `first_colour` implies the layered method.
     """
 
-    method: Method | None = None
+    method: str | None = None
     first_colour: str | None = None
     time_ms: int | None = None
     max_moves: int | None = None
@@ -42,10 +40,12 @@ class SolverOptions:
     goal: Cube | None = None
 
     def __post_init__(self) -> None:
-        if self.method == Method.FAST and self.first_colour is not None:
-            raise InputError(
-                "usage", "Only the layered method has a first layer. Leave out one of the two."
-            )
+        if self.method not in (None, *SOLVERS):
+            cause = f"There is no method {self.method!r}."
+            raise InputError("usage", cause, hint=f"Use {listed(SOLVERS, 'or')}.")
+        if self.method not in (None, LAYERED) and self.first_colour is not None:
+            cause = "Only the layered method has a first layer."
+            raise InputError("usage", cause, hint="Leave out one of the two.")
         for name, value, least, most in (
             ("time in milliseconds", self.time_ms, 0, MOST_TIME_MS),
             ("limit on moves", self.max_moves, 0, MOST_MOVES),
@@ -56,89 +56,106 @@ class SolverOptions:
 
 
 @dataclass(frozen=True)
+class SolveRequest:
+    """With a `planner`, the aim is its rig's least time from `start`, and not the fewest turns."""
+
+    cube: Cube
+    options: SolverOptions = field(default_factory=SolverOptions)
+    planner: "Planner | None" = None
+    start: "RigState | None" = None
+
+
+@dataclass(frozen=True)
 class SolveResult:
     """`moves` take `cube` to the goal. `layered` has the stages, if that was the method.
 
-    They are the best that was found even if they miss a limit, which `limit_error` then explains.
+    They are the best that was found, even if the search `was_cancelled` or missed a limit.
     """
 
     cube: Cube
     moves: Moves
-    method: Method
-    layered: LayeredSolution | None = None
-    limit_error: CuberigError | None = None
+    method: str
+    layered: LayeredSolution | None
+    plan: "MotionPlan | None"
+    limit_error: CuberigError | None
+    was_cancelled: bool
+
+    def complete(self) -> Self:
+        """Raise unless this is what was asked for. No rig makes any other."""
+        if self.was_cancelled:
+            raise Cancelled
+        if self.limit_error:
+            raise self.limit_error
+        return self
 
 
-class SolvingInterrupted(KeyboardInterrupt):
-    """The search was stopped, and `solution` is the best that it had found."""
-
-    def __init__(self, solution: SolveResult) -> None:
-        super().__init__()
-        self.solution = solution
-
-
-def resolve_method(options: SolverOptions, listener: JobListener) -> SolverOptions:
-    """The same, with the method that will be used. The watcher hears if that is a fallback."""
-    from cuberig.pipeline.tables import fast_solver_fault
-
-    if options.method == Method.LAYERED or options.first_colour is not None:
-        return replace(options, method=Method.LAYERED)
-    if fault := fast_solver_fault():
-        listener.notice(f"{fault}, so cuberig is using the layered solver.")
-    return replace(options, method=Method.LAYERED if fault else Method.FAST)
-
-
-def find_solution(
-    cube: Cube,
-    options: SolverOptions | None = None,
-    listener: JobListener | None = None,
-    mechanics: "RigGraph | None" = None,
-) -> SolveResult:
-    """A solution that has been replayed on the model: short or, given `mechanics`, quick.
-
-    The fast method's first use builds its tables, and tells the watcher how that is going.
-    """
-    listener = listener or JobListener()
-    options = resolve_method(options or SolverOptions(), listener)
-    task = cube
-    if options.goal:
-        task = relative_to(validate(options.goal.colours), validate(cube.colours))
-        if options.goal.scheme not in (WESTERN_SCHEME, cube.scheme):
-            listener.notice(
-                "The goal's centres differ from the cube's, so each of its colours is taken to "
-                "mean the cube's centre on the same side."
-            )
-    if options.method == Method.LAYERED:
-        colour = options.first_colour
-        stages = solve_layered(
-            task, None if colour is None else face_of_colour(colour, cube.scheme)
-        )
-        return _replayed(SolveResult(cube, stages.moves, Method.LAYERED, stages), options)
-
-    from cuberig.pipeline.tables import ready_tables
-    from cuberig.solver.twophase.search import Limits, SearchInterrupted, solve_fast
-
+def solve(request: SolveRequest, listener: Listener | None = None) -> SolveResult:
+    """A solution that has been replayed on the model. A solver's first use may build tables."""
+    listener = listener or Listener()
+    cube, planner, options = request.cube, request.planner, request.options
+    method = resolve_method(options, listener)
     seconds = None if options.time_ms is None else options.time_ms / 1000
-    limits = Limits(seconds, options.max_moves, options.threads)
-    try:
-        moves = solve_fast(
-            ready_tables(listener), task, limits, mechanics, listener.raise_if_stopped
-        )
-    except SearchInterrupted as stop:
-        solution = _replayed(SolveResult(cube, stop.moves, Method.FAST), options)
-        raise SolvingInterrupted(solution) from None
-    return _replayed(SolveResult(cube, moves, Method.FAST), options)
-
-
-def _replayed(solution: SolveResult, options: SolverOptions) -> SolveResult:
-    cube, turns = solution.cube, len(solution.moves)
-    if cube.apply(solution.moves).facelets != (options.goal or Cube()).facelets:
-        raise ReplayError("solution", cube.facelets)
-    if options.max_moves is None or turns <= options.max_moves:
-        return solution
-    remedy = "more time" if solution.method == Method.FAST else "use the fast method"
-    message = (
-        f"No solution within the limit of {options.max_moves} was found: the best has {turns} "
-        f"{'turn' if turns == 1 else 'turns'}. Allow more moves, or {remedy}."
+    colour = options.first_colour
+    problem = Problem(
+        _relative_to_goal(cube, options.goal, listener),
+        Limits(seconds, options.max_moves, options.threads),
+        planner.rig_graph(request.start) if planner else None,
+        None if colour is None else face_of_colour(colour, cube.scheme),
     )
-    return replace(solution, limit_error=CuberigError("limit-not-met", message))
+    moves, layered = load_solver(method).solve(problem, listener)
+    if cube.apply(moves).facelets != (options.goal or Cube()).facelets:
+        raise ReplayError("solution", cube.facelets)
+    plan = planner.plan(cube, moves, request.start) if planner else None
+    missed = _limit_error(len(moves), options.max_moves, method)
+    return SolveResult(cube, moves, method, layered, plan, missed, listener.cancel.is_cancelled)
+
+
+def plan_solution(
+    cube: Cube,
+    planner: "Planner",
+    options: SolverOptions | None = None,
+    start: "RigState | None" = None,
+    listener: Listener | None = None,
+) -> "MotionPlan":
+    """The quickest plan found, for a rig to make."""
+    plan = (
+        solve(SolveRequest(cube, options or SolverOptions(), planner, start), listener)
+        .complete()
+        .plan
+    )
+    assert plan is not None
+    return plan
+
+
+def resolve_method(options: SolverOptions, listener: Listener) -> str:
+    """The method that will be used. The listener hears if that is a fallback."""
+    method = options.method or (FAST if options.first_colour is None else LAYERED)
+    try:
+        load_solver(method)
+    except CuberigError as error:
+        listener.notice(f"{error.cause} cuberig is using the layered solver.")
+        return LAYERED
+    return method
+
+
+def _relative_to_goal(cube: Cube, goal: Cube | None, listener: Listener) -> Cube:
+    """The cube that is solved by the same moves as take `cube` to the `goal`."""
+    if goal is None:
+        return cube
+    if goal.scheme not in (WESTERN_SCHEME, cube.scheme):
+        listener.notice(
+            "The goal's centres differ from the cube's, so each of its colours is taken to "
+            "mean the cube's centre on the same side."
+        )
+    return relative_to(validate(goal.colours), validate(cube.colours))
+
+
+def _limit_error(turns: int, limit: int | None, method: str) -> CuberigError | None:
+    if limit is None or turns <= limit:
+        return None
+    return CuberigError(
+        "limit-not-met",
+        f"No solution within the limit of {limit} was found: the best has "
+        f"{counted(turns, 'turn')}.",
+        hint=f"Allow more moves, or {'use the fast method' if method == LAYERED else 'more time'}.",
+    )

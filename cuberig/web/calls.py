@@ -8,7 +8,7 @@ import json
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from queue import SimpleQueue
-from threading import Event, Thread
+from threading import Thread
 from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError, InputError
 from cuberig.pipeline.listener import JobListener
 from cuberig.web.hints import for_the_page
@@ -140,20 +141,17 @@ class Reporter(JobListener):
     """Carries news from the working thread to the page."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._lines: SimpleQueue[bytes | None] = SimpleQueue()
-        self._abandoned = Event()
 
     def progress(self, task: str, done: int, total: int) -> None:
         self.offer(progress={"task": task, "done": done, "total": total})
 
     def offer(self, **news: object) -> None:
         """Send news that will soon be outdated, unless the page is behind."""
-        self.raise_if_stopped()
+        self.cancel.check()
         if self._lines.empty():
             self._lines.put(line(**news))
-
-    def should_stop(self) -> bool:
-        return self._abandoned.is_set()
 
     def notice(self, text: str) -> None:
         self._lines.put(line(notice=text))
@@ -169,13 +167,13 @@ class Reporter(JobListener):
                 else:
                     return
         finally:
-            self._abandoned.set()
+            self.cancel.cancel()
 
     def _do(self, work: Callable[[], Json]) -> None:
         try:
             self._lines.put(line(result=work()))
-        except KeyboardInterrupt:
-            pass  # This is how a watcher stops work, and nobody is left to tell.
+        except Cancelled:
+            pass  # Nobody is left to tell.
         except Exception as error:
             self._lines.put(line(error=error_json(error)))
         finally:

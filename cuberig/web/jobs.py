@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from threading import Condition, Lock, Thread
 from typing import NamedTuple, TypeVar
 
+from cuberig.common.cancel import CancelToken
 from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.robot.controllers.ports import is_simulated
 from cuberig.web.calls import Json, RefusalError, error_json
@@ -42,11 +43,11 @@ class RigJob(JobListener, ABC):
     kind = ""
 
     def __init__(self, rig_name: str, port: str) -> None:
+        super().__init__(CancelToken(lambda: self.unwatched_seconds > ABANDONED_SECONDS))
         self.id = secrets.token_hex(8)
         self.rig_name = rig_name
         self.port = port
         self._changed = Condition()
-        self._stopping = False
         self._watched_at = time.monotonic()
         self._activity = "Starting"
         self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
@@ -71,12 +72,7 @@ class RigJob(JobListener, ABC):
         return time.monotonic() - self._watched_at
 
     def stop(self) -> None:
-        self._stopping = True
-
-    def should_stop(self) -> bool:
-        if self.unwatched_seconds > ABANDONED_SECONDS:
-            self.stop()
-        return self._stopping
+        self.cancel.cancel()
 
     def entered(self, phase: Phase) -> None:
         self._activity = phase.capitalize()
@@ -97,10 +93,10 @@ class RigJob(JobListener, ABC):
         """Wait for a person to choose. Nothing is ever assumed: only a stop ends the wait."""
         with self._changed:
             self._question = Question(secrets.token_hex(8), text, tuple(choices), needs_hands)
-            while self._question and not self.should_stop():
+            while self._question and not self.cancel.is_cancelled:
                 self._changed.wait(_GLANCE_SECONDS)
             self._question = None
-        self.raise_if_stopped()
+        self.cancel.check()
         return choices[self._answer]
 
     def answer(self, question: str, choice: str) -> None:
@@ -123,7 +119,7 @@ class RigJob(JobListener, ABC):
                 "rig": self.rig_name,
                 "port": self.port,
                 "simulated": is_simulated(self.port),
-                "activity": "Stopping" if self._stopping else self._activity,
+                "activity": "Stopping" if self.cancel.is_cancelled else self._activity,
                 "notice": self._notice,
                 "question": self._question._asdict() if self._question else None,
                 "log": list(self._log)[unseen:],

@@ -83,7 +83,7 @@ class RigRun(RigJob):
 
     def progress(self, task: str, done: int, total: int) -> None:
         if self._phase is Phase.PLANNING:
-            self.raise_if_stopped()
+            self.cancel.check()
             self._activity = f"{task} ({done / total:.0%})"
 
     def planned(self, cube: Cube, plan: MotionPlan) -> None:
@@ -102,7 +102,7 @@ class RigRun(RigJob):
     def report(self, seen: Seen) -> Json:
         with self._changed:
             report = dict(super().report(seen))
-            if self._pausing and self._phase in _PAUSABLE and not self._stopping:
+            if self._pausing and self._phase in _PAUSABLE and not self.cancel.is_cancelled:
                 report["activity"] = "Paused" if self._at_rest else "Pausing"
             return report | {
                 "pausing": self._pausing,

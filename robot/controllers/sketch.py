@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import HaltedError, RigError
 from cuberig.robot.config.joints import Joint
 from cuberig.robot.controllers.base import Control, sit_out_pause
@@ -47,7 +48,7 @@ class SketchDriver:
                     rested_at = self._clock()
                     sit_out_pause(self._control, self._drain)
                     began += self._clock() - rested_at
-                self._control.raise_if_stopped()
+                self._control.cancel.check()
                 started += 1
                 on_progress(done, started)
                 for move in action.moves:
@@ -56,13 +57,13 @@ class SketchDriver:
                     self._hears(None, action.seconds)
                 done += 1
                 on_progress(done, started)
-        except KeyboardInterrupt as interrupt:
+        except INTERRUPTIONS as interrupt:
             message = "Stopped." + " The sketch will finish the move that it has." * (
                 started > done
             )
-            raise HaltedError("stopped", message, done, started) from interrupt
+            raise HaltedError(RigError("stopped", message), done, started) from interrupt
         except RigError as error:
-            raise HaltedError(error.code, error.message, done, started) from error
+            raise HaltedError(error, done, started) from error
         return round(self._clock() - began, 3)
 
     def _make(self, move: Move) -> None:
@@ -82,7 +83,7 @@ class SketchDriver:
             raise restarted()
 
     def _hears(self, reply: str | None, seconds: float) -> bool:
-        for text in map(_text, self._transport.lines(seconds, self._control.raise_if_stopped)):
+        for text in map(_text, self._transport.lines(seconds, self._control.cancel.check)):
             if text == reply:
                 return True
             if text == self._sketch.greeting:

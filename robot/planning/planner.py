@@ -14,6 +14,7 @@ from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import Move, Moves, invert, simplify, turn
 from cuberig.solver.model.orientation import ORIENTATIONS, UPRIGHT, Orientation, face_turns
 from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.problem import RigGraph, Transition
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -32,7 +33,7 @@ class RigState(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """An action from some stance. `turns` are those it makes of the cube's own faces."""
+    """An action from some state. `turns` are those it makes of the cube's own faces."""
 
     action: Action
     turns: Moves
@@ -77,7 +78,7 @@ def dijkstra(
 
 @dataclass(frozen=True)
 class MotionPlan:
-    """Actions that make `moves`, from the stance `start`. A plan may be empty."""
+    """Actions that make `moves`, from the state `start`. A plan may be empty."""
 
     moves: Moves
     actions: tuple[Action, ...]
@@ -89,7 +90,7 @@ class MotionPlan:
         return sum(action.seconds for action in self.actions)
 
 
-# The stance, which run of turns about one axis is in hand, and what that run still needs.
+# The rig's state, the number of the axial move in hand, and the turns that it still needs.
 _Progress = tuple[RigState, int, Moves]
 
 
@@ -123,6 +124,26 @@ class Planner:
         if replayed != cube.apply(moves).held(plan.end.orientation):
             raise ReplayError("plan", cube.facelets)
         return plan
+
+    def rig_graph(self, start: RigState | None = None) -> RigGraph:
+        """The rig's state machine, in a solver's terms."""
+        start = start or self.loaded
+        poses, steps = [start.pose], []
+        numbers = {start.pose: 0}
+        for pose in poses:
+            for action in self.actions(pose):
+                if action.pose not in numbers:
+                    numbers[action.pose] = len(poses)
+                    poses.append(action.pose)
+                after = numbers[action.pose]
+                steps.append(Transition(numbers[pose], after, action.moves, action.seconds))
+        ends = tuple(numbers[pose] for pose in poses if self.rig.may_end(pose))
+        graph = RigGraph(tuple(steps), ends, start.orientation)
+        if self.rig.undriven_face:
+            # The pruning tables assume six faces, so they guide a search on five poorly in long
+            # solutions. Keeping it to short ones finds them as quick, and with fewer turns.
+            return graph._replace(penalty_seconds=min(step.seconds for step in steps))
+        return graph
 
     def _schedule(self, moves: Moves, start: RigState) -> MotionPlan:
         possible = simplify(_avoiding(self.rig.undriven_face, simplify(moves)))
@@ -172,7 +193,7 @@ def edge_of(action: Action, rig_state: RigState) -> Edge:
 
 @cache
 def _remaining_after(remaining: Moves, turns: Moves) -> Moves | None:
-    """What is left of a run after these turns, or None if they are no part of it."""
+    """What is left of an axial move after these turns, or None if they are no part of it."""
     if {move.layer for move in turns} <= {move.layer for move in remaining}:
         return simplify(remaining + invert(turns))
     return None

@@ -9,6 +9,7 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from cuberig.common.errors import ReplayError
+from cuberig.common.progress import Listener
 from cuberig.solver.layered.cases import Option, options
 from cuberig.solver.layered.stages import STAGES, StageSpec
 from cuberig.solver.layered.state import HOME, SPAN, Positions, case_of, positions_of
@@ -17,6 +18,7 @@ from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import Moves, join, simplify
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.model.validation import validate
+from cuberig.solver.problem import Answer, Problem
 
 # How many part solutions are followed from each level of progress.
 BEAM_WIDTH = 32
@@ -110,6 +112,11 @@ class LayeredSolution:
     def moves(self) -> Moves:
         """Face turns for the cube as it was given, cancelled across the stages."""
         return simplify(move for stage in self.stages for move in stage.moves)
+
+
+def solve(problem: Problem, listener: Listener) -> Answer:
+    solution = solve_layered(problem.cube, problem.first_face)
+    return Answer(solution.moves, solution)
 
 
 def solve_layered(cube: Cube, first_face: Face | None = None) -> LayeredSolution:

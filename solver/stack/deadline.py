@@ -1,15 +1,12 @@
-"""A search's time limit, and its reports of progress."""
+"""A search's time limit, its cancellation, and its reports of progress."""
 
 import time
-from collections.abc import Callable
 from math import inf
 
 from cuberig.common.errors import CuberigError
+from cuberig.common.progress import Listener
 
-_REPORT_SECONDS = 0.2
-
-# Told the seconds so far and, where the method can tell, roughly what share has been searched.
-OnProgress = Callable[[float, float | None], None]
+_FIRST_REPORT_SECONDS, _REPORT_SECONDS = 1.0, 0.2
 
 
 class TimeUpError(CuberigError):
@@ -17,22 +14,27 @@ class TimeUpError(CuberigError):
 
 
 class Deadline:
-    """It starts when it is made. `on_progress` may raise an exception to stop the search."""
+    """It starts when it is made."""
 
-    def __init__(self, time_ms: int | None = None, on_progress: OnProgress | None = None) -> None:
+    def __init__(self, time_ms: int | None = None, listener: Listener | None = None) -> None:
         self._time_ms = inf if time_ms is None else time_ms
-        self._on_progress = on_progress
+        self._listener = listener or Listener()
         self._started = time.monotonic()
-        self._reported = 0.0
+        self._next_report = _FIRST_REPORT_SECONDS
 
     def tick(self, share: float | None = None) -> None:
+        """`share` is roughly how much has been searched, where the method can tell."""
+        self._listener.cancel.check()
         seconds = time.monotonic() - self._started
         if seconds * 1000 > self._time_ms:
             raise TimeUpError(
                 "time-limit",
-                f"The time limit of {self._time_ms} ms ran out before the search had finished. "
-                "Give it longer.",
+                f"The time limit of {self._time_ms} ms ran out before the search had finished.",
+                hint="Give it longer.",
             )
-        if self._on_progress and seconds - self._reported > _REPORT_SECONDS:
-            self._reported = seconds
-            self._on_progress(seconds, share)
+        if seconds >= self._next_report:
+            self._next_report = seconds + _REPORT_SECONDS
+            total = 100 if share else 0
+            self._listener.progress(
+                f"Searching for {seconds:.0f} s", int((share or 0) * total), total
+            )

@@ -15,12 +15,11 @@ import numpy as np
 
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import Moves
+from cuberig.solver.problem import RigGraph, Transition
 from cuberig.solver.twophase.move_costs import (
     HOLDS,
     IMPOSSIBLE,
     MoveCosts,
-    RigGraph,
-    Transition,
     cheapest,
     reheld,
     runs_held,

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cuberig.solver.model.moves import Moves, invert
-from cuberig.solver.model.orientation import ORIENTATIONS, UPRIGHT, Orientation, face_turns
+from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
+from cuberig.solver.problem import RigGraph
 from cuberig.solver.twophase.moves import RUNS, TURNS, run_number
 from cuberig.solver.twophase.symmetry import Array
 
@@ -21,27 +22,6 @@ HOLDS = len(ORIENTATIONS)
 _WAYS = 12
 # The run that undoes each run. The last entry keeps -1, which is no run, as it is.
 _UNDOING = np.array([*(run_number(invert(run)) for run in RUNS), -1], np.int32)
-
-
-class Transition(NamedTuple):
-    """One action, between numbered poses. `moves` is its effect, seen from the rig's front."""
-
-    before: int
-    after: int
-    moves: Moves
-    seconds: float
-
-
-class RigGraph(NamedTuple):
-    """All that the search knows of a rig. It starts in pose 0, with the cube `held` so.
-
-    Each turn is charged `penalty_seconds` on top of its time, since it is a chance to slip.
-    """
-
-    steps: tuple[Transition, ...]
-    end_poses: tuple[int, ...] = (0,)
-    held: Orientation = UPRIGHT
-    penalty_seconds: float = 0.001
 
 
 class MoveCosts(NamedTuple):

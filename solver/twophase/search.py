@@ -4,19 +4,22 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import NamedTuple
 
 import numpy as np
 
+from cuberig.common.cancel import Cancelled, CancelToken
+from cuberig.common.progress import Listener
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
+from cuberig.solver.problem import Answer, Limits, Problem, RigGraph
 from cuberig.solver.twophase.cost_model import CostModel, build_cost_model, turn_count_model
-from cuberig.solver.twophase.move_costs import IMPOSSIBLE, RigGraph
+from cuberig.solver.twophase.move_costs import IMPOSSIBLE
 from cuberig.solver.twophase.nodes import BOARD, Workspace
 from cuberig.solver.twophase.phase1 import roots_of, search_pass
 from cuberig.solver.twophase.symmetry import VARIANTS, views_of
+from cuberig.solver.twophase.table_cache import ready_tables
 from cuberig.solver.twophase.tables import Tables
 
 # Windows hears Ctrl-C only between waits.
@@ -72,7 +75,7 @@ class Search:
         """A measure of the work done."""
         return sum(int(work.expanded.sum()) for work in self._workspaces)
 
-    def run(self, allowance: Callable[[int], float], check_in: Callable[[], None]) -> None:
+    def run(self, allowance: Callable[[int], float], cancel: CancelToken) -> None:
         """`allowance` gives the seconds to search for in all, from the least cost so far."""
         began, board = clock(), self._board[0]
 
@@ -87,7 +90,7 @@ class Search:
             patience()
             shares = [pool.submit(self._share, thread) for thread in range(len(self._workspaces))]
             while wait(shares, patience()).not_done:
-                check_in()
+                cancel.check()
         finally:
             board["abandoned"] = True
             pool.shutdown()
@@ -136,20 +139,13 @@ SEARCH_TIME_RATIO = 0.015
 _FINALISTS = 8
 
 
-class Limits(NamedTuple):
-    """`max_moves` alone stops at the first solution that short; `seconds` are spent improving."""
-
-    seconds: float | None = None
-    max_moves: int | None = None
-    threads: int | None = None
+def prepare(listener: Listener) -> Tables:
+    return ready_tables(listener, compile_search)
 
 
-class SearchInterrupted(KeyboardInterrupt):
-    """Ctrl-C came after a solution was found. `moves` is the best so far."""
-
-    def __init__(self, moves: Moves) -> None:
-        super().__init__()
-        self.moves = moves
+def solve(problem: Problem, listener: Listener) -> Answer:
+    tables = prepare(listener)
+    return Answer(solve_fast(tables, problem.cube, problem.limits, problem.rig, listener.cancel))
 
 
 def solve_fast(
@@ -157,12 +153,12 @@ def solve_fast(
     cube: Cube,
     limits: Limits,
     mechanics: RigGraph | None = None,
-    check_in: Callable[[], None] = lambda: None,
+    cancel: CancelToken | None = None,
 ) -> Moves:
     """The best solution found, which may be longer than `max_moves`.
 
-    With `mechanics` the best is that rig's quickest. `check_in` is called many times a second,
-    and can end the search by raising `KeyboardInterrupt`.
+    With `mechanics` the best is that rig's quickest. A search that is cancelled gives the best
+    so far, and raises `Cancelled` only if there is none.
     """
     validate(cube.colours)
     seconds, max_moves, threads = limits
@@ -174,11 +170,10 @@ def solve_fast(
 
     def best_of(search: Search, allowance: Callable[[int], float]) -> Moves:
         try:
-            search.run(allowance, check_in)
-        except KeyboardInterrupt:
-            if (moves := search.best) is None:
+            search.run(allowance, cancel or CancelToken())
+        except Cancelled:
+            if search.best is None:
                 raise
-            raise SearchInterrupted(moves) from None
         moves = search.best
         assert moves is not None
         return moves
@@ -195,6 +190,8 @@ def solve_fast(
 
     # The rig's search then has a solution to beat, which is within `max_moves` if any is.
     first = fewest_turns(seconds or 0, max_moves) if max_moves is not None else fewest_turns(0, 0)
+    if cancel and cancel.is_cancelled:
+        return first
     spent = clock() - began
     return best_of(
         Search(

@@ -17,9 +17,8 @@ CUBE = seeded_cube(21)
 
 
 @pytest.fixture(autouse=True)
-def no_display(monkeypatch, state_folder):
+def no_display(monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
-    monkeypatch.setattr("cuberig.pipeline.scan.user_state_path", lambda *_, **__: state_folder)
 
 
 def test_a_video_file(cuberig, tmp_path):

@@ -2,11 +2,12 @@
 
 import signal
 from collections import Counter
+from itertools import count
 from random import Random
 
 import pytest
 
-from cuberig.cli.terminal.listener import Terminal
+from cuberig.common.cancel import CancelToken
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import ORBITS, random_cube
 from cuberig.solver.parsing.goals import PATTERNS
@@ -46,15 +47,16 @@ def test_a_limit_below_the_shortest_is_answered_without_waiting(cuberig):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_ctrl_c_gives_the_best_so_far(cuberig, monkeypatch, command):
-    glances = Counter()
+    polls = count()
 
-    def should_stop(terminal):
-        glances[terminal] += 1
-        if glances[terminal] == 6:
+    def signalling(_token):
+        # By then the first solution is long found, even on a busy machine.
+        if next(polls) == 5:
             signal.raise_signal(signal.SIGTERM)
-        return False
+        check(_token)
 
-    monkeypatch.setattr(Terminal, "should_stop", should_stop)
+    check = CancelToken.check
+    monkeypatch.setattr(CancelToken, "check", signalling)
     ran = cuberig(*command, CUBE.facelets, "--time-ms", 3_600_000, "--json")
     best, ending = ran.lines
     assert (ran.status, ending["error"]["code"]) == (130, "interrupted")

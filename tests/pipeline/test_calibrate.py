@@ -1,5 +1,6 @@
 import pytest
 
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import HaltedError, InputError
 from cuberig.pipeline.calibrate import Calibration, Guide
 from cuberig.robot.config.rig_file import load_rig, rig_text
@@ -35,7 +36,7 @@ def test_a_stop_halts_a_jog_and_keeps_the_motors_that_were_saved(tmp_path):
     calibration, guide, sent = Calibration("cubotino", tmp_path / "mine.toml"), Content(), []
     guide.traffic = lambda direction, line: sent.extend([line] * (direction == ">"))
     guide.jog = lambda aim, pulse: 1610 if pulse == 1600 else None
-    guide.should_stop = lambda: any("s1=1950" in line for line in sent)
+    guide.cancel = CancelToken(lambda: any("s1=1950" in line for line in sent))
     with pytest.raises(HaltedError, match="Stopped"):
         calibration.run("sim://", guide)
     assert ("!" in sent, "RELEASE" in sent[-1], calibration.saved) == (True, True, ["lid"])

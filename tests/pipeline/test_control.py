@@ -8,12 +8,13 @@ from dataclasses import replace
 
 import pytest
 
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import CameraError, HaltedError, InputError, RigError
 from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.rehearsal import rehearsal
 from cuberig.pipeline.run import Job, run_job
 from cuberig.pipeline.session import connect
-from cuberig.pipeline.solve import Method, SolverOptions
+from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.sim.build import build_mechanism
@@ -28,15 +29,13 @@ class FrontEnd(JobListener):
     """Presses pause after some actions, or stop on entering a phase."""
 
     def __init__(self, pause_after=(), stop_in=None):
+        super().__init__()
         self.pause_after, self.stop_in = pause_after, stop_in
-        self.pause, self.stop, self.resting = (threading.Event() for _ in range(3))
+        self.pause, self.resting = threading.Event(), threading.Event()
         self.states, self.turns, self.sent, self.phases = [], [], [], []
 
     def should_pause(self):
         return self.pause.is_set()
-
-    def should_stop(self):
-        return self.stop.is_set()
 
     def paused(self, at_rest):
         (self.resting.set if at_rest else self.resting.clear)()
@@ -44,7 +43,7 @@ class FrontEnd(JobListener):
     def entered(self, phase):
         self.phases.append(phase)
         if phase is self.stop_in:
-            self.stop.set()
+            self.cancel.cancel()
 
     def acknowledged(self, action, turns, cube):
         self.turns += turns
@@ -60,7 +59,7 @@ class FrontEnd(JobListener):
 def job_on(name, port="sim://"):
     rig = load_rig(name)
     return Job(
-        rig, port, CUBE, mechanism=build_mechanism(rig, CUBE), options=SolverOptions(Method.LAYERED)
+        rig, port, CUBE, mechanism=build_mechanism(rig, CUBE), options=SolverOptions("layered")
     )
 
 
@@ -97,7 +96,7 @@ def test_a_pause_can_end_in_a_stop_or_a_lost_link(code, monkeypatch):
 
     def paused(at_rest):
         if code == "stopped":
-            user.stop.set()
+            user.cancel.cancel()
         else:
             monkeypatch.setattr("cuberig.robot.sim.protocol_sim.Serial.write", unplugged)
 
@@ -110,7 +109,7 @@ def test_a_pause_can_end_in_a_stop_or_a_lost_link(code, monkeypatch):
 @pytest.mark.parametrize("phase", Phase)
 def test_a_stop_in_any_phase_names_it(phase):
     job, user = rehearsal(load_rig("cubotino"), 1, cube=CUBE), FrontEnd(stop_in=phase)
-    job = replace(job, cube=None, options=SolverOptions(Method.LAYERED))
+    job = replace(job, cube=None, options=SolverOptions("layered"))
     with pytest.raises(HaltedError, match=rf"^Stopped.* {phase}\b") as caught:
         run_job(job, user)
     assert caught.value.code == "stopped"
@@ -137,7 +136,7 @@ def test_a_stop_does_not_wait_for_the_action_to_end():
     lines = []
     user.traffic = lambda direction, line: lines.append(f"{direction} {line}")
     # Only while a WAIT is unanswered, so a driver that looked between replies would never stop.
-    user.should_stop = lambda: bool(user.states and re.match(r"> \d+ WAIT", lines[-1]))
+    user.cancel = CancelToken(lambda: user.states and re.match(r"> \d+ WAIT", lines[-1]))
     with pytest.raises(HaltedError, match=r"turning: 1 of .* in doubt: 2 "):
         run_job(job, user)
 

@@ -24,6 +24,7 @@ def test_a_faulty_line_ends_solved_or_with_a_true_account(seed):
 
 class CtrlC(JobListener):
     def __init__(self, at_action):
+        super().__init__()
         self.at_action = at_action
         self.sent = []
 

@@ -9,8 +9,7 @@ import pytest
 pytest.importorskip("numba")
 
 from cuberig.common.errors import CuberigError
-from cuberig.pipeline.planning import mechanics_of, plan_solution
-from cuberig.pipeline.solve import SolverOptions, find_solution
+from cuberig.pipeline.solve import SolveRequest, SolverOptions, plan_solution, solve
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
 from cuberig.robot.planning import planner as planner_module
 from cuberig.robot.planning.planner import Planner, RigState
@@ -43,7 +42,7 @@ def is_solved_by(plan, cube):
 
 
 def seconds_charged(planner, moves, start=None):
-    mechanics = mechanics_of(planner, start or planner.loaded)
+    mechanics = planner.rig_graph(start)
     return build_cost_model(mechanics).cost_of(moves) / 1000 - mechanics.penalty_seconds * len(
         moves
     )
@@ -61,7 +60,7 @@ def test_the_search_charges_what_the_planner_finds(name, monkeypatch):
 @pytest.mark.parametrize("name", RIGS)
 def test_every_view_estimates_what_the_rig_will_take(name):
     planner = planner_for(name)
-    tariff = build_cost_model(mechanics_of(planner, planner.loaded))
+    tariff = build_cost_model(planner.rig_graph())
     errors = []
     for cube in CUBES:
         moves = plan_solution(cube, planner).moves
@@ -84,7 +83,9 @@ def test_searching_by_rig_cost_beats_counting_turns(name, cpu_clock):
     planner, options = planner_for(name), SolverOptions(time_ms=200)
     plans = [plan_solution(cube, planner, options) for cube in CUBES]
     assert all(map(is_solved_by, plans, CUBES))
-    short = [planner.plan(c, find_solution(c, SolverOptions(max_moves=20)).moves) for c in CUBES]
+    short = [
+        planner.plan(c, solve(SolveRequest(c, SolverOptions(max_moves=20))).moves) for c in CUBES
+    ]
     assert sum(plan.seconds for plan in plans) < 0.97 * sum(plan.seconds for plan in short)
 
 

@@ -143,14 +143,14 @@ def test_letters_can_be_shown_on_the_stickers(page):
 def test_long_work_shows_its_progress_and_cancel_ends_it_on_the_server(page, monkeypatch):
     ended = Event()
 
-    def endless(_cube, _solving, listener):
+    def endless(_request, listener):
         try:
             while not ended.wait(0.05):
                 listener.progress("Building tables", 1, 4)
         finally:
             ended.set()
 
-    monkeypatch.setattr("cuberig.web.routes.cube.find_solution", endless)
+    monkeypatch.setattr("cuberig.web.routes.cube.solve", endless)
     press(page, "Solve")
     expect(page.locator("#solve-progress")).to_contain_text("Building tables")
     expect(page.locator("#solve-progress progress")).to_have_js_property("value", 0.25)

@@ -120,11 +120,16 @@ def _toolchain() -> Finding:
 
 
 def _solver() -> Finding:
+    from cuberig.common.errors import CuberigError
     from cuberig.common.files import is_there
-    from cuberig.pipeline.tables import fast_solver_fault, tables_path
+    from cuberig.solver.registry import FAST, load_solver
 
-    if fault := fast_solver_fault():
-        return Finding("solver", None, f"{fault}. The layered solver works without it.")
+    try:
+        load_solver(FAST)
+    except CuberigError as error:
+        return Finding("solver", None, error.message)
+    from cuberig.solver.twophase.table_cache import tables_path
+
     if is_there(tables_path()):
         return Finding("solver", True, f"The fast solver's tables are in {tables_path().parent}.")
     return Finding("solver", None, "The fast solver builds its tables on first use.")

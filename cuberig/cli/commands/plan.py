@@ -1,5 +1,6 @@
 """`cuberig plan`."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -36,15 +37,14 @@ def plan(
     Example: cuberig plan --rig cubotino --scramble "R U F2 D' L"
     """
     from cuberig.cli.terminal.listener import Terminal
-    from cuberig.pipeline.planning import find_solution_for
+    from cuberig.pipeline.solve import SolveRequest, solve
     from cuberig.robot.config.rig_file import load_rig
     from cuberig.robot.planning.planner import Planner
 
     with reporting(as_json) as output, Terminal(output) as terminal:
         planner = Planner(load_rig(rig_name))
-        solving = resolve_method(
-            solving_of(method, first, time_ms, max_moves, threads, goal), terminal
-        )
+        solving = solving_of(method, first, time_ms, max_moves, threads, goal)
+        solving = replace(solving, method=resolve_method(solving, terminal))
 
         def show(solution: SolveResult) -> dict[str, object]:
             planned = planner.plan(solution.cube, solution.moves)
@@ -53,7 +53,7 @@ def plan(
             return {**plan_fields(solution.cube, planned), "seconds": round(planned.seconds, 3)}
 
         def answer(cube: Cube) -> None:
-            find = partial(find_solution_for, planner, cube, solving, listener=terminal)
+            find = partial(solve, SolveRequest(cube, solving, planner), terminal)
             report_best(output, find, show)
 
         for_each_cube(output, state, scramble, file, order, answer)

@@ -15,7 +15,8 @@ from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
 from cuberig.cli.terminal.output import Output, reporting
 from cuberig.common.errors import CuberigError, InputError
 from cuberig.common.files import is_there
-from cuberig.pipeline.solve import find_solution
+from cuberig.pipeline.solve import SolveRequest
+from cuberig.pipeline.solve import solve as find_solution
 from cuberig.solver.model.colours import WESTERN_SCHEME, Colour, face_of_colour, letters_of
 from cuberig.solver.model.face_order import parse_face_order
 from cuberig.solver.model.moves import format_moves
@@ -97,7 +98,7 @@ def _show(output: Output, found: "ScanResult", solve: bool) -> None:
     if solve:
         output.say(f"For a lesson: cuberig solve {colours} --explain", "")
         with Terminal(output) as terminal:
-            moves = find_solution(cube, listener=terminal).moves
+            moves = find_solution(SolveRequest(cube), terminal).complete().moves
         output.say(solution_lines(moves), style="bold")
         fields["moves"] = format_moves(moves)
     else:

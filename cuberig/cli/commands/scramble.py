@@ -11,7 +11,7 @@ from cuberig.cli.commands.run import show_outcome
 from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
 from cuberig.cli.terminal.output import Output, reporting
 from cuberig.common.errors import InputError
-from cuberig.pipeline.solve import SolverOptions, find_solution, resolve_method
+from cuberig.pipeline.solve import SolveRequest, SolverOptions, resolve_method, solve
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
 from cuberig.solver.model.moves import format_moves
@@ -51,7 +51,7 @@ def scramble(
         if port is not None and (rig_name is None or count > 1):
             raise InputError("usage", "--port scrambles one cube: give --rig, and no --count.")
         planner = None if rig_name is None else Planner(load_rig(rig_name))
-        method = resolve_method(SolverOptions(method), terminal).method
+        method = resolve_method(SolverOptions(method), terminal)
         random = SystemRandom() if seed is None else Random(seed)
         for _ in range(count):
             goal = random_cube(random)
@@ -67,9 +67,7 @@ def scramble(
 
 
 def _by_hand(output: Output, solving: SolverOptions, listener: "JobListener") -> dict[str, object]:
-    solution = find_solution(Cube(), solving, listener)
-    if solution.limit_error:
-        raise solution.limit_error
+    solution = solve(SolveRequest(Cube(), solving), listener).complete()
     output.say(f"Hold a solved cube with {grip(Cube())}.")
     output.say(solution_lines(solution.moves), style="bold")
     return {"moves": format_moves(solution.moves)}
@@ -78,7 +76,7 @@ def _by_hand(output: Output, solving: SolverOptions, listener: "JobListener") ->
 def _planned(
     output: Output, solving: SolverOptions, listener: "JobListener", planner: "Planner"
 ) -> dict[str, object]:
-    from cuberig.pipeline.planning import plan_solution
+    from cuberig.pipeline.solve import plan_solution
 
     plan = plan_solution(Cube(), planner, solving, listener=listener)
     output.say(solution_lines(plan.moves))

@@ -1,5 +1,6 @@
 """`cuberig solve`."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -12,7 +13,8 @@ from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
 from cuberig.cli.terminal.output import Output, reporting
 from cuberig.common.errors import InputError
 from cuberig.common.words import counted
-from cuberig.pipeline.solve import Method, SolveResult, find_solution, resolve_method
+from cuberig.pipeline.solve import SolveRequest, SolveResult, resolve_method
+from cuberig.pipeline.solve import solve as find_solution
 from cuberig.solver.layered.lesson import COORDINATES_KEY, Instruction, teach
 from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.cube import Cube
@@ -42,16 +44,15 @@ def solve(
     from cuberig.cli.terminal.listener import Terminal
 
     with reporting(as_json) as output, Terminal(output) as terminal:
-        if explain and (method is Method.FAST or goal is not None):
+        if explain and (method == "fast" or goal is not None):
             raise InputError(
                 "usage",
                 "--explain teaches the layered method's way to a solved cube. "
                 "Leave out --method fast and --goal.",
             )
-        method = Method.LAYERED if explain else method
-        solving = resolve_method(
-            solving_of(method, first, time_ms, max_moves, threads, goal), terminal
-        )
+        method = "layered" if explain else method
+        solving = solving_of(method, first, time_ms, max_moves, threads, goal)
+        solving = replace(solving, method=resolve_method(solving, terminal))
 
         def show(solution: SolveResult) -> dict[str, object]:
             if not as_json:
@@ -65,7 +66,7 @@ def solve(
             }
 
         def answer(cube: Cube) -> None:
-            report_best(output, partial(find_solution, cube, solving, terminal), show)
+            report_best(output, partial(find_solution, SolveRequest(cube, solving), terminal), show)
 
         for_each_cube(output, state, scramble, file, order, answer)
 

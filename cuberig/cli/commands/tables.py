@@ -8,6 +8,7 @@ from typer import Option
 from cuberig.cli import options
 from cuberig.cli.terminal.output import reporting
 from cuberig.common.errors import CuberigError
+from cuberig.solver.registry import FAST, load_solver
 
 
 def tables(
@@ -21,17 +22,18 @@ def tables(
     Example: cuberig tables
     """
     from cuberig.cli.terminal.listener import Terminal
-    from cuberig.pipeline.tables import fast_solver_fault, ready_tables, remove_tables, tables_path
 
     with reporting(as_json) as output, Terminal(output) as terminal:
-        if fault := fast_solver_fault():
-            raise CuberigError("no-numba", f"{fault}. The layered solver needs no tables.")
+        load_solver(FAST)
+        from cuberig.solver.twophase.search import prepare
+        from cuberig.solver.twophase.table_cache import remove_tables, tables_path
+
         path, size = tables_path(), 0
         if remove:
             remove_tables()
             output.say(f"There are now no tables in {path.parent}.")
         else:
-            ready_tables(terminal)
+            prepare(terminal)
             with suppress(OSError):
                 size = path.stat().st_size
             if not size:

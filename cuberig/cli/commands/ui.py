@@ -11,6 +11,7 @@ from typer import Option
 
 from cuberig.cli import options
 from cuberig.cli.terminal.output import reporting
+from cuberig.common.cancel import INTERRUPTIONS
 
 
 def ui(
@@ -49,7 +50,7 @@ def ui(
         if rig_name is not None:
             load_rig(rig_name)
         runner = JobRunner()
-        with listen(host, http_port) as listener, suppress(KeyboardInterrupt):
+        with listen(host, http_port) as listener, suppress(*INTERRUPTIONS):
             address = listener.getsockname()[0]
             access = Access.for_address(address, always_token=token)
             with serving(listener, access, RigChoices(rig_name, port), runner):

@@ -6,10 +6,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-# A kill, a closed terminal, and Ctrl-Break on Windows.
-_ENDINGS = [
-    getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
-]
+from cuberig.common.cancel import Cancelled, CancelToken
+
+# Ctrl-C, a kill, a closed terminal, and Ctrl-Break on Windows.
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+_SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
 
 
 def discard_typed_ahead() -> None:
@@ -37,22 +38,26 @@ def _flush_terminal(descriptor: int) -> None:
 
 
 @contextmanager
-def interruptible() -> Iterator[None]:
-    """Treat a request to end as Ctrl-C, so that motors are stopped and an account is given."""
+def cancelling_on_signals(token: CancelToken) -> Iterator[None]:
+    """Have Ctrl-C or a request to end cancel the job, so that motors stop and it is reported."""
 
     def interrupt(*_: object) -> None:
         # A closing terminal often signals twice, and the second must not cut the stop short.
-        for number in taken:
+        for number in previous.keys() - {signal.SIGINT}:
             signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
+        token.cancel()
+        # Raised as well, to end a wait for the keyboard.
+        raise Cancelled
 
     on_main_thread = threading.current_thread() is threading.main_thread()
     # One that is ignored, as under nohup, stays so.
-    taken = [n for n in _ENDINGS if on_main_thread and signal.getsignal(n) == signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, interrupt)
+    usual = (signal.SIG_DFL, signal.default_int_handler)
+    taken = [n for n in _SIGNALS if on_main_thread and signal.getsignal(n) in usual]
+    previous = {number: signal.getsignal(number) for number in taken}
     try:
+        for number in previous:
+            signal.signal(number, interrupt)
         yield
     finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -18,6 +18,7 @@ class Terminal(JobListener):
     """Use it in a `with` block. `yes` answers the questions that need no hands."""
 
     def __init__(self, output: Output, yes: bool = False) -> None:
+        super().__init__(output.cancel)
         self.lines: list[str] = []
         self._output = output
         self._yes = yes

@@ -13,7 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from cuberig.cli.terminal.drawing import draw_net
-from cuberig.cli.terminal.keyboard import interruptible
+from cuberig.cli.terminal.keyboard import cancelling_on_signals
+from cuberig.common.cancel import INTERRUPTIONS, CancelToken
 from cuberig.common.errors import AmbiguityError, CameraError, CuberigError, InputError, RigError
 from cuberig.solver.model.validation import IllegalCubeError
 
@@ -50,6 +51,7 @@ class Output:
 
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
+        self.cancel = CancelToken()
         self.status = ExitStatus.DONE
         self._answer = Console(soft_wrap=True)
         self.aside = Console(soft_wrap=True, stderr=True)
@@ -102,11 +104,11 @@ def reporting(as_json: bool) -> Iterator[Output]:
     """Run a command's body, and turn its errors, or Ctrl-C, into messages and an exit status."""
     output = Output(as_json)
     try:
-        with interruptible():
+        with cancelling_on_signals(output.cancel):
             yield output
     except CuberigError as error:
         output.fail(error)
-    except KeyboardInterrupt:
+    except INTERRUPTIONS:
         output.fail(InterruptionError())
     raise typer.Exit(output.status)
 

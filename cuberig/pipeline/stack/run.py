@@ -88,7 +88,7 @@ def run_stack_job(job: StackJob, listener: StackWatcher) -> StackResult:
         raise InputError("usage", "A rig needs either the cubes, or its own camera to read them.")
 
     def stacks_of(puzzle: Puzzle) -> list[Stack]:
-        clock = Deadline(job.time_ms, lambda *_: listener.raise_if_stopped())
+        clock = Deadline(job.time_ms, listener)
         return some_stacks(puzzle, job.method, clock)
 
     # Before the port is opened, so that nothing moves for a job that cannot be done.

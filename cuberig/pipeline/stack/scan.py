@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from cuberig.common.cancel import INTERRUPTIONS, Cancelled
 from cuberig.common.errors import ScanError
 from cuberig.common.words import listed
 from cuberig.pipeline.listener import JobListener
@@ -62,7 +63,7 @@ def scan_frames(
         for frame in frames:
             tracked = scanner.update(frame)
             if preview and not preview(frame, tracked):
-                raise KeyboardInterrupt
+                raise Cancelled
             if scanner.wanted is None:
                 return
             if tracked.captured:
@@ -70,5 +71,5 @@ def scan_frames(
             if patience_seconds and time.monotonic() - last_news > patience_seconds:
                 cause = f"No new face came for {patience_seconds:g} s. {scanner.advice(tracked)}"
                 raise ScanError("scan-timeout", cause)
-    except KeyboardInterrupt:
+    except INTERRUPTIONS:
         raise ScanError("scan-stopped", "The scan was stopped.") from None

@@ -6,7 +6,7 @@ from random import Random
 from starlette.routing import BaseRoute
 
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.solve import Method, SolverOptions, find_solution
+from cuberig.pipeline.solve import SolveRequest, SolverOptions, solve
 from cuberig.solver.layered.lesson import COORDINATES_KEY, Instruction, teach
 from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.cube import Cube
@@ -24,7 +24,7 @@ class Typed(WithCube):
 
 
 class ToSolve(WithCube):
-    method: Method
+    method: str
 
 
 def cube_routes() -> list[BaseRoute]:
@@ -50,7 +50,7 @@ def _scramble(given: WithCube) -> Json:
 
 
 def _solve(given: ToSolve, listener: JobListener) -> Json:
-    solution = find_solution(given.cube, SolverOptions(given.method), listener)
+    solution = solve(SolveRequest(given.cube, SolverOptions(given.method)), listener).complete()
     return lesson_playback(solution.layered) if solution.layered else plain_playback(solution.moves)
 
 

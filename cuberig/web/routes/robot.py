@@ -8,10 +8,9 @@ from starlette.routing import BaseRoute
 
 from cuberig.common.errors import InputError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.planning import plan_solution
 from cuberig.pipeline.record import load_record, record_path
 from cuberig.pipeline.run import Job
-from cuberig.pipeline.solve import Method, SolverOptions
+from cuberig.pipeline.solve import SolverOptions, plan_solution
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
@@ -34,7 +33,7 @@ class ToPlan(Setup):
 
     stickers: Stickers | None
     cameras: list[str] | None = None
-    method: Method | None = None
+    method: str | None = None
     resume: bool = False
 
 
@@ -114,7 +113,7 @@ class RobotCalls:
             given.method, goal=load_record(record).goal_cube if given.resume else None
         )
         plan = plan_solution(cube, Planner(rig), options, listener=listener) if cube else None
-        listener.raise_if_stopped()
+        listener.cancel.check()
         job = Job(
             rig, given.port, cube, options=options, record=record, plan=plan, resumed=given.resume
         )

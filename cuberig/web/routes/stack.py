@@ -21,7 +21,6 @@ from cuberig.web.scanning import FrameResult, OfScan, PageScan, Scans
 
 # Offered for painting, beside the puzzle's own colours.
 _SPARE = ("red", "green", "blue", "yellow", "white", "orange", "purple", "pink")
-_PERCENT = 100
 
 
 class TypedPuzzle(Arguments):
@@ -66,11 +65,7 @@ def _colours_json(names: Sequence[str]) -> list[Json]:
 
 
 def _solve(given: Painted, listener: JobListener) -> Json:
-    def on_progress(seconds: float, share: float | None) -> None:
-        total = _PERCENT if share else 0
-        listener.progress(f"Searching for {seconds:.0f} s", round((share or 0) * total), total)
-
-    puzzle, clock = Puzzle(tuple(given.cubes)), Deadline(on_progress=on_progress)
+    puzzle, clock = Puzzle(tuple(given.cubes)), Deadline(listener=listener)
     is_small = len(puzzle.cubes) <= SMALL
     if not (stack := find_stack(puzzle, clock=clock)):
         return {

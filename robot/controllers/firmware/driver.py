@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Protocol
 
+from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import HaltedError, InputError, RigError
 from cuberig.robot.config.joints import Joint
 from cuberig.robot.config.schema import milliseconds
@@ -53,7 +54,7 @@ class FirmwareDriver:
                         f"{part.table}.{key} is pin {pin}, but this board ({identity.board}) has "
                         f"pins up to {pin_count - 1}. Correct the rig file.",
                     )
-        self._control.raise_if_stopped()
+        self._control.cancel.check()
         client.command("CLEAR")
         for part in parts:
             client.command(*protocol.setup_words(part.channel, part.actuator))
@@ -62,7 +63,7 @@ class FirmwareDriver:
     def release(self) -> None:
         # A second Ctrl-C is no reason to leave the drivers on.
         for _ in range(2):
-            with suppress(KeyboardInterrupt):
+            with suppress(*INTERRUPTIONS):
                 with suppress(RigError):
                     self._client.greet()
                     self._client.command("RELEASE")
@@ -88,23 +89,23 @@ class FirmwareDriver:
                     sent += 1
                     on_progress(done, sent)
                     words = protocol.move_words(actions[sent - 1].segments)
-                    self._client.command(*words, poll=self._control.raise_if_stopped)
+                    self._client.command(*words, poll=self._control.cancel.check)
                 else:
                     status = self._wait(status.done + 1)
                     done = status.done - first.done
                     on_progress(done, sent)
         except BaseException as error:
-            interrupted = isinstance(error, KeyboardInterrupt)
+            interrupted = not isinstance(error, Exception)
             last = self._halt(actions[done:sent], at_once=interrupted)
             # A board that has restarted counts from nothing again, so its count says nothing.
             if last and first and status and last.done >= max(status.done, 1):
                 done = last.done - first.done
                 sent = min(sent, done + (last.queued > 0 or last.fault == protocol.STOPPED))
             if isinstance(error, RigError):
-                raise HaltedError(error.code, error.message, done, sent) from error
+                raise HaltedError(error, done, sent) from error
             if interrupted:
                 said = "Stopped." if last else "The board did not confirm the stop: cut the power."
-                raise HaltedError("stopped", said, done, sent) from error
+                raise HaltedError(RigError("stopped", said), done, sent) from error
             raise
         return (status.ms - first.ms - paused_ms) % 2**32 / 1000
 
@@ -114,7 +115,7 @@ class FirmwareDriver:
         return Status.read(self._client.command(*words, wait_ms=longest, poll=self._poll_control))
 
     def _poll_control(self) -> None:
-        self._control.raise_if_stopped()
+        self._control.cancel.check()
         if not self._pausing and self._control.should_pause():
             self._pausing = True
             self._client.ask_for_pause()
@@ -146,7 +147,7 @@ class FirmwareDriver:
                         break
                     self._client.idle(_POLL_SECONDS)
                     last = self._client.status()
-            except KeyboardInterrupt:
+            except INTERRUPTIONS:
                 last = self._client.halt(protocol.STOP)
         return last
 

@@ -29,6 +29,7 @@ WALL = np.full((360, 480, 3), 90, np.uint8)
 
 class Listener(StackWatcher):
     def __init__(self):
+        super().__init__()
         self.notices, self.requests, self.sent = [], [], []
 
     def notice(self, text):

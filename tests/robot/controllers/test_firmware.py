@@ -1,11 +1,8 @@
 """Boards and systems that behave other than the simulator does."""
 
-from pathlib import Path
-
 import pytest
 
 from cuberig.common.errors import RigError
-from cuberig.common.files import write_atomically
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import ProtocolClient
 from cuberig.robot.controllers.firmware.protocol import Line, Status
@@ -41,16 +38,3 @@ def test_a_board_with_no_bootloader_is_still_heard():
 def test_a_reply_without_its_numbers_is_an_error(reply):
     with pytest.raises(RigError, match="does not follow the protocol"):
         Status.read(Line(1, tuple(reply.split())))
-
-
-def test_a_file_that_a_virus_scanner_holds_for_a_moment_is_still_replaced(tmp_path, monkeypatch):
-    replace, refusals = Path.replace, [PermissionError()]
-
-    def busy_at_first(draft, target):
-        if refusals:
-            raise refusals.pop()
-        replace(draft, target)
-
-    monkeypatch.setattr(Path, "replace", busy_at_first)
-    write_atomically(tmp_path / "run.json", "new")
-    assert (tmp_path / "run.json").read_text() == "new"

@@ -7,8 +7,8 @@ import pytest
 
 from cuberig.common.errors import RigError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.planning import plan_solution
 from cuberig.pipeline.session import connect
+from cuberig.pipeline.solve import plan_solution
 from cuberig.robot.config.motors import Segment
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.mechanisms.base import Action

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuberig.common.errors import InputError
-from cuberig.common.files import decode
 from cuberig.solver.model.colours import BLUE, YELLOW
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.parsing.state import read_state, split_states
@@ -125,18 +124,6 @@ def test_other_text_is_refused_cleanly(text):
     for attempt in (text, *(entry.text for entry in split_states(text))):
         with pytest.raises(InputError):
             read_state(attempt)
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
-)
-def test_encodings(encoding):
-    assert decode("grün".encode(encoding), "a file") == "grün"
-
-
-def test_a_binary_file_is_refused():
-    with pytest.raises(InputError, match="not a text file"):
-        decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a file")
 
 
 def test_a_file_keeps_each_bad_line_to_itself():

@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError
+from cuberig.common.progress import Listener
 from cuberig.solver.stack import backtracking, csp, solve
 from cuberig.solver.stack.deadline import Deadline, TimeUpError
 from cuberig.solver.stack.parsing import classic_puzzle
@@ -204,12 +206,13 @@ def test_running_out_of_time_is_not_an_answer(method):
 
 
 def test_progress_is_reported_and_can_stop_the_search():
-    def stop(seconds, share):
-        assert 0 <= share < 1
-        raise KeyboardInterrupt
+    class Stopper(Listener):
+        def progress(self, task, done, total):
+            assert 0 <= done <= total
+            self.cancel.cancel()
 
-    with pytest.raises(KeyboardInterrupt):
-        find_stack(balanced_puzzle(90, Random(1)), clock=Deadline(on_progress=stop))
+    with pytest.raises(Cancelled):
+        find_stack(balanced_puzzle(90, Random(1)), clock=Deadline(listener=Stopper()))
 
 
 def test_the_limits_on_memory_are_errors(monkeypatch):

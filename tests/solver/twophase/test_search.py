@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from cuberig.common.cancel import CancelToken
+
 pytest.importorskip("numba")
 
 from cuberig.solver.model.cube import Cube
@@ -20,7 +22,7 @@ from cuberig.solver.twophase.cost_model import turn_count_model
 from cuberig.solver.twophase.moves import TURNS
 from cuberig.solver.twophase.phase1 import roots_of
 from cuberig.solver.twophase.pruning import DEEPEST, DIRECTIONS, DISTANCE
-from cuberig.solver.twophase.search import Limits, Search, SearchInterrupted, solve_fast
+from cuberig.solver.twophase.search import Limits, Search, solve_fast
 from cuberig.solver.twophase.symmetry import SOLVED, TURNED, views_of
 from tests.support import cubes, scrambled, seeded_cube
 
@@ -149,18 +151,12 @@ def test_a_limit_out_of_reach_still_gives_the_best_found(tables, monkeypatch):
     assert len(solved(tables, seeded_cube(1), max_moves=12)) > 12
 
 
-def test_ctrl_c_ends_every_thread_and_keeps_the_best(tables):
-    check_ins = count()
-
-    def interrupt():
-        # By now the first solution is long found, even on a busy machine.
-        if next(check_ins) == 5:
-            raise KeyboardInterrupt
-
-    cube, before = seeded_cube(2), threading.active_count()
-    with pytest.raises(SearchInterrupted) as stop:
-        solve_fast(tables, cube, Limits(AN_HOUR, threads=2), check_in=interrupt)
-    assert cube.apply(stop.value.moves).is_solved
+def test_cancelling_ends_every_thread_and_keeps_the_best(tables):
+    polls, cube, before = count(), seeded_cube(2), threading.active_count()
+    # By then the first solution is long found, even on a busy machine.
+    cancel = CancelToken(when=lambda: next(polls) == 5)
+    moves = solve_fast(tables, cube, Limits(AN_HOUR, threads=2), cancel=cancel)
+    assert cube.apply(moves).is_solved
     assert threading.active_count() == before
 
 

@@ -8,9 +8,10 @@ import sys
 
 import pytest
 
-from cuberig.pipeline import tables as pipeline_tables
-from cuberig.pipeline.tables import FOLDER_VARIABLE, tables_path
+from cuberig.common.files import CACHE_VARIABLE
 from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.twophase import table_cache
+from cuberig.solver.twophase.table_cache import tables_path
 from tests.support import seeded_cube
 
 CUBE = seeded_cube(3)
@@ -31,17 +32,17 @@ def builds(tables, tmp_path, monkeypatch):
         made.append(tables)
         return tables
 
-    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "cache"))
-    monkeypatch.setattr("cuberig.solver.twophase.tables.build_tables", build)
-    monkeypatch.setattr(pipeline_tables, "_ready", {})
+    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setattr("cuberig.solver.twophase.table_cache.build_tables", build)
+    monkeypatch.setattr(table_cache, "_ready", {})
     yield made
-    pipeline_tables._ready.clear()
+    table_cache._ready.clear()
     for file in tmp_path.rglob("*.tables"):
         file.unlink()
 
 
 def as_a_new_process():
-    pipeline_tables._ready.clear()
+    table_cache._ready.clear()
 
 
 def test_tables_are_built_once_and_again_when_damaged(cuberig, builds):
@@ -73,7 +74,7 @@ def test_a_full_disk_costs_only_the_keeping(cuberig, builds):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (ran.status, solves(ran.json)) == (0, True)
-    assert FOLDER_VARIABLE in ran.err
+    assert CACHE_VARIABLE in ran.err
     assert not any(tables_path().parent.iterdir())
 
 
@@ -89,7 +90,7 @@ def test_a_folder_that_cannot_be_written_costs_only_the_keeping(cuberig, builds)
 def start(folder, *arguments):
     return subprocess.Popen(
         [sys.executable, "-m", "cuberig", *arguments],
-        env=os.environ | {FOLDER_VARIABLE: str(folder)},
+        env=os.environ | {CACHE_VARIABLE: str(folder)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

@@ -1,0 +1,56 @@
+"""What every solver is asked, and what it answers."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.moves import Moves
+from cuberig.solver.model.orientation import UPRIGHT, Orientation
+
+if TYPE_CHECKING:
+    from cuberig.solver.layered.solver import LayeredSolution
+
+
+class Limits(NamedTuple):
+    """`max_moves` alone stops at the first solution that short; `seconds` are spent improving."""
+
+    seconds: float | None = None
+    max_moves: int | None = None
+    threads: int | None = None
+
+
+class Transition(NamedTuple):
+    """One action, between numbered poses. `moves` is its effect, seen from the rig's front."""
+
+    before: int
+    after: int
+    moves: Moves
+    seconds: float
+
+
+class RigGraph(NamedTuple):
+    """All that a solver knows of a rig. It starts in pose 0, with the cube `held` so.
+
+    Each turn is charged `penalty_seconds` on top of its time, since it is a chance to slip.
+    """
+
+    steps: tuple[Transition, ...]
+    end_poses: tuple[int, ...] = (0,)
+    held: Orientation = UPRIGHT
+    penalty_seconds: float = 0.001
+
+
+class Problem(NamedTuple):
+    """With a `rig` the best solution is its quickest. A solver ignores what it has no use for."""
+
+    cube: Cube
+    limits: Limits = Limits()
+    rig: RigGraph | None = None
+    first_face: Face | None = None
+
+
+class Answer(NamedTuple):
+    """The best face turns found, which may miss `max_moves`, and the stages if there are any."""
+
+    moves: Moves
+    layered: "LayeredSolution | None" = None

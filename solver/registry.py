@@ -1,0 +1,32 @@
+"""The table of solvers for the 3x3 cube."""
+
+from importlib import import_module
+from typing import Protocol, cast
+
+from cuberig.common.errors import CuberigError
+from cuberig.common.progress import Listener
+from cuberig.solver.problem import Answer, Problem
+
+FAST, LAYERED = "fast", "layered"
+# Modules are named, and not imported, because some are slow to load or need Numba.
+SOLVERS = {
+    FAST: "cuberig.solver.twophase.search",
+    LAYERED: "cuberig.solver.layered.solver",
+}
+
+
+class Solver(Protocol):
+    """What each of those modules offers."""
+
+    def solve(self, problem: Problem, listener: Listener) -> Answer:
+        """Prepare any tables, then search. If cancelled, return the best so far if there is one."""
+
+
+def load_solver(name: str) -> Solver:
+    try:
+        return cast(Solver, import_module(SOLVERS[name]))
+    except (ImportError, OSError) as error:
+        cause = f"The {name} solver needs Numba, which cannot be loaded here ({error})."
+        raise CuberigError(
+            "no-numba", cause, hint="The layered solver works without it."
+        ) from error

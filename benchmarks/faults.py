@@ -6,8 +6,10 @@ python -m benchmarks.faults [--count N]
 """
 
 import argparse
+import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from math import inf
 from multiprocessing import Pool
@@ -18,15 +20,15 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from cuberig.common.errors import HaltedError, RigError
+from cuberig.common.files import STATE_VARIABLE
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.record import load_record
-from cuberig.pipeline.run import Job, RunResult, run_job
+from cuberig.pipeline.record import load_record, record_path
+from cuberig.pipeline.run import RunRequest, RunResult, run
+from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.sim.build import build_mechanism
-from cuberig.robot.sim.mechanism import SimMechanism
-from cuberig.robot.sim.outputs import Signals
+from cuberig.robot.sim.mechanism import Motion, SimMechanism
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Move
 from cuberig.solver.model.orientation import ORIENTATIONS
@@ -44,13 +46,14 @@ class Trial(NamedTuple):
 class Outcome(NamedTuple):
     result: RunResult | RigError
     mechanism: SimMechanism
-    signals: list[Signals]
+    motions: list[Motion]
 
 
 class Operator(JobListener):
     """Guards against a hang, and presses pause once, after so many lines."""
 
     def __init__(self, pause_after: float) -> None:
+        super().__init__()
         self.lines = 0
         self._pause_after = pause_after
 
@@ -66,30 +69,35 @@ class Operator(JobListener):
             raise SystemExit("a run hung")
 
 
-def observed(
-    rig: Rig, port: str, cube: Cube, record: Path | None, pause_after: float = inf
-) -> Outcome:
-    """Run a job, and note every signal that reaches the motors."""
-    mechanism = build_mechanism(rig, cube)
-    job = Job(rig, port, cube, mechanism=mechanism, options=SolverOptions("layered"), record=record)
+def observed(rig: Rig, port: str, cube: Cube, pause_after: float = inf) -> Outcome:
+    """Run a job, and note every motion that reaches the joints."""
+    bench = SimBench(rig, port, cube)
+    request = RunRequest(rig, port, cube, options=SolverOptions("layered"))
     result: RunResult | RigError
-    with patch.object(mechanism, "drive", wraps=mechanism.drive) as probe:
+    with patch.object(bench.mechanism, "drive", wraps=bench.mechanism.drive) as probe:
         try:
-            result = run_job(job, Operator(pause_after))
+            result = run(request, Operator(pause_after), bench)
         except RigError as error:
             result = error
-    return Outcome(result, mechanism, [call.args[0] for call in probe.call_args_list])
+    return Outcome(result, bench.mechanism, [call.args[0] for call in probe.call_args_list])
+
+
+@contextmanager
+def own_state_folder() -> Iterator[None]:
+    with TemporaryDirectory() as folder, patch.dict(os.environ, {STATE_VARIABLE: folder}):
+        yield
 
 
 @cache
-def faultless(rig_number: int, cube_number: int) -> tuple[Cube, RunResult, list[Signals]]:
+def faultless(rig_number: int, cube_number: int) -> tuple[Cube, RunResult, list[Motion]]:
     random = Random(cube_number)
     cube = Cube().apply(
         Move(random.choice("URFDLB"), random.randint(1, 3)) for _ in range(2 + cube_number)
     )
-    result, _, signals = observed(RIGS[rig_number], "sim://", cube, None)
+    with own_state_folder():
+        result, _, motions = observed(RIGS[rig_number], "sim://", cube)
     assert isinstance(result, RunResult)
-    return cube, result, signals
+    return cube, result, motions
 
 
 def trial(seed: int) -> Trial:
@@ -104,9 +112,9 @@ def trial(seed: int) -> Trial:
         if random.random() < 0.25
     }
     port = f"sim://?seed={seed}" + "".join(f"&{kind}={value:.6f}" for kind, value in faults.items())
-    with TemporaryDirectory() as folder:
-        record = Path(folder) / "run.json"
-        outcome = observed(rig, port, cube, record, random.choice([inf, random.randrange(10, 100)]))
+    with own_state_folder():
+        record = record_path(rig.name, simulated=True)
+        outcome = observed(rig, port, cube, random.choice([inf, random.randrange(10, 100)]))
         lies = [
             *motion_lies(outcome, planned),
             *account_lies(outcome, rig, cube, clean, planned, record),
@@ -115,8 +123,8 @@ def trial(seed: int) -> Trial:
     return Trial(ending, [f"{rig.name} {port}: {lie}" for lie in lies])
 
 
-def motion_lies(outcome: Outcome, planned: list[Signals]) -> Iterator[str]:
-    made = outcome.signals
+def motion_lies(outcome: Outcome, planned: list[Motion]) -> Iterator[str]:
+    made = outcome.motions
     # Only the last segment may have been cut short.
     if len(made) > len(planned) or made[:-1] != planned[: max(len(made) - 1, 0)]:
         yield "a motion was repeated, skipped or not planned"
@@ -129,7 +137,7 @@ def motion_lies(outcome: Outcome, planned: list[Signals]) -> Iterator[str]:
 
 
 def account_lies(
-    outcome: Outcome, rig: Rig, cube: Cube, clean: RunResult, planned: list[Signals], record: Path
+    outcome: Outcome, rig: Rig, cube: Cube, clean: RunResult, planned: list[Motion], record: Path
 ) -> Iterator[str]:
     error, real = outcome.result, outcome.mechanism.cube
     if not record.exists():
@@ -145,11 +153,11 @@ def account_lies(
         sum(len(action.segments) for action in actions[: len(opening) + count])
         for count in (error.done, error.started)
     )
-    if not least <= len(outcome.signals) <= most:
-        yield f"{len(outcome.signals)} segments were made, but it said: {error.message}"
+    if not least <= len(outcome.motions) <= most:
+        yield f"{len(outcome.motions)} segments were made, but it said: {error.message}"
     # A cube that was caught in mid-action lies between two of the record's states.
     whole = {sum(len(a.segments) for a in actions[:count]) for count in range(len(actions) + 1)}
-    at_rest = len(outcome.signals) in whole and outcome.signals == planned[: len(outcome.signals)]
+    at_rest = len(outcome.motions) in whole and outcome.motions == planned[: len(outcome.motions)]
     if at_rest and not set(map(real.held, ORIENTATIONS)) & set(load_record(record).cubes):
         yield "the cube is in none of the record's states"
 

@@ -5,7 +5,6 @@ The moves are the fast solver's first answer, which is the same on every machine
 python -m benchmarks.rigs [--count N] [--file STATES] [--camera]
 """
 
-from dataclasses import replace
 from functools import partial
 from multiprocessing import Pool
 from random import Random
@@ -14,8 +13,8 @@ from statistics import mean
 from benchmarks.inputs import cube_parser, cubes_for
 from cuberig.common.errors import RigError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.rehearsal import rehearsal
-from cuberig.pipeline.run import Job, run_job
+from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.controllers.ports import SIMULATED
@@ -26,12 +25,12 @@ from cuberig.solver.twophase.search import prepare
 def seconds_to_solve(name: str, camera: bool, cube: Cube) -> float | None:
     """None after a jam, collision, drop, misread or unsolved cube."""
     rig = load_rig(name)
-    job = Job(rig, SIMULATED, cube)
-    if camera:
-        hidden = rehearsal(rig, Random(cube.facelets).getrandbits(32), cube=cube)
-        job = Job(rig, SIMULATED, None, hidden.cameras, hidden.mechanism)
+    seed = Random(cube.facelets).getrandbits(32)
+    bench = SimBench(rig, cube=cube, cameras=int(camera), seed=seed)
+    options = SolverOptions(time_ms=0, threads=1)
+    request = RunRequest(rig, SIMULATED, None if camera else cube, options=options, dry_run=True)
     try:
-        result = run_job(replace(job, options=SolverOptions(time_ms=0, threads=1)), JobListener())
+        result = run(request, JobListener(), bench)
     except RigError as error:
         print(f"{name} {cube.facelets}: {error.message}")
         return None

@@ -13,14 +13,13 @@ class Remedy(Enum):
     """
 
     GIVE_SOURCE = "Give photos, a video or a camera."
-    GIVE_AS_CAMERA = "Give it as the camera."
     GIVE_AS_MOVES = "These look like moves: apply them to a solved cube."
     GIVE_ORDER = "If you meant that, give the order of the faces as {order}."
     DROP_ORDER = "Give no order, and the order and rotation will be worked out."
     SAY_IF_MIRRORED = "Say whether it does."
     SAY_NOT_MIRRORED = "Say that it does not."
     PICK_SCANNED = "Choose the net that matches your cube."
-    PICK_RESUMED = "Compare the cube with the candidates and choose one, or scan it."
+    PICK_RESUMED = "Choose the candidate that matches it, or scan it."
     CONTINUE_SCAN = 'What was seen is saved: to go on with it, give "{path}" as a source.'
     GIVE_CUBE_COUNT = "Say how many there are, or leave clear space at both ends."
     CHECK_ROW = "A photo of a finished row can be checked instead."
@@ -30,6 +29,7 @@ class Remedy(Enum):
     RESUME_RUN = "Then scan it afresh."
     DROP_CAMERA = "Type the cube in W, Y, R, O, G and B, or run without the rig's camera."
     CALIBRATE = "Check the rig's grip and directions with `cuberig calibrate`."
+    CHOOSE_ADDRESS = "Choose another port, and an address of this computer."
     SAVE_AS = "Give a name to save your copy under."
     SAVE_ELSEWHERE = "Save under another name, or calibrate that file itself."
 
@@ -67,7 +67,10 @@ class CuberigError(Exception):
 
     def add_hints(self, *hints: Hint | None) -> Self:
         self.hints += tuple(filter(None, hints))
-        self.message = self.worded({})
+        return self.reword({})
+
+    def reword(self, wording: Wording) -> Self:
+        self.message = self.worded(wording)
         self.args = (self.message,)
         return self
 

@@ -1,6 +1,7 @@
 """Read and write the user's files, and find the folders for cuberig's own."""
 
 import os
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,10 +26,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get(CACHE_VARIABLE) or default).expanduser()
 
 
-def state_folder() -> Path:
-    """For run records, unfinished scans and logs."""
-    default = user_state_path("cuberig", appauthor=False)
-    return Path(os.environ.get(STATE_VARIABLE) or default).expanduser()
+def state_path(kind: str, name: str, suffix: str) -> Path:
+    """For a run record, an unfinished scan or a log. The `name` may be any text."""
+    folder = os.environ.get(STATE_VARIABLE) or user_state_path("cuberig", appauthor=False)
+    safe = re.sub(r"[^\w-]", "_", name)[:100]
+    return Path(folder).expanduser() / f"{kind}-{safe}{suffix}"
 
 
 def is_there(path: Path) -> bool:

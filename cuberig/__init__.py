@@ -18,6 +18,7 @@ from cuberig.api import (
     solve,
     stack,
 )
+from cuberig.common import __version__ as __version__
 from cuberig.common.errors import (
     AmbiguityError,
     CameraError,
@@ -27,7 +28,6 @@ from cuberig.common.errors import (
     ScanError,
 )
 
-__version__ = "0.1.0"
 __all__ = [
     "AmbiguityError",
     "CameraError",

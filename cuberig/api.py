@@ -4,8 +4,8 @@ Libraries that are slow to load are imported by the functions that need them.
 """
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,24 +15,24 @@ from types import UnionType
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from cuberig.common.cancel import CancelToken
-from cuberig.common.errors import AmbiguityError, InputError
+from cuberig.common.errors import AmbiguityError, CuberigError, Remedy, Wording
 from cuberig.common.words import listed
+from cuberig.pipeline import scan as scanning
 from cuberig.pipeline import solve as solving
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.solve import SolveRequest, SolverOptions
+from cuberig.pipeline.stack import job as stacking
+from cuberig.pipeline.stack.job import StackRequest
 from cuberig.solver.model import cube as model
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cubies import random_cube
-from cuberig.solver.model.face_order import parse_face_order
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.parsing.goals import read_goal
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.parsing.state import read_state
-from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import Puzzle
-from cuberig.solver.stack.solve import all_stacks, find_stack
 
 if TYPE_CHECKING:
     from cuberig.vision.frame import Frame
@@ -42,8 +42,31 @@ Confirm = Callable[[str], bool]
 
 _log = logging.getLogger("cuberig")
 
+KEYWORDS: Wording = {
+    Remedy.GIVE_SOURCE: "Give photos, a video or a `camera`.",
+    Remedy.GIVE_AS_MOVES: "These look like moves: give them to `Cube().apply`.",
+    Remedy.GIVE_ORDER: 'If you meant that, give `Cube` the keyword `order="{order}"`.',
+    Remedy.DROP_ORDER: "Leave out `order`, and the order and rotation will be worked out.",
+    Remedy.SAY_IF_MIRRORED: "If it does, give `mirrored=True`. If not, give `mirrored=False`.",
+    Remedy.SAY_NOT_MIRRORED: "Give `mirrored=False`.",
+    Remedy.NAME_PORT: "Give the device's name as `port`.",
+    Remedy.CONFIRM: "Give `confirm`, a function that returns True once a request is done.",
+    Remedy.CONFIRM_OR_WAIVE: "Give `confirm`, a function that returns True once the cube is in.",
+    Remedy.RESUME_RUN: "Then scan it afresh, or resume it with the command `cuberig run`.",
+    Remedy.DROP_CAMERA: "Type the cube in W, Y, R, O, G and B, or leave out `cameras`.",
+}
 
-class Callbacks(JobListener):
+
+@contextmanager
+def _with_keywords() -> Iterator[None]:
+    try:
+        yield
+    except CuberigError as error:
+        error.reword(KEYWORDS)
+        raise
+
+
+class _Callbacks(JobListener):
     def __init__(
         self, progress: Progress | None, confirm: Confirm | None = None, stop: Event | None = None
     ) -> None:
@@ -72,14 +95,15 @@ class Cube:
 
     __slots__ = ("_model",)
 
+    @_with_keywords()
     def __init__(self, state: str | None = None, order: str | None = None) -> None:
-        require_type(state, str | None, "A state is text")
+        _require_type(state, str | None, "A state is text")
         self._model = model.Cube() if state is None else read_state(state, order)
 
     @staticmethod
     def random(seed: int | None = None) -> "Cube":
         """Every state is as likely as any other."""
-        return wrapped(random_cube(SystemRandom() if seed is None else Random(seed)))
+        return _wrapped(random_cube(SystemRandom() if seed is None else Random(seed)))
 
     @property
     def facelets(self) -> str:
@@ -97,9 +121,9 @@ class Cube:
 
     def apply(self, moves: str | Iterable[str]) -> "Cube":
         """The cube after moves such as "R U2 F' M x"."""
-        require_type(moves, Iterable, "Moves are text, or a solution's `moves`")
+        _require_type(moves, Iterable, "Moves are text, or a solution's `moves`")
         text = moves if isinstance(moves, str) else " ".join(moves)
-        return wrapped(self._model.apply(parse_moves(text)))
+        return _wrapped(self._model.apply(parse_moves(text)))
 
     def __eq__(self, other: object) -> bool:
         return self.colors == other.colors if isinstance(other, Cube) else NotImplemented
@@ -115,23 +139,23 @@ class Cube:
         return f"Cube({str(self)!r})"
 
 
-def wrapped(inner: model.Cube) -> Cube:
+def _wrapped(inner: model.Cube) -> Cube:
     cube = Cube()
     cube._model = inner
     return cube
 
 
-def unwrapped(cube: Cube | str) -> model.Cube:
-    require_type(cube, Cube | str, "Give a Cube or a state's text")
+def _unwrapped(cube: Cube | str) -> model.Cube:
+    _require_type(cube, Cube | str, "Give a Cube or a state's text")
     return (Cube(cube) if isinstance(cube, str) else cube)._model
 
 
-def require_type(value: object, kind: type | UnionType, rule: str) -> None:
+def _require_type(value: object, kind: type | UnionType, rule: str) -> None:
     if not isinstance(value, kind):
         raise TypeError(f"{rule}, not {type(value).__name__}.")
 
 
-def spelt(moves: Moves) -> tuple[str, ...]:
+def _names(moves: Moves) -> tuple[str, ...]:
     return tuple(map(str, moves))
 
 
@@ -167,6 +191,7 @@ class Solution:
         return " ".join(self.moves)
 
 
+@_with_keywords()
 def solve(
     cube: Cube | str, *, progress: Progress | None = None, **options: Unpack[SolveOptions]
 ) -> Solution:
@@ -176,23 +201,23 @@ def solve(
     The fast method's first use builds its tables, which `progress(task, done, total)` follows.
     """
     found = solving.solve(
-        SolveRequest(unwrapped(cube), solving_from(options)), Callbacks(progress)
+        SolveRequest(_unwrapped(cube), _solver_options(options)), _Callbacks(progress)
     ).complete()
     stages = found.layered.stages if found.layered else ()
     return Solution(
-        cube=wrapped(found.cube),
-        moves=spelt(found.moves),
+        cube=_wrapped(found.cube),
+        moves=_names(found.moves),
         method=found.method,
-        stages=tuple(Stage(name=stage.name, moves=spelt(stage.moves)) for stage in stages),
+        stages=tuple(Stage(name=stage.name, moves=_names(stage.moves)) for stage in stages),
     )
 
 
-def solving_from(options: SolveOptions) -> SolverOptions:
+def _solver_options(options: SolveOptions) -> SolverOptions:
     if unknown := sorted(options.keys() - SolveOptions.__optional_keys__):
         known = listed(SolveOptions.__annotations__)
         raise TypeError(f"Unknown keyword {unknown[0]!r}. Those for solving are {known}.")
     for name in ("max_moves", "time_ms", "threads"):
-        require_type(options.get(name), int | None, f"`{name}` is a whole number")
+        _require_type(options.get(name), int | None, f"`{name}` is a whole number")
     method, goal = options.get("method"), options.get("goal")
     return SolverOptions(
         method=method,
@@ -200,7 +225,7 @@ def solving_from(options: SolveOptions) -> SolverOptions:
         time_ms=options.get("time_ms"),
         max_moves=options.get("max_moves"),
         threads=options.get("threads"),
-        goal=read_goal(goal) if isinstance(goal, str) else unwrapped(goal) if goal else None,
+        goal=read_goal(goal) if isinstance(goal, str) else _unwrapped(goal) if goal else None,
     )
 
 
@@ -214,6 +239,7 @@ class Plan:
     seconds: float
 
 
+@_with_keywords()
 def plan(
     cube: Cube | str,
     rig: str | Path,
@@ -222,15 +248,16 @@ def plan(
     **options: Unpack[SolveOptions],
 ) -> Plan:
     """Find the quickest actions for a shipped rig's name or a rig file. No port is opened."""
-    from cuberig.pipeline.solve import plan_solution
     from cuberig.robot.config.rig_file import load_rig
     from cuberig.robot.planning.planner import Planner
 
-    state, planner = unwrapped(cube), Planner(load_rig(rig))
-    planned = plan_solution(state, planner, solving_from(options), listener=Callbacks(progress))
+    state, planner = _unwrapped(cube), Planner(load_rig(rig))
+    planned = solving.plan_solution(
+        state, planner, _solver_options(options), listener=_Callbacks(progress)
+    )
     return Plan(
-        cube=wrapped(state),
-        moves=spelt(planned.moves),
+        cube=_wrapped(state),
+        moves=_names(planned.moves),
         actions=tuple(action.name for action in planned.actions),
         seconds=round(planned.seconds, 3),
     )
@@ -253,6 +280,7 @@ class Run:
     attempts: int
 
 
+@_with_keywords()
 def run(
     cube: Cube | str | None,
     rig: str | Path,
@@ -271,26 +299,23 @@ def run(
     Setting `stop`, or Ctrl-C, halts the motors. That, like any fault, raises a `RigError` which
     says how far the run got.
     """
-    from cuberig.pipeline.record import record_path
-    from cuberig.pipeline.run import Job, run_job
+    from cuberig.pipeline import run as running
     from cuberig.robot.config.rig_file import load_rig
-    from cuberig.robot.controllers.ports import is_simulated
 
-    require_type(port, str, 'A port is text such as "COM3", "auto" or "sim://"')
-    machine, state = load_rig(rig), None if cube is None else unwrapped(cube)
-    record = record_path(machine.name, is_simulated(port))
-    job = Job(machine, port, state, options=solving_from(options), record=record)
-    with ExitStack() as stack:
-        if sources := [cameras] if isinstance(cameras, int | str) else cameras:
-            from cuberig.pipeline.cameras import with_cameras
-
-            job = stack.enter_context(with_cameras(job, [str(source) for source in sources]))
-        result = run_job(job, Callbacks(progress, confirm, stop))
+    _require_type(port, str, 'A port is text such as "COM3", "auto" or "sim://"')
+    request = running.RunRequest(
+        load_rig(rig),
+        port,
+        cube=None if cube is None else _unwrapped(cube),
+        cameras=tuple(map(str, [cameras] if isinstance(cameras, int | str) else cameras or ())),
+        options=_solver_options(options),
+    )
+    result = running.run(request, _Callbacks(progress, confirm, stop))
     return Run(
-        cube=wrapped(result.cube),
+        cube=_wrapped(result.cube),
         solved=result.solved,
         checked_by=result.checked_by,
-        moves=tuple(move for plan in result.plans for move in spelt(plan.moves)),
+        moves=tuple(move for plan in result.plans for move in _names(plan.moves)),
         actions=tuple(action.name for plan in result.plans for action in plan.actions),
         seconds=result.seconds,
         attempts=len(result.plans),
@@ -313,12 +338,13 @@ class Scan:
         if len(self.candidates) > 1:
             raise AmbiguityError(
                 "ambiguous-scan",
-                f"These faces fit together in {len(self.candidates)} ways. Choose one of "
-                "`candidates`, or scan upright faces in a known `order`.",
+                f"These faces fit together in {len(self.candidates)} ways.",
+                hint="Choose one of `candidates`, or scan upright faces in a known `order`.",
             )
         return self.candidates[0]
 
 
+@_with_keywords()
 def scan(
     *sources: "str | PathLike[str] | Frame",
     channels: Literal["RGB", "BGR"] | None = None,
@@ -334,25 +360,22 @@ def scan(
     Arrays need `channels`: "BGR" from OpenCV, and "RGB" from most other libraries. A `camera`, by
     number or URL, is watched until the cube is read or no new face has come for `timeout` seconds.
     """
-    from cuberig.pipeline.scan import scan_files, scan_live
+    from cuberig.vision.estimate.result import AmbiguousScanError
     from cuberig.vision.sources.images import from_array
-    from cuberig.vision.sources.video import VideoSource
 
-    if not sources and camera is None:
-        raise InputError("usage", "Nothing to scan. Give photos, a video or a camera.")
     paths, pictures = [], {}
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | PathLike):
             paths.append(Path(source))
         else:
             pictures[f"picture {number}"] = from_array(source, f"Source {number}", channels)
-    faces = None if order is None else parse_face_order(order)
-    scanner = scan_files(paths, faces, mirrored, Callbacks(progress), pictures=pictures)
-    if camera is not None:
-        with VideoSource(str(camera)) as webcam:
-            scan_live(scanner, webcam.frames(), patience_seconds=timeout)
-    found = scanner.result()
-    return Scan(candidates=tuple(map(wrapped, found.candidates)), doubtful=found.doubtful)
+    live = None if camera is None else str(camera)
+    request = scanning.ScanRequest(paths, pictures, live, order, mirrored, timeout=timeout or 0)
+    try:
+        found = scanning.scan(request, _Callbacks(progress))
+    except AmbiguousScanError as ambiguity:
+        found = ambiguity.scan
+    return Scan(candidates=tuple(map(_wrapped, found.candidates)), doubtful=found.doubtful)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -363,6 +386,7 @@ class PlacedCube:
     turns: tuple[str, ...]
 
 
+@_with_keywords()
 def stack(
     cubes: str | Iterable[Sequence[str]] | None = None,
     *,
@@ -375,14 +399,13 @@ def stack(
     of a table, and without it the classic puzzle is solved. A search that runs out of time raises
     `CuberigError` with the code "time-limit".
     """
-    puzzle, clock = _puzzle_from(cubes), Deadline(time_ms)
-    if every:
-        stacks = all_stacks(puzzle, clock=clock)
-    else:
-        stacks = [found] if (found := find_stack(puzzle, clock=clock)) else []
+    puzzle = _puzzle_from(cubes)
+    found = stacking.stack(StackRequest(puzzle, time_ms=time_ms, list_all=every), JobListener())
+    if found.error:
+        raise found.error
     return [
         tuple(PlacedCube(faces=cube.faces, turns=cube.turns) for cube in placements(puzzle, sides))
-        for sides in stacks
+        for sides in found.stacks
     ]
 
 

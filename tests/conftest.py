@@ -12,6 +12,9 @@ from cuberig.cli.app import execute
 from cuberig.common.errors import CuberigError
 from cuberig.common.files import CACHE_VARIABLE, STATE_VARIABLE
 from cuberig.pipeline.listener import JobListener
+from cuberig.robot.controllers.firmware.sim_board import SimBoard
+from cuberig.robot.sim.faults import Faults
+from cuberig.robot.sim.port import SimPort
 from cuberig.solver.registry import FAST, load_solver
 from tests.support import ROOT, SHARED
 
@@ -31,11 +34,6 @@ def first_answer(tables, monkeypatch):
     monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_SECONDS", 0)
     monkeypatch.setattr("cuberig.solver.twophase.search.SEARCH_TIME_RATIO", 0)
     monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_THREADS", 1)
-
-
-@pytest.fixture(autouse=True)
-def everywhere(first_answer):
-    pass
 
 
 @pytest.fixture
@@ -74,6 +72,17 @@ def state_folder(tmp_path, monkeypatch):
     folder = tmp_path / "state"
     monkeypatch.setenv(STATE_VARIABLE, str(folder))
     return folder
+
+
+@pytest.fixture
+def real_port(monkeypatch):
+    """A name that passes for a real port, with a simulated board behind it. It takes faults."""
+
+    def open_port(name, baud):
+        return SimPort(SimBoard(), baud, Faults.from_url(name.replace("COM7", "sim://")))
+
+    monkeypatch.setattr("cuberig.robot.controllers.base.open_port", open_port)
+    return "COM7"
 
 
 @pytest.fixture

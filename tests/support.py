@@ -1,13 +1,21 @@
 """Cubes, pictures and rigs for the tests."""
 
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 from PIL import Image
 
+from cuberig.common.errors import CuberigError
+from cuberig.pipeline.bench import Chore, Prompt
+from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.session import connect
 from cuberig.robot.config.rig_file import parse_rig, rig_text
+from cuberig.robot.planning.planner import Planner
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
 from cuberig.solver.model.geometry import FACES, rotated_face
@@ -83,3 +91,23 @@ def edited_rig(name, *replacements):
 def source_files():
     folders = ("common", "cuberig", "robot", "solver", "vision")
     return sorted({path.resolve() for folder in folders for path in (ROOT / folder).rglob("*.py")})
+
+
+def run_on(bench, cube=None, listener=None, **fields):
+    """With no `cube`, only the bench's cameras can tell what it holds."""
+    return run(RunRequest(bench.rig, bench.port, cube, **fields), listener or JobListener(), bench)
+
+
+@contextmanager
+def loaded(bench, listener=None):
+    with connect(Planner(bench.rig), bench, listener or JobListener()) as session:
+        session.load(Prompt(Chore.LOAD, "Load it."))
+        yield session
+
+
+@contextmanager
+def refused(code, match=None):
+    """Expect an error with this code. `match` is for a name or a value that it must quote."""
+    with pytest.raises(CuberigError, match=match) as caught:
+        yield caught
+    assert caught.value.code == code

@@ -8,7 +8,7 @@ from PIL import Image
 
 import cuberig
 from cuberig import Cube
-from cuberig.api import unwrapped
+from cuberig.api import _unwrapped
 from cuberig.common.errors import CuberigError, HaltedError
 from cuberig.vision.draw.render import render_corner
 from tests.vision.filming import filmed, lingering, streaming
@@ -122,7 +122,7 @@ def test_a_real_rig_does_nothing_unless_confirmed(confirm, tmp_path):
 
 def corners(cube):
     random = np.random.default_rng(1)
-    halves = (unwrapped(half).colours[:27] for half in (cube, cube.apply("x2 y'")))
+    halves = (_unwrapped(half).colours[:27] for half in (cube, cube.apply("x2 y'")))
     return [render_corner([colour.rgb for colour in half], random) for half in halves]
 
 
@@ -147,7 +147,7 @@ def test_scan_refuses_what_is_not_a_picture(source):
 
 @pytest.mark.slow
 def test_scan_watches_a_camera():
-    with streaming(lingering(filmed(unwrapped(CUBE)))) as url:
+    with streaming(lingering(filmed(_unwrapped(CUBE)))) as url:
         assert cuberig.scan(camera=url).cube == CUBE
 
 

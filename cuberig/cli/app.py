@@ -9,22 +9,19 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer, TyperException
 
-from cuberig import __version__
+from cuberig.cli import options
 from cuberig.cli.commands.calibrate import calibrate
 from cuberig.cli.commands.demo import demo
-from cuberig.cli.commands.detect import detect
 from cuberig.cli.commands.doctor import doctor
-from cuberig.cli.commands.firmware import firmware
-from cuberig.cli.commands.plan import plan
-from cuberig.cli.commands.rigs import rigs
 from cuberig.cli.commands.run import run
-from cuberig.cli.commands.scan import scan
+from cuberig.cli.commands.scan import detect, scan
 from cuberig.cli.commands.scramble import scramble
-from cuberig.cli.commands.solve import solve
+from cuberig.cli.commands.setup import firmware, rigs, tables
+from cuberig.cli.commands.solve import plan, solve
 from cuberig.cli.commands.stack import stack
-from cuberig.cli.commands.tables import tables
 from cuberig.cli.commands.ui import ui
 from cuberig.cli.terminal.output import Output
+from cuberig.common import __version__
 from cuberig.common.errors import InputError
 
 app = Typer(
@@ -34,21 +31,8 @@ app = Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-COMMANDS = (
-    demo,
-    ui,
-    scan,
-    solve,
-    plan,
-    run,
-    scramble,
-    stack,
-    detect,
-    rigs,
-    doctor,
-    calibrate,
-    tables,
-)
+JOBS = (demo, ui, scan, solve, plan, run, scramble, stack, detect)
+COMMANDS = (*JOBS, rigs, doctor, calibrate, tables)
 for command in COMMANDS:
     app.command()(command)
 app.add_typer(firmware, name="firmware")
@@ -65,6 +49,7 @@ def _common_options(
     version: Annotated[
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Typer calls this before any command."""
 
@@ -75,17 +60,16 @@ def execute(arguments: Sequence[str] | None = None) -> int:
     try:
         # None lets Typer expand wildcards, which Windows shells leave to the program.
         status = app(arguments if words else ["--help"], prog_name="cuberig", standalone_mode=False)
+        return int(status or 0)
     except TyperException as error:
         known = words[0] in ("firmware", *(command.__name__ for command in COMMANDS))
-        advice = f"See: cuberig {words[0]} --help" if known else "See: cuberig --help"
-        output = Output(as_json="--json" in words)
-        output.fail(InputError("usage", f"{error.format_message()}\n{advice}"))
-        status = output.status
+        hint = f"See: cuberig {words[0]} --help" if known else "See: cuberig --help"
+        failure = InputError("usage", f"{error.format_message()}\n{hint}")
     except ImportError as error:
-        output = Output(as_json="--json" in words)
-        output.fail(_broken_installation(error))
-        status = output.status
-    return int(status or 0)
+        failure = _broken_installation(error)
+    output = Output(as_json="--json" in words)
+    output.fail(failure)
+    return output.status
 
 
 def _broken_installation(error: ImportError) -> InputError:
@@ -96,7 +80,7 @@ def _broken_installation(error: ImportError) -> InputError:
         else "install cuberig again, in a new virtual environment"
     )
     return InputError(
-        "broken-installation", f"A library did not load: {error}. To mend it, {advice}."
+        "broken-installation", f"A library did not load: {error}.", hint=f"To mend it, {advice}."
     )
 
 

@@ -1,26 +1,14 @@
-"""The arguments that several commands share."""
+"""The options that several commands share."""
 
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
+from cuberig.pipeline.solve import SolverOptions
+from cuberig.solver.parsing.goals import read_goal
 from cuberig.solver.registry import SOLVERS
 
-State = Annotated[
-    list[str] | None,
-    Argument(
-        metavar="STATE",
-        help="54 stickers as letters or colour names, face by face, or an unfolded net.",
-        show_default=False,
-    ),
-]
-Scramble = Annotated[
-    str | None, Option(metavar="MOVES", help="Start from a solved cube and make these moves.")
-]
-File = Annotated[
-    Path | None, Option(metavar="PATH", help="A text file of one or more states; - for stdin.")
-]
 Order = Annotated[
     str | None,
     Option(
@@ -31,21 +19,6 @@ Order = Annotated[
 ]
 Method = Annotated[
     str | None, Option(metavar="|".join(SOLVERS), help="How to solve. By default, fast.")
-]
-TimeMs = Annotated[int | None, Option(metavar="N", min=0, help="Keep improving for this long.")]
-MaxMoves = Annotated[
-    int | None, Option(metavar="N", min=0, help="Stop at the first solution this short.")
-]
-Threads = Annotated[
-    int | None, Option(metavar="N", min=1, help="How many cores to search on. By default, up to 8.")
-]
-Goal = Annotated[
-    str | None,
-    Option(metavar="STATE", help="Solve to this state, or to a pattern such as checkerboard."),
-]
-First = Annotated[
-    str | None,
-    Option(metavar="COLOUR", help="Use the layered method, starting with this layer."),
 ]
 _RIG = Option("--rig", metavar="RIG", help="A name from `cuberig rigs`, or a rig file's path.")
 RigName = Annotated[str, _RIG]
@@ -75,3 +48,40 @@ Pick = Annotated[
     Option(metavar="N", min=1, help="Which candidate is your cube, when there are several."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one line of JSON for each input.")]
+Verbose = Annotated[
+    bool, Option("--verbose", "-v", help="Show each step, and the serial traffic, on stderr.")
+]
+
+
+@dataclass
+class Searching:
+    method: Method = None
+    time_ms: Annotated[
+        int | None, Option(metavar="N", min=0, help="Keep improving for this long.")
+    ] = None
+    max_moves: Annotated[
+        int | None, Option(metavar="N", min=0, help="Stop at the first solution this short.")
+    ] = None
+    threads: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="How many cores to search on. By default, up to 8."),
+    ] = None
+
+    def options(self) -> SolverOptions:
+        return SolverOptions(self.method, None, self.time_ms, self.max_moves, self.threads)
+
+
+@dataclass
+class Solving(Searching):
+    goal: Annotated[
+        str | None,
+        Option(metavar="STATE", help="Solve to this state, or to a pattern such as checkerboard."),
+    ] = None
+    first: Annotated[
+        str | None,
+        Option(metavar="COLOUR", help="Use the layered method, starting with this layer."),
+    ] = None
+
+    def options(self) -> SolverOptions:
+        goal = None if self.goal is None else read_goal(self.goal)
+        return replace(super().options(), first_colour=self.first, goal=goal)

@@ -1,13 +1,12 @@
 """Where a run has got to, kept on disk so that it can be resumed."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
 from cuberig.common.errors import InputError
-from cuberig.common.files import is_there, read_text, state_folder, write_atomically
+from cuberig.common.files import is_there, read_text, state_path, write_atomically
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.validation import validate
@@ -51,20 +50,21 @@ class RunRecord(_Versioned):
 
 
 def record_path(rig_name: str, simulated: bool) -> Path:
-    """One for each rig, which holds one cube at a time. A rehearsal never overwrites a real run."""
-    name = re.sub(r"[^\w-]", "_", rig_name)[:100]
-    return state_folder() / f"{'sim' if simulated else 'run'}-{name}.json"
+    """One for each rig, which holds one cube at a time, and another for its simulation."""
+    return state_path("sim" if simulated else "run", rig_name, ".json")
 
 
 def load_record(path: Path) -> RunRecord:
     if not is_there(path):
-        message = f"There is no unfinished run in {path}. Scan the cube, or type its state."
-        raise InputError("nothing-to-resume", message)
+        cause = f"There is no unfinished run in {path}."
+        raise InputError("nothing-to-resume", cause, hint="Scan the cube, or type its state.")
     text = read_text(path, _MOST_BYTES)
     try:
         if _Versioned.model_validate_json(text).format > FORMAT:
-            raise InputError("bad-record", f"{path} is from a newer cuberig. Upgrade to resume it.")
+            raise InputError(
+                "bad-record", f"{path} is from a newer cuberig.", hint="Upgrade to resume it."
+            )
         return RunRecord.model_validate_json(text)
     except ValidationError as error:
-        message = f"{path} is damaged or is not a run record. Scan the cube again instead."
-        raise InputError("bad-record", message) from error
+        cause = f"{path} is damaged or is not a run record."
+        raise InputError("bad-record", cause, hint="Scan the cube again instead.") from error

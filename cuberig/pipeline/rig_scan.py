@@ -1,6 +1,6 @@
 """Scan the cube that is in a rig, with the rig's own cameras."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,11 +16,10 @@ from cuberig.vision.estimate.state import scan_known_stickers, verify_state
 from cuberig.vision.frame import Frame
 from cuberig.vision.observation import FaceObservation, observe
 
-Capture = Callable[[], Frame]
 
-
-def scan_in_rig(session: Session, cameras: Sequence[Capture], scheme: Scheme, phase: Phase) -> Cube:
+def scan_in_rig(session: Session, scheme: Scheme, phase: Phase) -> Cube:
     """The cube, named as it was loaded. `scheme` is used only if some centres cannot be seen."""
+    cameras = session.bench.cameras
     plan = plan_scan(session.planner, session.rig_state, len(cameras))
     session.enter(phase, plan.action_count)
     shots = [*plan.shots, plan.last_look] if plan.last_look else plan.shots
@@ -45,22 +44,22 @@ def scan_in_rig(session: Session, cameras: Sequence[Capture], scheme: Scheme, ph
     cube = scan_known_stickers(views[:scanned], stickers[:scanned], known).cube
     if plan.last_look and not verify_state(cube, views[:scanned], views[scanned:], stickers):
         session.clear_state()
-        raise ScanError("changed-cube", "A turn slipped as the cube was put back. Scan it again.")
+        raise ScanError(
+            "changed-cube", "A turn slipped as the cube was put back.", hint="Scan it again."
+        )
     return cube
 
 
-def _views(pictures: Sequence[Frame], poses: Sequence[CameraMount]) -> Iterator[FaceObservation]:
-    for number, (picture, pose) in enumerate(zip(pictures, poses, strict=True), 1):
+def _views(pictures: Sequence[Frame], mounts: Sequence[CameraMount]) -> Iterator[FaceObservation]:
+    for number, (picture, mount) in enumerate(zip(pictures, mounts, strict=True), 1):
         name = f"the rig's picture {number}"
-        views = observe(np.rot90(picture, 2 * pose.is_upside_down).copy(), name)
-        places, visible = pose.places, pose.visible_places
+        views = observe(np.rot90(picture, 2 * mount.is_upside_down).copy(), name)
+        places, visible = mount.places, mount.visible_places
         if 9 * len(views) != len(places):
-            wanted = "three faces" if pose.corner else "one face"
-            message = (
-                f"The camera should see {wanted}, but {name} shows {len(views)}. Aim it again."
-            )
-            raise ScanError("wrong-view", message)
+            wanted = "three faces" if mount.corner else "one face"
+            cause = f"The camera should see {wanted}, but {name} shows {len(views)}."
+            raise ScanError("wrong-view", cause, hint="Aim it again.")
         for n, view in enumerate(views):
             hidden = [cell for cell in range(9) if places[9 * n + cell] not in visible]
-            # The pose says how the faces meet, and after a turn they are not the cube's own.
+            # The mount says how the faces meet, and after a turn they are not the cube's own.
             yield replace(view, borders=()).hiding(hidden)

@@ -1,46 +1,56 @@
-"""Solve a cube on a rig and, where there is a camera, check it and try again."""
+"""The run job: solve a cube on a rig and, where there is a camera, check it and try again."""
 
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from cuberig.common.errors import InputError, RigError, ScanError
-from cuberig.pipeline.listener import JobListener, Phase
+from cuberig.common.errors import AmbiguityError, InputError, Remedy, RigError, ScanError
+from cuberig.common.words import listed
+from cuberig.pipeline.bench import Bench, Chore, Prompt, real_bench
+from cuberig.pipeline.listener import JobListener, Phase, chosen
+from cuberig.pipeline.record import load_record, record_path
+from cuberig.pipeline.scan import ScanRequest, scan
 from cuberig.pipeline.session import Session, connect, stoppable
+from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions, plan_solution
-from cuberig.robot.controllers.ports import is_simulated
+from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
-from cuberig.robot.planning.scan import plan_scan
-from cuberig.robot.sim.build import build_mechanism
-from cuberig.robot.sim.mechanism import SimMechanism
+from cuberig.robot.planning.planner import MotionPlan, Planner
+from cuberig.robot.planning.scan import cameras_of, plan_scan
 from cuberig.solver.model.colours import WESTERN_SCHEME, Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
-
-if TYPE_CHECKING:
-    from cuberig.pipeline.rig_scan import Capture
 
 MOST_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
-class Job:
-    """Give a `cube`, the rig's `cameras` in the order of its file, or both.
+class RunRequest:
+    """The cube is given, scanned by hand, resumed from the rig's record, or seen by its `cameras`.
 
-    `mechanism` stands behind a simulated port; by default it is loaded with `cube`. `plan` is one
-    already made for `cube`. `resumed` says that the cube is in the rig from a run that stopped.
+    With a `scan`, even an empty one, a camera that cannot be the rig's is held by hand. `pick` is
+    for a resumed run that has several candidates, and `plan` is one already made for `cube`.
+    A `dry_run` is simulated whatever the `port`, and keeps no record.
     """
 
     rig: Rig
     port: str
     cube: Cube | None = None
-    cameras: "tuple[Capture, ...]" = ()
-    mechanism: SimMechanism | None = None
+    scan: ScanRequest | None = None
+    resume: bool = False
+    pick: int | None = None
+    cameras: tuple[str, ...] = ()
     options: SolverOptions = field(default_factory=SolverOptions)
-    record: Path | None = None
     plan: MotionPlan | None = None
-    resumed: bool = False
+    dry_run: bool = False
+
+    @property
+    def record(self) -> Path:
+        return record_path(self.rig.name, is_simulated(self.port))
+
+    @property
+    def port_to_open(self) -> str:
+        return SIMULATED if self.dry_run else self.port
 
 
 @dataclass(frozen=True)
@@ -48,8 +58,8 @@ class RunResult:
     """`plans` has one for each attempt, and `seconds` is the time that they took.
 
     `rescanned` is the camera's last view, and `checked_by` says who vouches for `solved`. Where
-    it is None, `solved` means only that the board finished every action. With a `goal`, it means
-    that the cube is in that state.
+    it is None, `solved` means only that the controller finished every action. With a `goal`, it
+    means that the cube is in that state.
     """
 
     cube: Cube
@@ -60,120 +70,177 @@ class RunResult:
     checked_by: str | None
     goal: Cube | None = None
 
-    @property
     def verdict(self) -> str:
+        """Raises `RigError` unless it is `solved`."""
         aim = _aim_in_words(self.goal)
         if not self.solved:
-            return f"The cube is not {aim} after attempt {len(self.plans)}."
+            cause = f"The cube is not {aim} after attempt {len(self.plans)}."
+            raise RigError("not-solved", cause, hint=Remedy.CALIBRATE)
         if self.checked_by:
             return f"{aim.capitalize()}, as checked by the {self.checked_by}."
         return "Every move was made. No camera checked the cube."
 
 
-def loading_instruction(rig: Rig, scheme: Scheme | None, reload: bool = False) -> str:
-    put = "Take the cube out, and put it back" if reload else "Put the cube in the rig"
-    if scheme is None:
-        return f"{put}, any way round."
-    return (
-        f"{put} with the {scheme[Face.U.number]} centre on top and the "
-        f"{scheme[Face.F.number]} centre facing {rig.front}."
-    )
+def run(request: RunRequest, listener: JobListener, bench: Bench | None = None) -> RunResult:
+    """Raises `HaltedError`, with an account of how far it got, if it is stopped or cut short.
+
+    A `bench` takes the place of the request's port and cameras.
+    """
+    request = _with_cube(request, listener)
+    with nullcontext(bench) if bench else _bench_for(request) as opened:
+        return _run_on(opened, request, listener)
 
 
-def run_job(job: Job, listener: JobListener) -> RunResult:
-    """Raises `HaltedError`, with an account of how far it got, if it is stopped or cut short."""
-    planner, cube, plans = Planner(job.rig), job.cube, []
-    goal = job.options.goal or Cube()
-    mechanism = None
-    if is_simulated(job.port):
-        mechanism = job.mechanism or build_mechanism(job.rig, cube or Cube())
-        goal = Cube(goal.facelets, mechanism.cube.scheme)
+def planned(request: RunRequest, listener: JobListener) -> RunRequest:
+    """The same with its cube and plan, where those need no rig, to be shown before it is run."""
+    request = _with_cube(request, listener)
+    if request.cube is None:
+        return request
+    plan = plan_solution(request.cube, Planner(request.rig), request.options, listener=listener)
+    return replace(request, plan=plan)
 
-    def plan_for(state: Cube, start: RigState, given: MotionPlan | None = None) -> None:
-        plans.append(given or plan_solution(state, planner, job.options, start, listener))
-        listener.cancel.check()
+
+def is_in_rig(camera: str, rig: Rig, port: str) -> bool:
+    """A real camera cannot see into a simulated rig, nor one whose file gives it no place."""
+    return is_simulated(camera) or (bool(rig.camera or rig.cameras) and not is_simulated(port))
+
+
+def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
+    """With the cube from any scan by hand or record, and only those cameras that are the rig's."""
+    cube, cameras, options = request.cube, request.cameras, request.options
+    if by_hand := request.scan:
+        is_given = bool(cube or request.resume or by_hand.sources)
+        if cameras and not is_in_rig(cameras[0], request.rig, request.port_to_open):
+            if len(cameras) == 1 and (by_hand.sources or not is_given):
+                by_hand, cameras = replace(by_hand, camera=cameras[0]), ()
+            elif request.dry_run and is_given:
+                cameras = ()
+        if by_hand.sources or by_hand.camera is not None:
+            cube = scan(by_hand, listener).cube
+        elif by_hand.fixes:
+            cause = "Only a scan that is made by hand can be corrected."
+            raise InputError("usage", cause, hint="Scan the cube first, or correct nothing.")
+    if request.resume:
+        record = load_record(request.record)
+        options = replace(options, goal=options.goal or record.goal_cube)
+        if record.in_doubt and not cube:
+            listener.notice(
+                f"The run stopped around {listed(record.in_doubt)}. Square up any layer."
+            )
+        if not (cube := cube or chosen(record.cubes, request.pick, listener)):
+            cause = f"The cube may be in any of {len(record.cubes)} states."
+            raise AmbiguityError("ambiguous-resume", cause, hint=Remedy.PICK_RESUMED)
+    return replace(request, cube=cube, scan=None, cameras=cameras, options=options)
+
+
+def _bench_for(request: RunRequest) -> AbstractContextManager[Bench]:
+    rig, port, cameras = request.rig, request.port_to_open, request.cameras
+    if any(is_simulated(camera) != is_simulated(port) for camera in cameras):
+        raise InputError(
+            "usage",
+            f"A simulated rig is seen only by the camera {SIMULATED}, and a real rig only by a "
+            "real camera.",
+        )
+    if cameras:
+        cameras_of(rig, len(cameras))
+    if is_simulated(port):
+        return nullcontext(SimBench(rig, port, request.cube, len(cameras)))
+    return real_bench(rig, port, cameras)
+
+
+def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResult:
+    planner, cube, options = Planner(request.rig), request.cube, request.options
+    goal, plans = options.goal or Cube(), []
+
+    def turn(state: Cube) -> float:
+        session.enter(Phase.PLANNING)
+        plans.append(plan_solution(state, planner, options, session.rig_state, listener))
         listener.planned(state, plans[-1])
-
-    def turn(unplanned: Cube | None) -> float:
-        if unplanned:
-            session.enter(Phase.PLANNING)
-            plan_for(unplanned, session.rig_state)
-            session.enter(Phase.TURNING)
+        session.enter(Phase.TURNING)
         return session.carry_out(plans[-1], "Turning")
 
     # Planned before the port is opened, so that nothing moves for a job that cannot be done.
     with stoppable(Phase.PLANNING):
         listener.entered(Phase.PLANNING)
-        scheme = _scheme_to_load(job, planner)
-        listener.cancel.check()
-        if job.plan and (not cube or cube.apply(job.plan.moves).facelets != goal.facelets):
-            raise InputError("stale-plan", "This plan was made for another cube. Plan again.")
+        scheme = _scheme_to_load(request, planner, len(bench.cameras))
+        if request.plan and (not cube or cube.apply(request.plan.moves).facelets != goal.facelets):
+            raise InputError(
+                "stale-plan", "This plan was made for another cube.", hint="Plan again."
+            )
         if cube:
-            plan_for(cube, planner.loaded, job.plan)
-    reload = job.resumed and job.rig.rotates_cube
-    loading = loading_instruction(job.rig, scheme, reload)
-    if mechanism and cube:
-        listener.notice(loading)
-    with connect(planner, job.port, mechanism, listener, loading, reload) as session:
-        session.record, session.goal = job.record, job.options.goal
+            plans.append(request.plan or plan_solution(cube, planner, options, listener=listener))
+            listener.planned(cube, plans[0])
+        listener.cancel.check()
+    with connect(planner, bench, listener) as session:
+        session.load(_loading_prompt(request, scheme))
+        session.record, session.goal = None if request.dry_run else request.record, options.goal
         if cube is None:
             session.clear_state()
-            cube = _look(session, job, scheme, Phase.SCANNING)
+            cube = _look(session, scheme, Phase.SCANNING)
         session.set_state(cube)
-        seconds, seen, reached = turn(None if plans else cube), None, True
-        while job.cameras:
-            seen = _look(session, job, scheme, Phase.CHECKING)
+        seconds = session.carry_out(plans[0], "Turning") if plans else turn(cube)
+        seen, reached = None, True
+        while bench.cameras:
+            seen = _look(session, scheme, Phase.CHECKING)
             session.set_state(seen)
             reached = seen.facelets == goal.facelets
             if reached or len(plans) == MOST_ATTEMPTS:
                 break
-            aim = _aim_in_words(job.options.goal)
+            aim = _aim_in_words(options.goal)
             listener.notice(f"The cube is not {aim}: a turn must have slipped. Trying again.")
             seconds += turn(seen)
-        solved = reached and (mechanism is None or mechanism.holds(goal))
+        solved = reached and not bench.refutes(goal)
         if reached:
             session.clear_state()
-    checked_by = "simulator" if mechanism else "camera" if seen else None
-    seconds = round(seconds, 3)
-    return RunResult(cube, tuple(plans), seconds, seen, solved, checked_by, job.options.goal)
+    checked_by = bench.witness or ("camera" if seen else None)
+    return RunResult(cube, tuple(plans), round(seconds, 3), seen, solved, checked_by, options.goal)
 
 
 def _aim_in_words(goal: Cube | None) -> str:
     return "solved" if goal is None or goal.is_solved else "in the state asked for"
 
 
-def _scheme_to_load(job: Job, planner: Planner) -> Scheme | None:
+def _scheme_to_load(request: RunRequest, planner: Planner, cameras: int) -> Scheme | None:
     """The colours that must face each way, or None if the camera will see for itself."""
-    if job.cube is None and not job.cameras:
+    if request.cube is None and not cameras:
         raise InputError("usage", "A run needs a cube's state, or a camera to read it with.")
     # A goal is painted in its own colours only if the cube is loaded the same way round.
-    model = job.cube or job.options.goal
+    model = request.cube or request.options.goal
     scheme = model.scheme if model else None
-    if not job.cameras or plan_scan(planner, planner.loaded, len(job.cameras)).sees_every_centre:
+    if not cameras or plan_scan(planner, planner.loaded, cameras).sees_every_centre:
         return scheme
     if scheme and {colour.name for colour in scheme} != {colour.name for colour in WESTERN_SCHEME}:
-        raise InputError(
-            "unknown-colour",
-            "This rig's camera cannot see every centre, so it must be told their colours. Type "
-            "the cube in W, Y, R, O, G and B, or leave out --camera.",
-        )
+        cause = "This rig's camera cannot see every centre, so it must be told their colours."
+        raise InputError("unknown-colour", cause, hint=Remedy.DROP_CAMERA)
     return scheme or WESTERN_SCHEME
 
 
-def _look(session: Session, job: Job, scheme: Scheme | None, phase: Phase) -> Cube:
+def _loading_prompt(request: RunRequest, scheme: Scheme | None) -> Prompt:
+    # A stopped run may have left the cube any way round, so this request cannot be waived.
+    reload = request.resume and request.rig.rotates_cube
+    put = "Take the cube out, and put it back" if reload else "Put the cube in the rig"
+    if scheme is None:
+        return Prompt(Chore.LOAD, f"{put}, any way round.", reload)
+    top, front = scheme[Face.U.number], scheme[Face.F.number]
+    text = f"{put} with the {top} centre on top and the {front} centre facing {request.rig.front}."
+    return Prompt(Chore.LOAD, text, reload)
+
+
+def _look(session: Session, scheme: Scheme | None, phase: Phase) -> Cube:
     # Imported here so that a run with no camera does not wait for OpenCV.
     from cuberig.pipeline.rig_scan import scan_in_rig
 
     for last_try in (False, True):
         try:
-            return scan_in_rig(session, job.cameras, scheme or WESTERN_SCHEME, phase)
+            return scan_in_rig(session, scheme or WESTERN_SCHEME, phase)
         except ScanError as error:
-            cause = error.message.partition(". ")[0]
+            cause = error.cause
             if not last_try:
-                session.listener.notice(f"{cause}. Looking again.")
+                session.listener.notice(f"{cause} Looking again.")
     session.clear_state()
     raise RigError(
         "rig-scan-failed",
-        f"{cause}. The cube is not known to be {_aim_in_words(job.options.goal)}. Check for a jam, "
-        "the way it was loaded, the light, and the camera's pose in the rig file.",
+        f"{cause} The cube is not known to be {_aim_in_words(session.goal)}.",
+        hint="Check for a jam, the way it was loaded, the light, and the camera's pose in the rig "
+        "file.",
     )

@@ -1,225 +1,103 @@
-"""The scan job: from photos, videos, saved files or a camera to a cube."""
+"""The scan job: from photos, videos, saved files or a camera to one cube."""
 
-import json
 import re
-import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PIL import Image
+from cuberig.common.errors import CuberigError, InputError, Remedy
+from cuberig.common.files import state_path
+from cuberig.common.log import LOG
+from cuberig.pipeline.listener import JobListener, chosen
+from cuberig.solver.model.colours import WESTERN_SCHEME, Colour, face_of_colour
+from cuberig.solver.model.face_order import parse_face_order
 
-from cuberig.common.cancel import INTERRUPTIONS, Cancelled
-from cuberig.common.errors import CameraError, InputError, ScanError
-from cuberig.common.files import decode, read_text, state_folder, write_atomically
-from cuberig.common.words import listed
-from cuberig.pipeline.listener import JobListener
-from cuberig.solver.model.geometry import Face
-from cuberig.vision.detect.detector import FaceDetection, find_faces
-from cuberig.vision.draw.overlays import samples_and_verdicts, with_blobs, with_grids
-from cuberig.vision.frame import Frame
-from cuberig.vision.observation import FaceObservation, observations_of
-from cuberig.vision.scanner import MOST_VIEWS, Scanner
-from cuberig.vision.sources.images import DEBUG_PREFIX, load_picture, picture_paths
-from cuberig.vision.sources.scan_file import dump_scan, is_saved_scan, load_scan
-from cuberig.vision.sources.sensor_file import views_from_json, views_from_table
-from cuberig.vision.sources.video import VIDEO_SUFFIXES, video_frames
-from cuberig.vision.track.tracker import TrackResult
+# The modules that need OpenCV are imported by `scan`, since a run may only hold a request.
+if TYPE_CHECKING:
+    from cuberig.vision.estimate.result import ScanResult
+    from cuberig.vision.frame import Frame
+    from cuberig.vision.scanner import Scanner
+
+_FIX = re.compile(r"([1-6]):([1-3]),([1-3])=(.+)")
 
 
-class DebugFolder:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._count = 0
+@dataclass(frozen=True)
+class ScanRequest:
+    """`pictures` are photos in memory, by name. A `camera` is watched after the rest are read.
 
-    def picture(self, name: str, picture: Frame, faces: Sequence[FaceDetection]) -> None:
-        self._count += 1
-        plain = re.sub(r"\W+", "-", name)[:60]
-        drawn = with_grids(picture, faces) if faces else with_blobs(picture)
-        self._write(f"{self._count:02}-{plain}", drawn)
-
-    def summary(self, scanner: Scanner) -> None:
-        views = [view.mirrored() if scanner.mirrored else view for view in scanner.views]
-        self._write("colours", samples_and_verdicts(scanner.status, views))
-
-    def _write(self, name: str, picture: Frame) -> None:
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(picture).save(self._folder / f"{DEBUG_PREFIX}{name}.png")
-        except OSError as error:
-            message = f"Cannot write in {self._folder}: {error.strerror}. Choose another folder."
-            raise InputError("unwritable-file", message) from error
-
-
-MOST_TEXT_BYTES = 1_000_000
-_TEXT_SUFFIXES = frozenset({".csv", ".json", ".tsv", ".txt"})
-# What people add to JSON: a chat's code fence, comments and last commas. Strings are left alone.
-_NOT_JSON = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|```\w*|//.*|,(?=\s*+[\]}])')
-
-
-def scan_files(
-    sources: Sequence[Path],
-    order: Sequence[Face] | None = None,
-    mirrored: bool | None = None,
-    listener: JobListener | None = None,
-    debug: DebugFolder | None = None,
-    pictures: Mapping[str, Frame] | None = None,
-) -> Scanner:
-    """A saved scan or readings come first, and faces in photos or a video may replace theirs.
-
-    `pictures` are further photos, already in memory, by name.
+    `fixes` are corrections such as "3:1,2=red", and `pick` numbers a candidate from 1. The scan is
+    kept in `save` however it ends, and annotated pictures go in the folder `debug`.
     """
-    listener = listener or JobListener()
-    paths = list(dict.fromkeys(picture_paths(sources)))
-    texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
-    videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
-    photos: dict[str, Path | Frame] = {str(p): p for p in paths if p not in (*texts, *videos)}
-    photos.update(pictures or {})
-    if len(texts) > 1:
-        message = (
-            f"{listed(texts)} cannot be used together. Give one saved scan or set of readings."
+
+    sources: Sequence[Path] = ()
+    pictures: Mapping[str, "Frame"] = field(default_factory=dict)
+    camera: str | None = None
+    order: str | None = None
+    mirrored: bool | None = None
+    fixes: Sequence[str] = ()
+    pick: int | None = None
+    timeout: float | None = None
+    save: Path | None = None
+    debug: Path | None = None
+
+
+def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
+    """A result with one candidate. Raises `ScanError`, or `AmbiguousScanError` with them all."""
+    from cuberig.pipeline.live import watch
+    from cuberig.pipeline.scan_files import DebugFolder, require_replaceable, save_scan, scan_files
+    from cuberig.vision.estimate.result import Origin
+
+    scanner = None
+    try:
+        if not (request.sources or request.pictures) and request.camera is None:
+            raise InputError("usage", "Nothing to scan.", hint=Remedy.GIVE_SOURCE)
+        fixes = {Origin(face, cell): colour for face, cell, colour in map(_read_fix, request.fixes)}
+        order = None if request.order is None else parse_face_order(request.order)
+        if request.save:
+            require_replaceable(request.save)
+        debug = DebugFolder(request.debug) if request.debug else None
+        scanner = scan_files(
+            request.sources, request.pictures, order, request.mirrored, listener, debug
         )
-        raise InputError("usage", message)
-    scanner = Scanner()
-    if texts:
-        scanner = scan_from_text(read_text(texts[0], MOST_TEXT_BYTES), str(texts[0]), order)
-    scanner.order = order or scanner.order
-    scanner.mirrored = scanner.mirrored if mirrored is None else mirrored
-    if photos:
-        _add_photos(scanner, photos, listener, debug)
-    for path in videos:
-        _add_video(scanner, path, listener, debug)
-    return scanner
+        with ExitStack() as afterwards:
+            if debug:
+                afterwards.callback(debug.summary, scanner)
+            if request.save:
+                afterwards.callback(save_scan, scanner, request.save, listener)
+            if request.camera is not None:
+                on_frame = debug.frame if debug else None
+                watch(scanner, request.camera, listener, request.timeout, on_frame)
+            scanner.override_colour(fixes)
+            return _settled(scanner, request.pick, listener)
+    except CuberigError as error:
+        # A live scan cannot be repeated, so what it saw is kept.
+        if scanner and scanner.views and request.camera is not None:
+            with suppress(InputError):
+                save_scan(scanner, path := state_path("unfinished", "scan", ".json"))
+                error.add_hints(Remedy.CONTINUE_SCAN.given(path=path))
+        listener.scan_failed(error, scanner)
+        raise
 
 
-def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) -> Scanner:
-    """From the text of a saved scan or of sensor readings."""
-    try:
-        data = json.loads(_NOT_JSON.sub(r"\1", text))
-    except (ValueError, RecursionError) as error:
-        if text.lstrip().startswith("{") or source.lower().endswith(".json"):
-            message = f"{source} is not valid JSON ({error}). Mend it, or save it again."
-            raise ScanError("bad-readings", message) from error
-        views = views_from_table(text, source)
-    else:
-        if is_saved_scan(data):
-            return load_scan(data, source)
-        views = views_from_json(data, source)
-    # A sensor that reads the faces in a stated order has no mirror in it.
-    scanner = Scanner(order, mirrored=False if order else None)
-    scanner.add(views)
-    return scanner
+def _settled(scanner: "Scanner", pick: int | None, listener: JobListener) -> "ScanResult":
+    """Put any question that is left to the user."""
+    from cuberig.vision.estimate.result import AmbiguousScanError
+
+    LOG.debug("scan of %s: %s", [view.name for view in scanner.views], scanner.status.code or "ok")
+    if scanner.status.code == "mirrored" and (mirrored := listener.ask_if_mirrored()) is not None:
+        scanner.mirrored = mirrored
+    found = scanner.result()
+    if (cube := chosen(found.candidates, pick, listener)) is None:
+        raise AmbiguousScanError(found)
+    scanner.choose_candidate(cube)
+    return scanner.result()
 
 
-def save_scan(scanner: Scanner, path: Path) -> None:
-    require_replaceable(path)
-    write_atomically(path, dump_scan(scanner))
-
-
-def require_replaceable(path: Path) -> None:
-    """Only an earlier saved scan is ever written over."""
-    if path.suffix.lower() != ".json":
-        raise InputError("usage", f"A scan is saved as JSON: end {path} with .json.")
-    with suppress(OSError, ValueError, RecursionError):
-        if not path.exists() or is_saved_scan(json.loads(decode(path.read_bytes(), str(path)))):
-            return
-    raise InputError("file-exists", f"{path} exists and is not a saved scan. Choose another name.")
-
-
-def _add_photos(
-    scanner: Scanner,
-    photos: Mapping[str, Path | Frame],
-    listener: JobListener,
-    debug: DebugFolder | None,
-) -> None:
-    if len(photos) > MOST_VIEWS:
-        message = f"A scan takes at most {MOST_VIEWS} pictures, not {len(photos)}. Give fewer."
-        raise ScanError("picture-count", message)
-    views: list[FaceObservation] = []
-    strays: list[ScanError] = []
-    for done, (name, photo) in enumerate(photos.items(), 1):
-        try:
-            views += _views_in(
-                load_picture(photo)[0] if isinstance(photo, Path) else photo, name, debug
-            )
-        except ScanError as error:
-            strays.append(error)
-        listener.progress("Reading photos", done, len(photos))
-    scanner.add(views)
-    for stray in strays:
-        # With faces still missing, this picture is the likely cause.
-        if scanner.status.code == "missing-faces":
-            scanner.set_error(stray)
-            return
-        listener.notice(f"Left out: {stray.message.partition('. ')[0]}.")
-
-
-def _views_in(picture: Frame, name: str, debug: DebugFolder | None) -> list[FaceObservation]:
-    faces = []
-    try:
-        faces = find_faces(picture, name)
-    finally:
-        if debug:
-            debug.picture(Path(name).stem, picture, faces)
-    return observations_of(faces, name)
-
-
-def _add_video(
-    scanner: Scanner, path: Path, listener: JobListener, debug: DebugFolder | None
-) -> None:
-    for frame, share in video_frames(path):
-        tracked = scanner.update(frame)
-        listener.progress("Watching the video", int(99 * share), 100)
-        if debug and tracked.captured:
-            debug.picture(tracked.captured[0].name, frame, tracked.faces)
-        if tracked.captured and scanner.cube:
-            break
-    listener.progress("Watching the video", 100, 100)
-
-
-# Shown each frame; returns False when the user gives up.
-Preview = Callable[[Frame, TrackResult], bool]
-
-
-def scan_live(
-    scanner: Scanner,
-    frames: Iterable[Frame],
-    preview: Preview | None = None,
-    patience_seconds: float | None = None,
-    debug: DebugFolder | None = None,
-) -> None:
-    """Watch until the scanner has a cube, or a question that more pictures cannot answer.
-
-    It gives up when no new face has come for `patience_seconds`. Whatever stops it, the faces seen
-    so far are saved, and the error says where.
-    """
-    before, most_faces, last_news = scanner.views, 0, time.monotonic()
-    try:
-        for frame in frames:
-            tracked = scanner.update(frame)
-            if debug and tracked.captured:
-                debug.picture(tracked.captured[0].name, frame, tracked.faces)
-            if preview and not preview(frame, tracked):
-                raise Cancelled
-            findings = scanner.status
-            if scanner.views != before and findings.needs_no_more_pictures:
-                return
-            if len(findings.faces) > most_faces:
-                most_faces, last_news = len(findings.faces), time.monotonic()
-            if patience_seconds and time.monotonic() - last_news > patience_seconds:
-                cause = f"No new face came for {patience_seconds:g} s. {scanner.advice(tracked)}"
-                raise ScanError("scan-timeout", cause + kept_note(scanner), findings.marked)
-    except INTERRUPTIONS:
-        raise ScanError("scan-stopped", f"The scan was stopped.{kept_note(scanner)}") from None
-    except CameraError as error:
-        raise CameraError(error.code, error.message + kept_note(scanner)) from error
-
-
-def kept_note(scanner: Scanner) -> str:
-    """Save an unfinished scan, and give the sentence that says how to go on with it."""
-    path = state_folder() / "unfinished-scan.json"
-    if scanner.views:
-        with suppress(InputError):
-            save_scan(scanner, path)
-            return f' What was seen is saved: to go on with it, give "{path}" as a source.'
-    return ""
+def _read_fix(text: str) -> tuple[int, int, Colour]:
+    if not (match := _FIX.fullmatch("".join(text.split()))):
+        hint = "Write face:row,column=colour, as in 3:1,2=red."
+        raise InputError("usage", f"{text!r} is not a correction.", hint=hint)
+    face, row, column = (int(number) - 1 for number in match.groups()[:3])
+    return face, 3 * row + column, WESTERN_SCHEME[face_of_colour(match[4], WESTERN_SCHEME).number]

@@ -5,41 +5,45 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from cuberig.common.cancel import INTERRUPTIONS
-from cuberig.common.errors import CameraError, HaltedError, InputError, RigError
+from cuberig.common.errors import (
+    CameraError,
+    CuberigError,
+    HaltedError,
+    Hint,
+    InputError,
+    Remedy,
+    RigError,
+)
+from cuberig.common.log import LOG
 from cuberig.common.words import listed
-from cuberig.pipeline.connection import open_driver
+from cuberig.pipeline.bench import Bench, Chore, Prompt
 from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import FORMAT, RunRecord
-from cuberig.robot.controllers.firmware.driver import Driver
-from cuberig.robot.mechanisms.base import Action
+from cuberig.robot.controllers.driver import Driver
+from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import MotionPlan, Planner, edge_of
-from cuberig.robot.sim.mechanism import SimMechanism
 from cuberig.solver.model.cube import Cube
 
 _BEFORE_TURNING = (Phase.CONNECTING, Phase.HOMING, Phase.LOADING)
-_LETTING_GO = "Hold the cube: the grippers will let go."
+_OPENING = Prompt(Chore.HOLD, "The grippers are about to open. Take out any cube that they hold.")
+_LETTING_GO = Prompt(Chore.HOLD, "Hold the cube: the grippers will let go.")
 
 
-class _MishapSeenError(Exception):
-    """Carries the range of actions that a simulated mishap may have come from."""
+class _FaultSeenError(Exception):
+    """Carries the range of actions that a fault which the bench saw may have come from."""
 
 
 class Session:
     """`cube` is the state that the cube should be in, named as it was loaded; None if unknown.
 
-    While it is known, `record` is kept up to date before each action is sent. `mechanism` is the
-    simulator's mechanism, or None on a real port.
+    While it is known, `record` is kept up to date before each action is sent.
     """
 
     def __init__(
-        self,
-        planner: Planner,
-        driver: Driver,
-        mechanism: SimMechanism | None,
-        listener: JobListener,
+        self, planner: Planner, bench: Bench, driver: Driver, listener: JobListener
     ) -> None:
         self.planner = planner
-        self.mechanism = mechanism
+        self.bench = bench
         self.listener = listener
         self.rig_state = planner.loaded
         self.cube: Cube | None = None
@@ -51,48 +55,54 @@ class Session:
 
     def enter(self, phase: Phase, actions: int = 0) -> None:
         """A stop's account counts from here. Give the `actions` if they come in several batches."""
-        self._phase, self._finished, self._foreseen = phase, 0, actions
+        self._phase, self._finished, self._expected = phase, 0, actions
+        LOG.debug("%s", phase)
         self.listener.entered(phase)
 
     def home(self) -> None:
         self.enter(Phase.HOMING)
         self._perform_if_any(self.planner.rig.homing())
 
-    def load(self, request: str, simulated: Cube | None = None, needs_hands: bool = True) -> None:
-        """Have a cube put in the empty rig. The simulator takes the `simulated` one, if given."""
+    def load(self, prompt: Prompt) -> None:
+        """Have a cube put in the empty rig."""
         gripping = self.planner.rig.gripping()
         if self.rig_state.pose != self.planner.rig.home:
             self.home()
         self.enter(Phase.LOADING)
         self.rig_state, self.cube = self.planner.loaded, None
-        if not self.mechanism:
-            require(self.listener, request, needs_hands or bool(gripping))
-        elif simulated:
-            self.mechanism.cube = simulated
+        self.bench.require(prompt._replace(needs_hands=True) if gripping else prompt, self.listener)
         self.is_loaded = True
         self._perform_if_any(gripping)
 
-    def unload(self, request: str = "") -> None:
-        """Let the cube be taken out, then make any `request`. Grippers wait for a hand."""
+    def unload(self, then: Prompt | None = None) -> None:
+        """Let the cube be taken out, and `then` say where it goes. Grippers wait for a hand."""
+        grips = self.planner.rig.gripping()
         self.enter(Phase.PARKING)
-        if self.mechanism:
-            self.mechanism.in_hand = True
-        elif self.planner.rig.gripping() and not self.listener.confirm(_LETTING_GO, True):
-            if request:
-                raise InputError("not-confirmed", "Not confirmed, so the grippers keep holding.")
+        if grips and then:
+            # Said beforehand too, because the cube is in the hand as soon as the grippers let go.
+            self.listener.notice(f"Next: {then.text}")
+        if grips and not self.bench.ask(_LETTING_GO, self.listener):
+            if then:
+                cause = "Not confirmed, so the grippers keep holding."
+                raise InputError("not-confirmed", cause, hint=Remedy.CONFIRM)
             return
         self.is_loaded = False
         self._perform_if_any(self.planner.rig.parking(self.rig_state.pose))
-        if request and not self.mechanism:
-            require(self.listener, request, needs_hands=True)
+        if grips and then:
+            then = then._replace(text=f"{then.text} Keep clear of the grippers.")
+            self.bench.require(then, self.listener)
+        elif then:
+            self.bench.tell(then, self.listener)
 
     def carry_out(self, plan: MotionPlan, task: str = "") -> float:
         if plan.start != self.rig_state:
-            raise RigError("stale-plan", "The rig has moved since this plan was made. Plan again.")
+            raise RigError(
+                "stale-plan", "The rig has moved since this plan was made.", hint="Plan again."
+            )
         return self.perform(plan.actions, task)
 
     def perform(self, actions: Sequence[Action], task: str = "") -> float:
-        """Returns the seconds that it took, by the board's clock."""
+        """Returns the seconds that it took, by the controller's clock."""
         if self._phase in _BEFORE_TURNING:
             self.enter(Phase.TURNING)
         return self._perform(actions, task)
@@ -104,7 +114,7 @@ class Session:
             turns.append(made)
             if states:
                 states.append(states[-1].apply(made) if made else states[-1])
-        self._foreseen = max(self._foreseen, self._finished + len(actions))
+        self._expected = max(self._expected, self._finished + len(actions))
         acknowledged = 0
 
         def note(done: int, started: int) -> None:
@@ -116,8 +126,8 @@ class Session:
                 self.listener.acknowledged(actions[n], turns[n], states[n + 1] if states else None)
 
         def on_progress(done: int, started: int) -> None:
-            if self.mechanism and self.mechanism.fault:
-                raise _MishapSeenError(acknowledged, started)
+            if self.bench.fault:
+                raise _FaultSeenError(acknowledged, started)
             note(done, started)
             if task:
                 self.listener.progress(task, done, len(actions))
@@ -125,26 +135,25 @@ class Session:
         try:
             try:
                 seconds = self._driver.perform(actions, on_progress)
-            except _MishapSeenError as seen:
-                message = f"The simulator reports a {self.mechanism and self.mechanism.fault}."
-                raise HaltedError(RigError("mishap", message), *seen.args) from seen
+            except _FaultSeenError as seen:
+                cause = f"The {self.bench.witness} reports a {self.bench.fault}."
+                raise HaltedError(RigError("mishap", cause), *seen.args) from seen
         except HaltedError as halt:
             note(halt.done, halt.started)
-            raise self.halted(halt.code, halt.message, actions[halt.done : halt.started]) from halt
+            raise self.halted(halt, actions[halt.done : halt.started]) from halt
         self.rig_state, self.cube = rig_state, states[-1] if states else None
         return seconds
 
-    def halted(self, code: str, cause: str, in_doubt: Sequence[Action] = ()) -> HaltedError:
+    def halted(self, error: CuberigError, in_doubt: Sequence[Action] = ()) -> HaltedError:
         """The error that ends the job here, with an account of how far this phase got."""
         done = self._finished
         account = f"The rig was {self._phase}"
-        if self._foreseen:
+        if self._expected:
             doubtful = [f"{n} ({action.name})" for n, action in enumerate(in_doubt, done + 1)]
-            account += f": {done} of {self._foreseen} actions were finished"
+            account += f": {done} of {self._expected} actions were finished"
             account += f"; in doubt: {listed(doubtful)}" if doubtful else ", and none is in doubt"
-        return HaltedError(
-            RigError(code, f"{cause} {account}. {self._advice()}"), done, done + len(in_doubt)
-        )
+        halted = HaltedError(error, done, done + len(in_doubt), f"{account}.")
+        return halted.add_hints(*self._next_steps())
 
     def set_state(self, cube: Cube) -> None:
         self.cube = cube
@@ -180,65 +189,41 @@ class Session:
     def _perform_if_any(self, action: Action | None) -> None:
         self._perform([action] if action and action.segments else [])
 
-    def _advice(self) -> str:
+    def _next_steps(self) -> list[Hint]:
         if self._phase in _BEFORE_TURNING:
-            return "No layer was turned. Start again."
+            return ["No layer was turned. Start again."]
         if self._phase is Phase.PARKING:
-            return "The turning was over. Take the cube out by hand."
+            return ["The turning was over. Take the cube out by hand."]
         by_hand = "Square up the cube."
         if self.planner.rig.rotates_cube:
             by_hand = "Take the cube out and square it up: it has to be loaded again."
-        if self.record and self.cube:
-            resume = "`cuberig run --resume` with the same --rig and --port"
-            return f"{by_hand} Then use {resume}, or scan it afresh."
-        return f"{by_hand} Then scan it afresh."
+        return [by_hand, Remedy.RESUME_RUN if self.record and self.cube else "Then scan it afresh."]
 
 
 @contextmanager
-def connect(
-    planner: Planner,
-    url: str,
-    mechanism: SimMechanism | None,
-    listener: JobListener,
-    loading: str | None = "",
-    reload: bool = False,
-) -> Iterator[Session]:
-    """A rig with a cube in it, or an empty one if there is no `loading` request.
-
-    With no `mechanism` it is real, and the user has to load it. `reload` insists on that, for a
-    cube that is in the rig already but may lie any way round.
-    """
+def connect(planner: Planner, bench: Bench, listener: JobListener) -> Iterator[Session]:
+    """A rig that is homed and empty. A cube that is still in it at the end is unloaded."""
     grips = planner.rig.gripping() is not None
     with ExitStack() as stack:
         with stoppable(Phase.CONNECTING):
-            if grips and not mechanism:
-                request = "The grippers are about to open. Take out any cube that they hold."
-                require(listener, request, needs_hands=True)
-            driver = stack.enter_context(open_driver(planner.rig, url, mechanism, listener))
-        session = Session(planner, driver, mechanism, listener)
+            if grips:
+                bench.require(_OPENING, listener)
+            driver = stack.enter_context(bench.open(listener))
+        session = Session(planner, bench, driver, listener)
         try:
             driver.start(planner.rig.joints)
             session.home()
-            if loading is not None:
-                session.load(loading, needs_hands=reload)
             yield session
             if session.is_loaded:
                 session.unload()
-        except INTERRUPTIONS as interrupt:
-            raise session.halted("stopped", "Stopped.") from interrupt
+        except INTERRUPTIONS as interruption:
+            raise session.halted(RigError("stopped", "Stopped.")) from interruption
         except CameraError as error:
-            raise session.halted(error.code, error.message) from error
+            raise session.halted(error) from error
         finally:
             # A gripper that is switched off drops the cube.
             if not (grips and session.is_loaded):
                 driver.release()
-
-
-def require(listener: JobListener, request: str, needs_hands: bool) -> None:
-    if not listener.confirm(request, needs_hands):
-        listener.cancel.check()
-        advice = "Run again and press Enter when asked" + ("" if needs_hands else ", or add --yes")
-        raise InputError("not-confirmed", f"Not confirmed, so the rig went no further. {advice}.")
 
 
 @contextmanager

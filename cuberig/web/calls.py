@@ -20,7 +20,7 @@ from starlette.routing import Route
 from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError, InputError
 from cuberig.pipeline.listener import JobListener
-from cuberig.web.hints import for_the_page
+from cuberig.web.hints import BUTTONS
 
 API = "/api/"
 LINES = "application/x-ndjson"
@@ -43,8 +43,8 @@ A = TypeVar("A", bound=Arguments)
 class RefusalError(CuberigError):
     """A request that is turned away with an HTTP status of its own."""
 
-    def __init__(self, status: int, code: str, message: str) -> None:
-        super().__init__(code, message)
+    def __init__(self, status: int, code: str, cause: str, hint: str | None = None) -> None:
+        super().__init__(code, cause, hint=hint)
         self.status = status
 
 
@@ -86,8 +86,8 @@ def route(name: str, respond: Callable[[Request], Awaitable[Response]]) -> Route
         except ValidationError as error:
             problem = error.errors()[0]
             where = ".".join(map(str, problem["loc"])) or "the request"
-            message = f"Cannot use {where}: {problem['msg']}. Correct it, or reload the page."
-            return failure(InputError("bad-request", message))
+            cause = f"Cannot use {where}: {problem['msg']}."
+            return failure(InputError("bad-request", cause, hint="Correct it, or reload the page."))
         except Exception as error:
             return failure(error)
 
@@ -105,9 +105,9 @@ def line(**fields: object) -> bytes:
 def error_json(error: Exception) -> Json:
     if not isinstance(error, CuberigError):
         logging.getLogger(__name__).error("Unexpected error", exc_info=error)
-        message = "This is a bug in cuberig. Please report it, with what its terminal shows."
-        error = CuberigError("bug", message)
-    return {"code": error.code, "message": for_the_page(error)}
+        hint = "Please report it, with what its terminal shows."
+        error = CuberigError("bug", "This is a bug in cuberig.", hint=hint)
+    return {"code": error.code, "message": error.worded(BUTTONS)}
 
 
 def failure(error: Exception) -> Response:
@@ -123,8 +123,8 @@ def _success(result: Json | None) -> Response:
 async def _body(request: Request, most_bytes: int) -> bytes:
     def refuse_if_over(size: int) -> None:
         if size > most_bytes:
-            message = f"That is over the limit of {most_bytes:,} bytes. Send something smaller."
-            raise RefusalError(413, "too-large", message)
+            cause = f"That is over the limit of {most_bytes:,} bytes."
+            raise RefusalError(413, "too-large", cause, "Send something smaller.")
 
     refuse_if_over(int(request.headers.get("content-length", 0)))
     body = bytearray()

@@ -8,13 +8,16 @@ from pathlib import Path
 from cuberig.common.errors import InputError
 from cuberig.robot.config.rig_file import rig_text, shipped_rigs
 from cuberig.robot.controllers.ports import AUTO, SIMULATED, is_simulated, usb_ports
+from cuberig.vision.sources.video import parse_camera
 from cuberig.web.calls import Json
 
 _SIMULATORS = {f"{SIMULATED}?pace=1": "Simulator", f"{SIMULATED}?pace=5": "Simulator, sped up"}
 _MECHANISM_LINE = re.compile(r"^\s*mechanism\s*=", re.MULTILINE)
 _FILE_NAME = re.compile(r"\w[\w .-]{0,80}\.toml")
-# FFmpeg would also open this computer's files, given other schemes.
-_CAMERA = re.compile(r"[0-9]{1,3}|(https?|rtsp)://\S+|[\w.-]+:[0-9]+(/\S*)?", re.IGNORECASE)
+# FFmpeg would open this computer's files given other schemes, and other devices are not cameras.
+_CAMERA = re.compile(
+    r"[0-9]+|(https?|rtsp)://\S+|/dev/(video[0-9]+|v4l/by-\w+/[^/]+)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,13 @@ class RigChoices:
     def require_offered(self, rig: str, port: str) -> None:
         for kind, name, offered in (("rig", rig, self.rigs()), ("port", port, self.ports())):
             if name not in offered:
-                message = f"The {kind} {name} is not there. Reload the page and choose another."
-                raise InputError(f"unknown-{kind}", message)
+                hint = "Reload the page and choose another."
+                raise InputError(f"unknown-{kind}", f"The {kind} {name} is not there.", hint=hint)
 
     def new_file(self, name: str) -> Path:
         if not _FILE_NAME.fullmatch(name):
-            message = "Give the file a plain name that ends in .toml, such as my-rig.toml."
-            raise InputError("bad-file-name", message)
+            hint = "Give the file a plain name that ends in .toml, such as my-rig.toml."
+            raise InputError("bad-file-name", "The page cannot save under that name.", hint=hint)
         return self.folder / name
 
     def json(self) -> Json:
@@ -64,10 +67,12 @@ class RigChoices:
 
 
 def checked_camera(source: str) -> str:
-    if not _CAMERA.fullmatch(source.strip()):
+    if not _CAMERA.fullmatch(str(parse_camera(source))):
         raise InputError(
             "bad-camera",
-            "Give a camera's number, such as 0, or an address that starts with http:// or rtsp://.",
+            "That is not a camera that the page can use.",
+            hint="Give a number such as 0, a device such as /dev/video0, or an address that starts "
+            "with http:// or rtsp://.",
         )
     return source.strip()
 

@@ -45,8 +45,8 @@ class Access:
     def check(self, path: str, headers: Headers) -> None:
         host = headers.get("host", "")
         if not self._knows(host):
-            message = "This is not cuberig's address. Open the one that `cuberig ui` printed."
-            raise RefusalError(403, "wrong-host", message)
+            hint = "Open the one that `cuberig ui` printed."
+            raise RefusalError(403, "wrong-host", "This is not cuberig's address.", hint)
         # The page's own files hold no secret and do nothing.
         if not path.startswith(API):
             return
@@ -54,8 +54,8 @@ class Access:
             raise RefusalError(403, "wrong-origin", "Only cuberig's own page may call this server.")
         given = headers.get("authorization", "").encode()
         if self.token and not secrets.compare_digest(given, f"Bearer {self.token}".encode()):
-            message = "This page needs its token. Open the whole address that `cuberig ui` printed."
-            raise RefusalError(401, "wrong-token", message)
+            hint = "Open the whole address that `cuberig ui` printed."
+            raise RefusalError(401, "wrong-token", "This page needs its token.", hint)
 
     def _knows(self, host: str) -> bool:
         """A site can point a name of its own at this computer, but cannot own a bare address."""

@@ -16,7 +16,7 @@ from cuberig.web.calls import Json, RefusalError, error_json
 # A job that no page has asked about for this long is stopped, which frees the port and motors.
 ABANDONED_SECONDS = 600.0
 _MOST_LOG_LINES = 1000
-_GLANCE_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 T = TypeVar("T")
 
@@ -85,6 +85,9 @@ class RigJob(JobListener, ABC):
             self._log.append(f"{direction} {line}")
             self._logged += 1
 
+    def simulated(self, request: str) -> None:
+        self.traffic("#", request)
+
     def confirm(self, request: str, needs_hands: bool) -> bool:
         # Every request has someone's hands near the rig, whether or not the cube depends on them.
         return self.ask(request, {"Done, go on": True}, needs_hands=True)
@@ -94,7 +97,7 @@ class RigJob(JobListener, ABC):
         with self._changed:
             self._question = Question(secrets.token_hex(8), text, tuple(choices), needs_hands)
             while self._question and not self.cancel.is_cancelled:
-                self._changed.wait(_GLANCE_SECONDS)
+                self._changed.wait(_POLL_SECONDS)
             self._question = None
         self.cancel.check()
         return choices[self._answer]
@@ -103,8 +106,8 @@ class RigJob(JobListener, ABC):
         with self._changed:
             asked = self._question
             if not asked or asked.id != question or choice not in asked.choices:
-                message = "That question is over. Read the one that is shown now."
-                raise RefusalError(409, "stale-question", message)
+                hint = "Read the one that is shown now."
+                raise RefusalError(409, "stale-question", "That question is over.", hint)
             self._answer, self._question, self._notice = choice, None, ""
             self._changed.notify_all()
 
@@ -140,8 +143,8 @@ class JobRunner:
 
     def require_free(self) -> None:
         if self._closed or (self.job and not self.job.outcome):
-            message = "The rig is in use, perhaps from another tab. Let that finish, or press Stop."
-            raise RefusalError(409, "rig-busy", message)
+            cause = "The rig is in use, perhaps from another tab."
+            raise RefusalError(409, "rig-busy", cause, "Let that finish, or press Stop.")
 
     def start(self, make_job: Callable[[], RigJob]) -> None:
         with self._lock:

@@ -1,16 +1,11 @@
 """A run and a calibration, as pages follow them."""
 
-from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
-from cuberig.common.errors import RigError
 from cuberig.pipeline.calibrate import Calibration, Guide
-from cuberig.pipeline.cameras import with_cameras
 from cuberig.pipeline.listener import Phase
-from cuberig.pipeline.run import Job, run_job
-from cuberig.robot.config.joints import Joint
-from cuberig.robot.mechanisms.base import Action
+from cuberig.pipeline.run import RunRequest, run
+from cuberig.robot.motion import Action, Joint
 from cuberig.robot.planning.planner import MotionPlan
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Moves, format_moves
@@ -39,26 +34,19 @@ def plan_json(plan: MotionPlan) -> Json:
 class RigRun(RigJob):
     kind = "run"
 
-    def __init__(self, rig_name: str, job: Job, cameras: Sequence[str]) -> None:
-        super().__init__(rig_name, job.port)
-        self._job = job
-        self._cameras = cameras
+    def __init__(self, rig_name: str, request: RunRequest) -> None:
+        super().__init__(rig_name, request.port)
+        self._request = request
         self._phase = Phase.PLANNING
         self._pausing = self._at_rest = False
-        self._plan = job.plan
+        self._plan = request.plan
         self._done = 0
-        self._cube = job.cube
+        self._cube = request.cube
         self._lying = UPRIGHT
         self._made: list[tuple[Cube | None, Action]] = []
 
     def work(self) -> str:
-        job = self._job
-        with with_cameras(job, self._cameras) if self._cameras else nullcontext(job) as job:
-            result = run_job(job, self)
-        if not result.solved:
-            advice = "Check the rig's grip and directions by calibrating it."
-            raise RigError("not-solved", f"{result.verdict} {advice}")
-        return result.verdict
+        return run(self._request, self).verdict()
 
     def pause(self, wanted: bool) -> None:
         self._pausing, self._notice = wanted, ""
@@ -138,9 +126,9 @@ class RigCalibration(RigJob, Guide):
         self._calibration.run(self.port, self)
         return f"Every motor is calibrated, and saved in {self._calibration.path}."
 
-    def began(self, part: Joint) -> None:
-        parts = [each.table for each in self._calibration.rig.joints]
-        self._activity = f"Motor {parts.index(part.table) + 1} of {len(parts)}: {part.table}"
+    def began(self, joint: Joint) -> None:
+        joints = [each.name for each in self._calibration.rig.joints]
+        self._activity = f"Motor {joints.index(joint.name) + 1} of {len(joints)}: {joint.name}"
 
     def watch(self) -> None:
         self.ask("Watch this motor: it is about to turn.", {"Turn it": None})

@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from threading import Lock
-from typing import Annotated, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 from PIL import Image
 from pydantic import Field
 from starlette.routing import BaseRoute
 
-from cuberig.common.errors import CameraError
+from cuberig.pipeline.live import watch
 from cuberig.vision.frame import Floats, Frame, resized
+from cuberig.vision.scanner import Scanner
 from cuberig.vision.sources.images import read_picture
-from cuberig.vision.sources.video import VideoSource
+from cuberig.vision.stack.scanner import StackScanner
 from cuberig.web.calls import Arguments, Json, Reporter, long_call, picture_call, quick_call
 from cuberig.web.choices import checked_camera
 
@@ -25,20 +26,22 @@ _PREVIEW_PIXELS = 640
 
 
 class FrameResult(NamedTuple):
-    """The corners of each face in a picture. `finished` says that no more frames are needed."""
+    """The corners of each face in a picture."""
 
     outlines: Sequence[Floats]
     steadiness: float = 1
-    finished: bool = False
     advice: str = ""
 
 
 class PageScan(ABC):
-    @abstractmethod
-    def update(self, frame: Frame) -> FrameResult: ...
+    scanner: Scanner | StackScanner
 
     @abstractmethod
-    def add_photo(self, picture: Frame, name: str) -> FrameResult: ...
+    def describe(self, tracked: Any) -> FrameResult:
+        """`tracked` is what the scanner's `update` made of a frame."""
+
+    @abstractmethod
+    def add_photo(self, picture: Frame, name: str, first: bool) -> FrameResult: ...
 
     @abstractmethod
     def json(self) -> Json:
@@ -56,7 +59,10 @@ G = TypeVar("G", bound=OfScan)
 
 
 class _Photo(OfScan):
+    """`first` marks the first of the photos that were chosen together."""
+
     name: Annotated[str, Field(max_length=300)]
+    first: bool = False
 
 
 class _Camera(OfScan):
@@ -101,31 +107,37 @@ class Scans(Generic[S]):
     def _photo(self, given: _Photo, data: bytes) -> Json:
         picture, _ = read_picture(BytesIO(data), given.name)
         with self._using(given) as scan:
-            news = _news(scan, picture, scan.add_photo(picture, given.name))
+            news = _news(scan, picture, scan.add_photo(picture, given.name, given.first))
         return {**news, "picture": _preview(picture)}
 
     def _frame(self, given: OfScan, data: bytes) -> Json:
-        return self._seen(given, read_picture(BytesIO(data), "The camera's picture")[0])
+        frame, _ = read_picture(BytesIO(data), "The camera's picture")
+        with self._using(given) as scan:
+            return _frame_news(scan, frame, scan.scanner.update(frame))
 
     def _camera(self, given: _Camera, reporter: Reporter) -> Json:
-        with VideoSource(checked_camera(given.source)) as webcam:
-            for frame in webcam.frames():
-                news = {**self._seen(given, frame), "picture": _preview(frame)}
-                if news["finished"]:
-                    return news
+        news: dict[str, object] = {}
+
+        def on_frame(frame: Frame, tracked: Any) -> None:
+            news.update(_frame_news(scan, frame, tracked), picture=_preview(frame))
+            if not news["finished"]:
                 reporter.offer(**news)
-        raise CameraError("camera-lost", "The camera has stopped. Start it again.")
 
-    def _seen(self, given: OfScan, frame: Frame) -> Json:
         with self._using(given) as scan:
-            return _news(scan, frame, scan.update(frame))
+            scanner = scan.scanner
+        watch(scanner, checked_camera(given.source), reporter, 0, on_frame, self._lock)
+        return news
 
 
-def _news(scan: PageScan, picture: Frame, sight: FrameResult) -> Json:
+def _frame_news(scan: PageScan, frame: Frame, tracked: Any) -> Json:
+    return {**_news(scan, frame, scan.describe(tracked)), "finished": scan.scanner.is_finished}
+
+
+def _news(scan: PageScan, picture: Frame, result: FrameResult) -> Json:
     """Corners go as shares of the width and height, so the page may draw at any size."""
     height, width = picture.shape[:2]
-    outlines = [(corners / (width, height)).round(4).tolist() for corners in sight.outlines]
-    return {**sight._asdict(), "outlines": outlines, "report": scan.json()}
+    outlines = [(corners / (width, height)).round(4).tolist() for corners in result.outlines]
+    return {**result._asdict(), "outlines": outlines, "report": scan.json()}
 
 
 def _preview(picture: Frame) -> str:

@@ -13,7 +13,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from cuberig.common.errors import InputError
+from cuberig.common.errors import InputError, Remedy
 from cuberig.web.choices import RigChoices
 from cuberig.web.guards import Access, Guard
 from cuberig.web.jobs import JobRunner
@@ -37,8 +37,8 @@ def listen(host: str, port: int | None) -> socket.socket:
             return listen(host, 0)
         raise InputError(
             "cannot-listen",
-            f"Cannot listen on {host}, port {port}: {getattr(error, 'strerror', None) or error}. "
-            "Choose another --http-port, and a --host that is an address of this computer.",
+            f"Cannot listen on {host}, port {port}: {getattr(error, 'strerror', None) or error}.",
+            hint=Remedy.CHOOSE_ADDRESS,
         ) from error
 
 

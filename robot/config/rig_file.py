@@ -2,19 +2,22 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
+from pkgutil import resolve_name
 from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from cuberig.common.errors import InputError
-from cuberig.common.files import decode, is_there, read_text
+from cuberig.common.files import is_there, read_text
 from cuberig.common.words import did_you_mean, listed
-from cuberig.robot.config.schema import Settings
+from cuberig.robot.config.schema import WIRING
+from cuberig.robot.controllers.base import Controller
+from cuberig.robot.controllers.registry import CONTROLLERS
 from cuberig.robot.mechanisms.base import FORMAT, Rig
 from cuberig.robot.mechanisms.external import ExternalRig
 from cuberig.robot.mechanisms.flip import FlipRig
@@ -30,7 +33,10 @@ MECHANISMS: dict[str, type[Rig]] = {
 _MOST_BYTES = 100_000
 # Those inside a string or a comment are meant.
 _CURLY_QUOTE = re.compile(r"""(?P<kept>"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)|[\u201c\u201d]""")
+_UNSHOWN = ("[key]", WIRING)
 _SHIPPED = files("cuberig.configs")
+
+T = TypeVar("T")
 
 
 class RigFileError(InputError):
@@ -40,9 +46,7 @@ class RigFileError(InputError):
             f"Cannot use the rig file {source}:",
             *(f"- {problem}" for problem in self.problems),
         ]
-        super().__init__(
-            "bad-rig-file", "\n".join([*lines, "Correct it and run the command again."])
-        )
+        super().__init__("bad-rig-file", "\n".join(lines), hint="Correct it and try again.")
 
 
 def shipped_rigs() -> list[str]:
@@ -54,13 +58,14 @@ def shipped_rigs() -> list[str]:
 def rig_text(name_or_path: str | Path) -> str:
     """The text of a shipped rig, given its name, or of any rig file, given its path."""
     if name_or_path in shipped_rigs():
-        return decode((_SHIPPED / f"{name_or_path}.toml").read_bytes(), str(name_or_path))
+        return (_SHIPPED / f"{name_or_path}.toml").read_text("utf-8")
     path = Path(name_or_path)
     if path.name == str(name_or_path) and not path.suffix and not is_there(path):
         known = [*shipped_rigs(), *(file.name for file in Path().glob("*.toml"))]
         raise InputError(
             "unknown-rig",
-            f"There is no rig called {path.name!r}. Choose {listed(shipped_rigs(), 'or')}, or give "
+            f"There is no rig called {path.name!r}.",
+            hint=f"Choose {listed(shipped_rigs(), 'or')}, or give "
             f"the path of a rig file.{did_you_mean(path.name, known)}",
         )
     return _as_typed(read_text(path, _MOST_BYTES))
@@ -80,23 +85,28 @@ def load_rig(name_or_path: str | Path) -> Rig:
 def parse_rig(text: str, source: str) -> Rig:
     """`source` names the file in errors, and the rig too if it has no name of its own."""
     table = _read_toml(text, source)
-    version, mechanism = table.get("format"), table.get("mechanism")
+    version = table.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise RigFileError(source, [f"format {version} needs a newer cuberig; upgrade to use it"])
     if version != FORMAT:
         found = "" if version is None else f"format is {version!r}, but "
         raise RigFileError(source, [f"{found}it must start with the line: format = {FORMAT}"])
-    if not isinstance(mechanism, str) or mechanism not in MECHANISMS:
-        found = "" if mechanism is None else f", not {mechanism!r}"
-        choices = listed(map(repr, MECHANISMS), "or")
-        raise RigFileError(source, [f"mechanism must be {choices}{found}"])
-    model = MECHANISMS[mechanism]
+    model = _chosen(MECHANISMS, table.get("mechanism"), "mechanism", source)
+    keys = table.get("controller")
+    kind = (keys if isinstance(keys, dict) else {}).get("kind", model.default_controller)
+    controller = resolve_name(_chosen(CONTROLLERS, kind, "controller.kind", source))
     try:
-        return model.model_validate({"name": Path(source).stem} | table)
+        return model.model_validate({"name": Path(source).stem} | table, context=controller)
     except ValidationError as error:
-        raise RigFileError(
-            source, (_in_words(problem, model) for problem in error.errors())
-        ) from error
+        problems = (_in_words(problem, model, controller) for problem in error.errors())
+        raise RigFileError(source, problems) from error
+
+
+def _chosen(choices: Mapping[str, T], name: object, key: str, source: str) -> T:
+    if isinstance(name, str) and name in choices:
+        return choices[name]
+    found = "" if name is None else f", not {name!r}"
+    raise RigFileError(source, [f"{key} must be {listed(map(repr, choices), 'or')}{found}"])
 
 
 def _read_toml(text: str, source: str) -> dict[str, Any]:
@@ -113,31 +123,29 @@ def _read_toml(text: str, source: str) -> dict[str, Any]:
     return table
 
 
-def _in_words(problem: ErrorDetails, model: type[Settings]) -> str:
+def _in_words(problem: ErrorDetails, model: type[Rig], controller: type[Controller]) -> str:
     # People count a list's items from 1.
-    path = [str(p + 1) if isinstance(p, int) else p for p in problem["loc"] if p != "[key]"]
+    path = [str(p + 1) if isinstance(p, int) else p for p in problem["loc"] if p not in _UNSHOWN]
     key = ".".join(path)
     match problem["type"]:
         case "extra_forbidden":
-            return f"{key} is not a setting.{did_you_mean(path[-1], _keys(model, path[:-1]))}"
+            known = _keys(model, controller, path[:-1])
+            return f"{key} is not a setting.{did_you_mean(path[-1], known)}"
         case "missing":
             return f"{key} is missing"
         case "model_type":
             return f"{key} must be a table, [{key}]"
         case "list_type" if isinstance(problem["input"], dict):
             return f"{key} takes double brackets, [[{key}]], once for each"
-        case "int_type" if key.endswith("pin"):
-            return (
-                f"{key} is {problem['input']!r}, but it should be a number; A0 is 14 on an Uno or "
-                "Nano, and 54 on a Mega"
-            )
         case "value_error":
             return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
     return f"{key} is {problem['input']!r}, but {problem['msg'].replace('Input', 'it', 1)}"
 
 
-def _keys(model: Any, path: list[str]) -> list[str]:
+def _keys(model: Any, controller: type[Controller], path: list[str]) -> list[str]:
     """The settings that the table at this path may have."""
+    if path in (["controller"], ["sketch"]):
+        return list(controller.model_fields)
     for key in path:
         if get_origin(model) in (dict, list):
             model = get_args(model)[-1]
@@ -145,4 +153,7 @@ def _keys(model: Any, path: list[str]) -> list[str]:
             model = model.model_fields[key].annotation
         if isinstance(model, UnionType):
             model = get_args(model)[0]
-    return list(model.model_fields)
+    fields = dict(model.model_fields)
+    if fields.pop("wiring", None):
+        fields |= getattr(controller, f"{model.motor_kind}_wiring").model_fields
+    return [getattr(field.validation_alias, "choices", [key])[0] for key, field in fields.items()]

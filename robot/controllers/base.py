@@ -1,34 +1,107 @@
-"""How another thread pauses or stops a rig."""
+"""The controller seam: how joint targets reach motors."""
 
-import time
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Annotated, ClassVar
 
-from cuberig.common.progress import Listener
+from pydantic import Field
 
-_GLANCE_SECONDS = 0.05
-_GLANCES_PER_CHECK = 20
-
-
-class Control(Listener):
-    """A running job asks these several times a second, on its own thread."""
-
-    def should_pause(self) -> bool:
-        """While this is true, the rig finishes the action in hand and starts no other."""
-        return False
-
-    def paused(self, at_rest: bool) -> None:
-        """The rig has come to rest for a pause, or is going on again."""
+from cuberig.common.errors import InputError, Remedy, RigError
+from cuberig.common.words import listed
+from cuberig.robot.config.schema import Settings, Side
+from cuberig.robot.controllers.driver import Driver, RigListener
+from cuberig.robot.controllers.ports import open_port, usb_ports
+from cuberig.robot.controllers.transport import LineTransport
+from cuberig.robot.motion import Joint, Segment
+from cuberig.robot.sim.faults import Faults
+from cuberig.robot.sim.mechanism import SimMechanism
+from cuberig.robot.sim.port import SimDevice, SimPort
 
 
-def sit_out_pause(control: Control, check_link: Callable[[], object]) -> None:
-    """Wait with the rig at rest, checking about once a second that the board is still there."""
-    control.paused(True)
-    glances = 0
-    while control.should_pause():
-        control.cancel.check()
-        time.sleep(_GLANCE_SECONDS)
-        glances += 1
-        if glances % _GLANCES_PER_CHECK == 0:
-            check_link()
-    control.cancel.check()
-    control.paused(False)
+class Controller(Settings):
+    """A rig file's [controller] table. A subclass's fields are the table's other keys."""
+
+    kind: str | None = None
+
+    # The keys that it reads in each joint's table. None if it cannot drive that kind of motor.
+    servo_wiring: ClassVar[type[Settings] | None] = None
+    stepper_wiring: ClassVar[type[Settings] | None] = None
+    # The USB ports of these makers are probed when the port is "auto".
+    usb_vendors: ClassVar[Collection[int]] = ()
+
+    def check(self, joints: Sequence[Joint]) -> None:
+        """Raise ValueError, naming the keys, for wiring or motor settings that it cannot use."""
+
+    def can_make(self, segment: Segment, joints: Sequence[Joint]) -> bool:
+        """Whether these steppers can start together. If not, the planner turns them in turn."""
+        return True
+
+    @abstractmethod
+    def open(self, port: str, listener: RigListener) -> AbstractContextManager[Driver]:
+        """Connect to the real thing."""
+
+    @abstractmethod
+    def simulate(
+        self, mechanism: SimMechanism, faults: Faults, listener: RigListener
+    ) -> AbstractContextManager[Driver]:
+        """The same driver, connected to a simulated twin that moves the `mechanism`."""
+
+    def probe(self, port: str) -> object | None:
+        """What one of its kind on this port says of itself, or None. Nothing may move."""
+        return None
+
+    def find_port(self) -> str:
+        """The one port that passes the probe. Other makers' ports are not even opened."""
+        if not self.usb_vendors:
+            cause = "This rig's controller cannot be recognised."
+            raise InputError("usage", cause, hint=Remedy.NAME_PORT)
+        found, failures = [], []
+        for port in usb_ports():
+            try:
+                if port.vendor in self.usb_vendors and self.probe(port.device):
+                    found.append(port.device)
+            except RigError as error:
+                failures.append(error.message)
+        if len(found) > 1:
+            cause = f"There are boards on {listed(found)}."
+            raise RigError("many-boards", cause, hint=Remedy.NAME_PORT)
+        if not found:
+            absence = RigError("no-board", "No board for this rig answered on any USB port.")
+            raise absence.add_hints(*failures, "`cuberig doctor` lists them.", Remedy.NAME_PORT)
+        return found[0]
+
+
+class SerialController(Controller):
+    """One that is on a serial port. A subclass gives both ends of the wire."""
+
+    baud: Annotated[int, Field(ge=300, le=2_000_000)] = 115_200
+
+    @abstractmethod
+    def driver(self, transport: LineTransport, listener: RigListener) -> Driver:
+        """The host's end."""
+
+    @abstractmethod
+    def twin(self, mechanism: SimMechanism) -> SimDevice:
+        """The far end, simulated. It may learn of a run only from the bytes that it receives."""
+
+    @contextmanager
+    def open(self, port: str, listener: RigListener) -> Iterator[Driver]:
+        with open_port(port, self.baud) as opened:
+            yield self.driver(LineTransport(opened, listener.trace), listener)
+
+    @contextmanager
+    def simulate(
+        self, mechanism: SimMechanism, faults: Faults, listener: RigListener
+    ) -> Iterator[Driver]:
+        twin = self.twin(mechanism)
+        with SimPort(twin, self.baud, faults) as port:
+            yield self.driver(LineTransport(port, listener.trace, lambda: twin.now), listener)
+
+
+class TurnController(Controller):
+    """One that has no joints: it is sent an action's `moves`, and looks after its own motors."""
+
+    turn_seconds: Annotated[float, Field(gt=0, le=600)] = 0.5
+    half_turns: bool = True
+    undriven_face: Side | None = None

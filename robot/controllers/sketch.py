@@ -1,30 +1,55 @@
-"""Drive a builder's own sketch: one move a line, then wait for its reply."""
+"""A builder's own sketch, which takes one face turn a line and replies when it is made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from math import inf
+from typing import Annotated, Literal
 
-from cuberig.common.cancel import INTERRUPTIONS
-from cuberig.common.errors import HaltedError, RigError
-from cuberig.robot.config.joints import Joint
-from cuberig.robot.controllers.base import Control, sit_out_pause
-from cuberig.robot.controllers.firmware.driver import OnProgress
+from pydantic import Field
+
+from cuberig.common.errors import RigError
+from cuberig.robot.config.schema import Seconds
+from cuberig.robot.controllers.base import SerialController, TurnController
+from cuberig.robot.controllers.driver import RigListener, SequentialDriver
 from cuberig.robot.controllers.transport import LineTransport, restarted
-from cuberig.robot.mechanisms.base import Action
-from cuberig.robot.mechanisms.external import Sketch
+from cuberig.robot.motion import Action, Joint
+from cuberig.robot.sim.mechanism import SimMechanism
+from cuberig.robot.sim.port import SimDevice
 from cuberig.solver.model.moves import Move
+from cuberig.solver.parsing.notation import parse_moves
+
+Reply = Annotated[str, Field(pattern=r"^\S([^\r\n]*\S)?$")]
 
 
-class SketchDriver:
+class SketchController(SerialController, TurnController):
+    """In `reply`, {move} stands for the move that was sent."""
+
+    line_end: Literal["\n", "\r", "\r\n"] = "\n"
+    greeting: Reply | None = None
+    reply: Reply
+    boot_seconds: Seconds = 2.5
+    timeout_seconds: Annotated[float, Field(gt=0, le=600)] = 10
+
+    def reply_to(self, move: Move) -> str:
+        return self.reply.replace("{move}", str(move))
+
+    def driver(self, transport: LineTransport, listener: RigListener) -> "SketchDriver":
+        return SketchDriver(self, transport, listener)
+
+    def twin(self, mechanism: SimMechanism) -> "SimSketch":
+        return SimSketch(self, mechanism)
+
+
+class SketchDriver(SequentialDriver):
     """Such a sketch cannot tell a repeat from a new move, so nothing is ever sent twice."""
 
     def __init__(
-        self, transport: LineTransport, sketch: Sketch, clock: Callable[[], float], control: Control
+        self, sketch: SketchController, transport: LineTransport, listener: RigListener
     ) -> None:
-        self._transport = transport
+        super().__init__(listener, transport.clock)
         self._sketch = sketch
-        self._clock = clock
-        self._control = control
+        self._transport = transport
 
-    def start(self, parts: Sequence[Joint]) -> None:
+    def start(self, joints: Sequence[Joint]) -> None:
         greeting = self._sketch.greeting
         # A reset can leave noise in front of the greeting.
         heard = self._transport.greeting(
@@ -33,57 +58,36 @@ class SketchDriver:
         if greeting and not heard:
             raise RigError(
                 "no-greeting",
-                f"{self._transport.name} did not say {greeting!r}. Check the port, and "
-                "sketch.baud, sketch.greeting and sketch.boot_seconds in the rig file.",
+                f"{self._transport.name} did not say {greeting!r}.",
+                hint="Check the port, and sketch.baud, sketch.greeting and sketch.boot_seconds in "
+                "the rig file.",
             )
 
     def release(self) -> None:
         """The sketch looks after its own motors."""
 
-    def perform(self, actions: Sequence[Action], on_progress: OnProgress) -> float:
-        began, done, started = self._clock(), 0, 0
-        try:
-            for action in actions:
-                if self._control.should_pause():
-                    rested_at = self._clock()
-                    sit_out_pause(self._control, self._drain)
-                    began += self._clock() - rested_at
-                self._control.cancel.check()
-                started += 1
-                on_progress(done, started)
-                for move in action.moves:
-                    self._make(move)
-                if not action.moves:
-                    self._hears(None, action.seconds)
-                done += 1
-                on_progress(done, started)
-        except INTERRUPTIONS as interrupt:
-            message = "Stopped." + " The sketch will finish the move that it has." * (
-                started > done
-            )
-            raise HaltedError(RigError("stopped", message), done, started) from interrupt
-        except RigError as error:
-            raise HaltedError(error, done, started) from error
-        return round(self._clock() - began, 3)
-
-    def _make(self, move: Move) -> None:
+    def make(self, action: Action) -> None:
         sketch = self._sketch
-        self._drain()
-        self._transport.write(f"{move}{sketch.line_end}".encode())
-        if not self._hears(sketch.reply_to(move), sketch.timeout_seconds):
-            raise RigError(
-                "no-reply",
-                f"The sketch did not answer {move} with {sketch.reply_to(move)!r} within "
-                f"{sketch.timeout_seconds:g} s. Check sketch.reply in the rig file.",
-            )
+        for move in action.moves:
+            # Nothing that was said before a move is sent can be the reply to it.
+            self.check_link()
+            self._transport.write(f"{move}{sketch.line_end}".encode())
+            if not self._hears(sketch.reply_to(move), sketch.timeout_seconds):
+                raise RigError(
+                    "no-reply",
+                    f"The sketch did not answer {move} with {sketch.reply_to(move)!r} within "
+                    f"{sketch.timeout_seconds:g} s.",
+                    hint="Check sketch.reply in the rig file.",
+                )
+        if not action.moves:
+            self._hears(None, action.seconds)
 
-    def _drain(self) -> None:
-        """Nothing said before a move is sent can be the reply to it."""
+    def check_link(self) -> None:
         if any(_text(line) == self._sketch.greeting for line in self._transport.drain()):
             raise restarted()
 
     def _hears(self, reply: str | None, seconds: float) -> bool:
-        for text in map(_text, self._transport.lines(seconds, self._control.cancel.check)):
+        for text in map(_text, self._transport.lines(seconds, self.listener.cancel.check)):
             if text == reply:
                 return True
             if text == self._sketch.greeting:
@@ -93,3 +97,39 @@ class SketchDriver:
 
 def _text(line: bytes) -> str:
     return line.decode(errors="replace").strip()
+
+
+class SimSketch(SimDevice):
+    """It ignores what it cannot read, and any move that comes while it is busy."""
+
+    def __init__(self, sketch: SketchController, mechanism: SimMechanism) -> None:
+        super().__init__()
+        self._sketch = sketch
+        self._mechanism = mechanism
+        self.reset()
+
+    def reset(self) -> None:
+        self._incoming = b""
+        self._move_in_hand: Move | None = None
+        self._busy_until = self.now + self._sketch.boot_seconds / 2
+
+    def receive(self, data: bytes) -> None:
+        self._incoming += data
+        line, end, rest = self._incoming.partition(self._sketch.line_end.encode())
+        if end:
+            self._incoming = rest
+            try:
+                [move] = parse_moves(line.decode())
+            except ValueError:
+                return
+            if self._busy_until == inf and move.face != self._sketch.undriven_face:
+                self._move_in_hand, self._busy_until = move, self.now + self._sketch.turn_seconds
+
+    def run_until(self, end: float) -> None:
+        self.now = min(end, self._busy_until)
+        if self.now == self._busy_until:
+            move, self._move_in_hand, self._busy_until = self._move_in_hand, None, inf
+            if move:
+                self._mechanism.drive({move.face: move.quarters})
+            if said := self._sketch.reply_to(move) if move else self._sketch.greeting:
+                self.output += f"{said}\r\n".encode()

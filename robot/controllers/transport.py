@@ -8,6 +8,7 @@ import serial
 
 from cuberig.common.errors import RigError
 from cuberig.robot.controllers.ports import PORT_FAILURES, READ_SECONDS
+from cuberig.robot.sim.port import SimPort
 
 _LONGEST_UNFINISHED_LINE = 1000
 _LONGEST_DRAIN_SECONDS = 1.0
@@ -21,8 +22,16 @@ Poll = Callable[[], None] | None
 
 
 class LineTransport:
-    def __init__(self, port: serial.Serial, trace: Trace | None = None) -> None:
+    """`clock` gives seconds. On a simulated port they pass only while the host reads."""
+
+    def __init__(
+        self,
+        port: serial.Serial | SimPort,
+        trace: Trace | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self.name = port.port
+        self.clock = clock
         self._port = port
         self._trace = trace
         self._unread = b""
@@ -47,6 +56,11 @@ class LineTransport:
                 heard = self._read()
             # After the deadline comes one last read, however much a wrong device has to say.
             quiet = seconds if late else quiet + (0 if heard else READ_SECONDS)
+
+    def wait(self, seconds: float, poll: Poll = None) -> None:
+        """Let this time pass, up to one read longer, and ignore whatever comes in."""
+        for _ in self.lines(seconds, poll):
+            pass
 
     def greeting(self, seconds: float, matches: Callable[[bytes], object]) -> bytes | None:
         """Wait, on a port that has just been opened, until the board has started and said so.
@@ -93,12 +107,14 @@ def _guarded() -> Iterator[None]:
     try:
         yield
     except PORT_FAILURES as error:
-        raise RigError("link-lost", f"The port failed ({error}). Check the cable.") from error
+        raise RigError(
+            "link-lost", f"The port failed ({error}).", hint="Check the cable."
+        ) from error
 
 
 def restarted() -> RigError:
     return RigError(
         "board-reset",
-        "The board restarted. Motors that draw on its USB power can cause this: give them a "
-        "supply of their own.",
+        "The board restarted.",
+        hint="Motors that draw on its USB power can cause this: give them a supply of their own.",
     )

@@ -3,54 +3,53 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from cuberig.robot.config.camera_mount import MOST_CAMERAS, CameraMount
-from cuberig.robot.config.joints import Joint, check_pins
-from cuberig.robot.config.motors import Actuators, Segment
-from cuberig.robot.config.schema import Settings, milliseconds
+from cuberig.robot.config.schema import Settings
+from cuberig.robot.controllers.base import Controller
+from cuberig.robot.motion import Action, Joint, Pose, Segment, Servo, Stepper
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import Moves
 
 FORMAT = 1
 
-# Where the actuators are. Each mechanism has its own hashable kind, which only it looks into.
-Pose: TypeAlias = Any
-
-
-class Action(NamedTuple):
-    """One thing a rig can do. `moves` is its effect on the cube, seen from the rig's front."""
-
-    name: str
-    moves: Moves
-    segments: tuple[Segment, ...]
-    seconds: float
-    pose: Pose
-
 
 class Rig(Settings):
+    """A whole rig file. Its controller's class is the context of the validation."""
+
+    default_controller: ClassVar[str] = "firmware"
+
     format: int
     mechanism: str
     name: str = Field(min_length=1)
     front: str = "the front of the rig"
+    controller: Controller = Field(default={}, validate_default=True)
     camera: CameraMount | None = None
     cameras: list[CameraMount] = Field(default_factory=list, max_length=MOST_CAMERAS)
 
+    @field_validator("controller", mode="plain")
+    @classmethod
+    def _read_controller(cls, table: object, info: ValidationInfo) -> Controller:
+        assert info.context is not None
+        controller: Controller = info.context.model_validate(table)
+        return controller
+
     @model_validator(mode="after")
-    def _pins_differ(self) -> Self:
-        check_pins(self.joints)
+    def _controller_can_drive_it(self) -> Self:
+        self.controller.check(self.joints)
         return self
 
     @property
     @abstractmethod
     def joints(self) -> tuple[Joint, ...]:
-        """The motors, in an order that is safe for calibrating them."""
+        """In an order that is safe for calibrating them."""
 
     @cached_property
-    def actuators(self) -> Actuators:
-        return {part.channel: part.actuator for part in self.joints}
+    def _motors(self) -> Mapping[str, Servo | Stepper]:
+        return {joint.name: joint.motor for joint in self.joints}
 
     @property
     def home(self) -> Pose:
@@ -97,7 +96,7 @@ class Rig(Settings):
         return max((c.settle_seconds for c in (self.camera, *self.cameras) if c), default=0)
 
     def _camera_wait(self) -> Segment:
-        return Segment((), milliseconds(self.camera_seconds))
+        return Segment.of({}, self.camera_seconds)
 
     def _action(
         self,
@@ -108,9 +107,9 @@ class Rig(Settings):
         pulses: Mapping[str, int] | None = None,
     ) -> Action:
         """An action, timed from its segments and the servos' `pulses` before it."""
-        segments, pulses, actuators = tuple(segments), dict(pulses or {}), self.actuators
+        segments, pulses = tuple(segments), dict(pulses or {})
         seconds = 0.0
         for segment in segments:
-            seconds += segment.travel_seconds(actuators, pulses) + segment.settle_ms / 1000
+            seconds += segment.seconds(self._motors, pulses)
             pulses.update(segment.targets)
         return Action(name, moves, segments, seconds, pose)

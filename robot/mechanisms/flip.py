@@ -12,23 +12,20 @@ from typing import NamedTuple, Self
 from pydantic import model_validator
 
 from cuberig.robot.config.joints import (
-    HOMING_SECONDS,
     Drive,
-    Joint,
-    Motor,
     Pulse,
     RotaryServo,
     ServoSettings,
+    StepperSettings,
     is_in_order,
-    servo_segment,
 )
-from cuberig.robot.config.motors import Segment
 from cuberig.robot.config.schema import Seconds, Settings
-from cuberig.robot.mechanisms.base import Action, Rig
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.motion import HOMING_SECONDS, Action, Joint, Segment
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import Moves, rotation, turn
 
-_LID, _HOLDER, _TURNTABLE = "s0", "s1", "m0"
+LID, HOLDER, TURNTABLE = "lid", "holder", "turntable"
 
 
 class Lid(StrEnum):
@@ -61,29 +58,32 @@ class LidSettings(ServoSettings):
     regrip: bool = False
 
     @model_validator(mode="after")
-    def _stops_are_in_order(self) -> Self:
+    def _positions_are_in_order(self) -> Self:
         reading = [self.read_us] if self.read_us else []
         lifts = is_in_order(self.closed_us, self.open_us, *reading, self.flip_us)
         pushes = is_in_order(*reading, self.open_us, self.closed_us, self.flip_us)
         if not lifts and not pushes:
             raise ValueError(
-                "the stops must rise or fall in the order closed, open, read, flip "
+                "the positions must rise or fall in the order closed, open, read, flip "
                 "or, for an arm that pushes, read, open, closed, flip"
             )
         return self
 
     @property
-    def stops(self) -> dict[Lid, int]:
-        return {stop: pulse for stop in Lid if (pulse := getattr(self, f"{stop}_us"))}
+    def positions(self) -> dict[Lid, int]:
+        return {position: pulse for position in Lid if (pulse := getattr(self, f"{position}_us"))}
 
     @property
-    def part(self) -> Joint:
-        stops = {f"{stop}_us": (pulse, _MEANINGS[stop]) for stop, pulse in self.stops.items()}
-        return Joint("lid", _LID, self.servo(self.stops.values()), stops)
+    def joint(self) -> Joint:
+        positions = {
+            f"{position}_us": (pulse, _MEANINGS[position])
+            for position, pulse in self.positions.items()
+        }
+        return Joint(LID, self.servo(self.positions.values()), self.wiring, positions)
 
 
-class Turntable(Motor, Drive):
-    """A holder on a stepper, which has no end stops. Its steps are per turn of the table."""
+class Turntable(StepperSettings, Drive):
+    """A holder on a stepper, which has no end positions. Its steps are per turn of the table."""
 
 
 class FlipTimings(Settings):
@@ -120,12 +120,12 @@ class FlipRig(Rig):
 
     @property
     def joints(self) -> tuple[Joint, ...]:
-        parts = [self.lid.part]
+        joints = [self.lid.joint]
         if self.holder:
-            parts.append(self.holder.part("holder", _HOLDER, "below"))
+            joints.append(self.holder.joint(HOLDER, "below"))
         if self.turntable:
-            parts.append(self.turntable.part(self.turntable, "turntable", _TURNTABLE, "below"))
-        return tuple(parts)
+            joints.append(self.turntable.joint(self.turntable, TURNTABLE, "below"))
+        return tuple(joints)
 
     @property
     def home(self) -> FlipPose:
@@ -140,46 +140,48 @@ class FlipRig(Rig):
 
     def actions(self, pose: FlipPose) -> Iterator[Action]:
         # The flipper has to come back before it can tip the cube again.
-        nearer = min(Lid.OPEN, Lid.CLOSED, key=lambda s: abs(self.lid.stops[s] - self.lid.flip_us))
+        nearer = min(
+            Lid.OPEN, Lid.CLOSED, key=lambda s: abs(self.lid.positions[s] - self.lid.flip_us)
+        )
         lifts = (nearer, Lid.FLIP) if pose.lid is Lid.FLIP else (Lid.FLIP,)
         yield self._moving(pose, "flip", (rotation(Face.L, 1),), lifts)
-        for quarters, stop, spin, twist in self._holder_moves(pose.holder):
+        for quarters, position, spin, twist in self._holder_moves(pose.holder):
             moves = (rotation(Face.D, quarters),)
-            yield self._moving(pose, f"spin {quarters:+}", moves, [Lid.OPEN], spin, stop)
+            yield self._moving(pose, f"spin {quarters:+}", moves, [Lid.OPEN], spin, position)
             if self.lid.regrip:
                 twist += self._lifts([Lid.CLOSED, Lid.OPEN, Lid.CLOSED])
             moves = (turn(Face.D, quarters),)
-            yield self._moving(pose, f"turn {quarters:+}", moves, [Lid.CLOSED], twist, stop)
+            yield self._moving(pose, f"turn {quarters:+}", moves, [Lid.CLOSED], twist, position)
 
     def _holder_moves(self, start: int) -> Iterator[tuple[int, int, list[Segment], list[Segment]]]:
-        """Quarters, the stop reached, and the segments of a spin and of a turn."""
+        """Quarters, the position reached, and the segments of a spin and of a turn."""
         if table := self.turntable:
             for quarters in (1, -1, 2):
-                amount = {_TURNTABLE: quarters}
+                amount = {TURNTABLE: quarters}
                 yield quarters, 0, table.segments(amount, overshoot=False), table.segments(amount)
         if holder := self.holder:
             waits = self.seconds
-            for stop, pulse in holder.stops.items():
-                if count := abs(stop - start):
-                    spin = servo_segment({_HOLDER: pulse}, count * (waits.spin_quarter or 0))
+            for position, pulse in holder.positions.items():
+                if count := abs(position - start):
+                    spin = Segment.of({HOLDER: pulse}, count * (waits.spin_quarter or 0))
                     # The cube is loose in the holder, so a layer is pushed past square.
-                    beyond = {_HOLDER: holder.overshoot(start, stop)}
-                    push = servo_segment(beyond, count * (waits.turn_quarter or 0))
-                    back = servo_segment({_HOLDER: pulse}, waits.release or 0)
-                    yield stop - start, stop, [spin], [push, back]
+                    overshot = {HOLDER: holder.overshoot(start, position)}
+                    push = Segment.of(overshot, count * (waits.turn_quarter or 0))
+                    back = Segment.of({HOLDER: pulse}, waits.release or 0)
+                    yield position - start, position, [spin], [push, back]
 
     def camera_pose(self, pose: FlipPose) -> Action:
-        stop = Lid.READ if self.lid.read_us else Lid.OPEN
-        return self._moving(pose, "look", (), [stop], [self._camera_wait()])
+        position = Lid.READ if self.lid.read_us else Lid.OPEN
+        return self._moving(pose, "look", (), [position], [self._camera_wait()])
 
     def parking(self, pose: FlipPose) -> Action:
         return self._moving(pose, "park", (), [Lid.OPEN])
 
     def homing(self) -> Action:
         # The lid goes first, so that centring the holder cannot twist a cube left inside.
-        segments = [servo_segment({_LID: self.lid.open_us}, HOMING_SECONDS)]
+        segments = [Segment.of({LID: self.lid.open_us}, HOMING_SECONDS)]
         if self.holder:
-            segments.append(servo_segment({_HOLDER: self.holder.centre_us}, HOMING_SECONDS))
+            segments.append(Segment.of({HOLDER: self.holder.centre_us}, HOMING_SECONDS))
         return self._action("home", (), segments, self.home)
 
     def _moving(
@@ -187,23 +189,23 @@ class FlipRig(Rig):
         pose: FlipPose,
         name: str,
         moves: Moves,
-        lid_stops: Sequence[Lid],
+        lid_positions: Sequence[Lid],
         then: Sequence[Segment] = (),
         holder: int | None = None,
     ) -> Action:
-        """Take the lid through its stops, then do the rest."""
-        after = FlipPose(lid_stops[-1], pose.holder if holder is None else holder)
-        pulses = {_LID: self.lid.stops[pose.lid]}
+        """Take the lid through its positions, then do the rest."""
+        after = FlipPose(lid_positions[-1], pose.holder if holder is None else holder)
+        pulses = {LID: self.lid.positions[pose.lid]}
         if self.holder:
-            pulses[_HOLDER] = self.holder.stops[pose.holder]
+            pulses[HOLDER] = self.holder.positions[pose.holder]
         return self._action(
-            name, moves, [*self._lifts([pose.lid, *lid_stops]), *then], after, pulses
+            name, moves, [*self._lifts([pose.lid, *lid_positions]), *then], after, pulses
         )
 
-    def _lifts(self, stops: Sequence[Lid]) -> list[Segment]:
+    def _lifts(self, positions: Sequence[Lid]) -> list[Segment]:
         return [
-            servo_segment({_LID: self.lid.stops[end]}, self._lid_seconds(start, end))
-            for start, end in pairwise(stops)
+            Segment.of({LID: self.lid.positions[end]}, self._lid_seconds(start, end))
+            for start, end in pairwise(positions)
             if start != end
         ]
 

@@ -7,20 +7,21 @@ from typing import Self
 from pydantic import model_validator
 
 from cuberig.common.words import listed
-from cuberig.robot.config.joints import WAKE, Drive, Joint, Motor
+from cuberig.robot.config.joints import Drive, StepperSettings
 from cuberig.robot.config.schema import Settings
-from cuberig.robot.mechanisms.base import Action, Pose, Rig
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.motion import WAKE, Action, Joint, Pose
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import format_moves, turn
 
 
 class Motors(Settings):
-    U: Motor | None = None
-    R: Motor | None = None
-    F: Motor | None = None
-    D: Motor | None = None
-    L: Motor | None = None
-    B: Motor | None = None
+    U: StepperSettings | None = None
+    R: StepperSettings | None = None
+    F: StepperSettings | None = None
+    D: StepperSettings | None = None
+    L: StepperSettings | None = None
+    B: StepperSettings | None = None
 
     @model_validator(mode="after")
     def _five_or_six(self) -> Self:
@@ -28,7 +29,7 @@ class Motors(Settings):
             raise ValueError(f"{listed(missing)} are missing, and only one face may lack a motor")
         return self
 
-    def by_face(self) -> dict[Face, Motor]:
+    def by_face(self) -> dict[Face, StepperSettings]:
         return {face: motor for face in FACES if (motor := getattr(self, face))}
 
 
@@ -43,9 +44,7 @@ class StepperRig(Rig):
     @property
     def joints(self) -> tuple[Joint, ...]:
         return tuple(
-            self.drive.part(
-                motor, f"motors.{face}", _channel(face), f"outside the {face.word} face"
-            )
+            self.drive.joint(motor, motor_name(face), f"outside the {face.word} face")
             for face, motor in self.motors.by_face().items()
         )
 
@@ -65,14 +64,14 @@ class StepperRig(Rig):
                 # A half turn can go either way, which matters to motors that share a DIR pin.
                 for amounts in product((1, -1, 2, -2), repeat=2):
                     action = self._turning(dict(zip(pair, amounts, strict=True)))
-                    if not action.segments[0].has_direction_clash(self.actuators):
+                    if self.controller.can_make(action.segments[0], self.joints):
                         yield action
 
     def _turning(self, turns: Mapping[Face, int]) -> Action:
         moves = tuple(turn(face, quarters) for face, quarters in turns.items())
-        segments = self.drive.segments({_channel(face): n for face, n in turns.items()})
+        segments = self.drive.segments({motor_name(face): n for face, n in turns.items()})
         return self._action(format_moves(moves), moves, segments, self.home)
 
 
-def _channel(face: Face) -> str:
-    return f"m{face.number}"
+def motor_name(face: Face) -> str:
+    return f"motors.{face}"

@@ -8,7 +8,8 @@ from itertools import count, groupby
 from typing import NamedTuple, TypeVar
 
 from cuberig.common.errors import InputError, ReplayError
-from cuberig.robot.mechanisms.base import Action, Pose, Rig
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.motion import Action, Pose
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import Move, Moves, invert, simplify, turn

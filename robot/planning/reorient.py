@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cuberig.common.errors import InputError, ReplayError
-from cuberig.robot.mechanisms.base import Action
+from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import Edge, Planner, RigState, dijkstra, edge_of
 from cuberig.robot.planning.scan import camera_of
 from cuberig.solver.model.geometry import FACES, Face
@@ -38,7 +38,8 @@ def require_rotation(planner: Planner) -> None:
         raise InputError(
             "cannot-rotate",
             f"The {rig.name} rig cannot rotate a whole cube every way, so it cannot do the stack "
-            "puzzle. Use a flip or gripper rig, or turn the cubes by hand with `cuberig stack`.",
+            "puzzle.",
+            hint="Use a flip or gripper rig, or turn the cubes by hand with `cuberig stack`.",
         )
 
 
@@ -48,8 +49,9 @@ def plan_looks(planner: Planner, start: RigState) -> tuple[Look, ...]:
     if camera_of(planner.rig).corner:
         raise InputError(
             "no-camera",
-            f"The {planner.rig.name} rig's camera looks at a corner, and plain faces are read "
-            "square on. Aim it at one face and say so in the rig file, or type the cubes.",
+            f"The {planner.rig.name} rig's camera looks at a corner, and the stack's faces are "
+            "read square on.",
+            hint="Aim it at one face and say so in the rig file, or type the cubes.",
         )
 
     def onward(node: _Sighted) -> Iterator[tuple[Edge, _Sighted]]:

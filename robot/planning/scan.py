@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.config.camera_mount import CameraMount
-from cuberig.robot.mechanisms.base import Action, Rig
+from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import (
     Edge,
     MotionPlan,
@@ -63,13 +64,13 @@ def cameras_of(rig: Rig, count: int) -> tuple[CameraMount, ...]:
     if count == 1 and rig.camera:
         return (rig.camera,)
     if not rig.camera and not rig.cameras:
-        message = f"The {rig.name} rig has no camera. Add a [camera] table to its file."
-        raise InputError("no-camera", message)
+        cause = f"The {rig.name} rig has no camera."
+        raise InputError("no-camera", cause, hint="Add a [camera] table to its file.")
     if count > len(rig.cameras):
         raise InputError(
             "no-camera",
-            f"The {rig.name} rig's file has no places for {count} cameras. Give fewer, or add a "
-            "[[cameras]] table for each.",
+            f"The {rig.name} rig's file has no places for {count} cameras.",
+            hint="Give fewer, or add a [[cameras]] table for each.",
         )
     return tuple(rig.cameras[:count])
 

@@ -1,14 +1,13 @@
-"""Choose the machine for a rig."""
+"""The table of simulated mechanisms."""
 
 from collections.abc import Callable
 from typing import Any
 
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.sim.external import SimExternal
 from cuberig.robot.sim.flip import SimFlip
 from cuberig.robot.sim.grippers import SimGrippers
 from cuberig.robot.sim.mechanism import SimMechanism
-from cuberig.robot.sim.steppers import SimSteppers
+from cuberig.robot.sim.steppers import SimExternal, SimSteppers
 from cuberig.solver.model.cube import Cube
 
 _PHYSICS: dict[str, Callable[[Any, Cube], SimMechanism]] = {

@@ -1,4 +1,4 @@
-"""Faults to rehearse on the simulator, given in its URL: sim://?corrupt=0.001&unplug=30."""
+"""Faults to inject into the simulator, given in its URL: sim://?corrupt=0.001&unplug=30."""
 
 from collections import deque
 from math import inf
@@ -6,7 +6,9 @@ from random import Random
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from cuberig.common.errors import RigError
 from cuberig.common.words import listed
+from cuberig.robot.controllers.ports import SIMULATED
 
 _LONGEST_DELAY_SECONDS = 2.0
 
@@ -30,8 +32,20 @@ class Faults(NamedTuple):
     pace: float = inf
 
     @classmethod
-    def from_query(cls, query: str) -> "Faults":
-        """Raises ValueError."""
+    def from_url(cls, url: str) -> "Faults":
+        try:
+            return cls._read(url)
+        except ValueError as error:
+            hint = f"Write it as {SIMULATED} or, with faults, as {SIMULATED}?unplug=30&slip=3,9."
+            raise RigError(
+                "port-unavailable", f"Cannot open {url} ({error}).", hint=hint
+            ) from error
+
+    @classmethod
+    def _read(cls, url: str) -> "Faults":
+        address, _, query = url.partition("?")
+        if address.lower() != SIMULATED:
+            raise ValueError(f"the simulator's port is {SIMULATED} with nothing after it")
         faults = cls()
         for key, text in parse_qsl(query, keep_blank_values=True):
             if key not in cls._fields:
@@ -46,9 +60,10 @@ class Faults(NamedTuple):
 
 
 class NoisyChannel:
-    """One direction of a serial line. Bytes may be spoilt or late, but never overtake."""
+    """One direction of a serial line. Bytes may be corrupted or late, but never overtake."""
 
-    def __init__(self, faults: Faults, random: Random) -> None:
+    def __init__(self, faults: Faults, random: Random, baud: int) -> None:
+        self._baud = baud
         self._faults = faults
         self._random = random
         self._in_flight: deque[tuple[float, bytes]] = deque()
@@ -57,16 +72,16 @@ class NoisyChannel:
     def next_arrival(self) -> float:
         return self._in_flight[0][0] if self._in_flight else inf
 
-    def send(self, data: bytes, now: float, baud: int) -> None:
+    def send(self, data: bytes, now: float) -> None:
         if self._happens(self._faults.echo):
             data *= 2
         start = max(now, self._in_flight[-1][0]) if self._in_flight else now
         if self._happens(self._faults.delay):
             start += self._random.uniform(0, _LONGEST_DELAY_SECONDS)
         if self._faults.lose or self._faults.corrupt or self._faults.repeat:
-            data = b"".join(map(self._spoilt, data))
+            data = b"".join(map(self._corrupted, data))
         # A byte takes ten bits, with its start and stop.
-        self._in_flight.append((start + 10 * len(data) / baud, data))
+        self._in_flight.append((start + 10 * len(data) / self._baud, data))
 
     def arrived(self, now: float) -> bytes:
         data = b""
@@ -74,7 +89,7 @@ class NoisyChannel:
             data += self._in_flight.popleft()[1]
         return data
 
-    def _spoilt(self, byte: int) -> bytes:
+    def _corrupted(self, byte: int) -> bytes:
         if self._happens(self._faults.lose):
             return b""
         if self._happens(self._faults.corrupt):

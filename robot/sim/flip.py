@@ -1,22 +1,21 @@
 """A holder under the cube and a lid above it, which must keep out of each other's way."""
 
-from cuberig.robot.mechanisms.flip import FlipRig, Lid
+from cuberig.robot.mechanisms.flip import HOLDER, LID, TURNTABLE, FlipRig, Lid
 from cuberig.robot.sim.mechanism import (
     SLACK_US,
+    Motion,
     SimFaultError,
     SimMechanism,
     is_square,
     servo_quarters,
-    stepper_quarters,
 )
-from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 
 
 class SimFlip(SimMechanism):
     def __init__(self, rig: FlipRig, cube: Cube) -> None:
-        super().__init__(cube)
+        super().__init__(rig.joints, cube)
         self._rig = rig
         self._lid_us = rig.lid.open_us
         # Quarter turns, clockwise seen from below.
@@ -31,16 +30,18 @@ class SimFlip(SimMechanism):
         return self.is_square and self._lid() is (Lid.READ if self._rig.lid.read_us else Lid.OPEN)
 
     def _lid(self) -> Lid | None:
-        stops = self._rig.lid.stops.items()
-        return next((stop for stop, us in stops if abs(us - self._lid_us) <= SLACK_US), None)
+        positions = self._rig.lid.positions.items()
+        return next(
+            (position for position, us in positions if abs(us - self._lid_us) <= SLACK_US), None
+        )
 
-    def _move(self, signals: Signals) -> None:
+    def _move(self, motion: Motion) -> None:
         rig, angle = self._rig, self._angle
         if rig.turntable:
-            angle += stepper_quarters(signals, rig.turntable, rig.turntable)
-        elif rig.holder and rig.holder.pin in signals.widths:
-            angle = servo_quarters(signals.widths[rig.holder.pin], rig.holder.stops)
-        lid_us = signals.widths.get(rig.lid.pin, self._lid_us)
+            angle += motion.get(TURNTABLE, 0) / rig.turntable.steps_per_quarter
+        elif rig.holder and HOLDER in motion:
+            angle = servo_quarters(motion[HOLDER], rig.holder.positions)
+        lid_us = motion.get(LID, self._lid_us)
         if lid_us != self._lid_us and angle != self._angle:
             raise SimFaultError("collision: the lid and the holder moved at the same time")
         if lid_us != self._lid_us:
@@ -49,20 +50,20 @@ class SimFlip(SimMechanism):
             self._move_holder(angle)
 
     def _move_lid(self, width: int) -> None:
-        ends = self._rig.lid.stops.values()
+        ends = self._rig.lid.positions.values()
         if not min(ends) - SLACK_US <= width <= max(ends) + SLACK_US:
-            raise SimFaultError("collision: the lid was driven past its last stop")
+            raise SimFaultError("collision: the lid was driven past its last position")
         before, self._lid_us = self._lid(), width
         if before is Lid.CLOSED and not self.is_square:
             raise SimFaultError("jam: the lid opened on a layer that was out of line")
         if self._lid() is not Lid.OPEN and not self.is_square:
-            raise SimFaultError("collision: the lid moved while the holder was between stops")
+            raise SimFaultError("collision: the lid moved while the holder was between positions")
         if self._lid() is Lid.FLIP and before is not Lid.FLIP:
             self._rotate(Face.R, 0, -1)
 
     def _move_holder(self, angle: float) -> None:
         if self._rig.holder and abs(angle) > 1.3:
-            raise SimFaultError("collision: the holder was driven past its last stop")
+            raise SimFaultError("collision: the holder was driven past its last position")
         if self._lid() not in (Lid.OPEN, Lid.CLOSED):
             raise SimFaultError("collision: the holder moved while the lid was not open or closed")
         (self._turn if self._lid() is Lid.CLOSED else self._rotate)(Face.D, self._angle, angle)

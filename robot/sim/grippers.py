@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from cuberig.robot.mechanisms.grippers import GripperRig
+from cuberig.robot.mechanisms.grippers import GripperRig, jaw_name, wrist_name
 from cuberig.robot.sim.mechanism import (
     SLACK_US,
+    Motion,
     SimFaultError,
     SimMechanism,
     is_square,
     servo_quarters,
 )
-from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 
@@ -19,7 +19,7 @@ class SimGrippers(SimMechanism):
     """The jaws start open, and a hand holds the cube until they have all closed."""
 
     def __init__(self, rig: GripperRig, cube: Cube) -> None:
-        super().__init__(cube)
+        super().__init__(rig.joints, cube)
         self._grippers = rig.grippers
         self._jaws_us = {face: gripper.jaw.open_us for face, gripper in rig.grippers.items()}
         self._angles = dict.fromkeys(rig.grippers, 0.0)
@@ -39,14 +39,14 @@ class SimGrippers(SimMechanism):
     def _on_axis(self, face: Face) -> set[Face]:
         return {other for other in self._grippers if other.axis == face.axis}
 
-    def _move(self, signals: Signals) -> None:
+    def _move(self, motion: Motion) -> None:
         jaws, wrists = {}, {}
         for face, gripper in self._grippers.items():
-            jaw_us = signals.widths.get(gripper.jaw.pin, self._jaws_us[face])
+            jaw_us = motion.get(jaw_name(face), self._jaws_us[face])
             if jaw_us != self._jaws_us[face]:
                 jaws[face] = jaw_us
-            if gripper.wrist.pin in signals.widths:
-                angle = servo_quarters(signals.widths[gripper.wrist.pin], gripper.wrist.stops)
+            if wrist_name(face) in motion:
+                angle = servo_quarters(motion[wrist_name(face)], gripper.wrist.positions)
                 if angle != self._angles[face]:
                     wrists[face] = angle
         if jaws and wrists:
@@ -62,7 +62,7 @@ class SimGrippers(SimMechanism):
         if not self.in_hand and not any(self._on_axis(face) <= steady for face in steady):
             raise SimFaultError("drop: nothing was holding the cube")
         if not self.is_square or not all(is_square(self._angles[face]) for face in widths):
-            raise SimFaultError("collision: a jaw moved while a wrist was between stops")
+            raise SimFaultError("collision: a jaw moved while a wrist was between positions")
         self._jaws_us.update(widths)
         self.in_hand &= self._closed() != set(self._grippers)
 
@@ -71,9 +71,11 @@ class SimGrippers(SimMechanism):
         pair = self._on_axis(first)
         neighbours = set(self._grippers) - pair
         for face, angle in angles.items():
-            stops = self._grippers[face].wrist.stops
-            if not min(stops) - 0.3 <= angle <= max(stops) + 0.3:
-                raise SimFaultError(f"collision: the {face} wrist was driven past its last stop")
+            positions = self._grippers[face].wrist.positions
+            if not min(positions) - 0.3 <= angle <= max(positions) + 0.3:
+                raise SimFaultError(
+                    f"collision: the {face} wrist was driven past its last position"
+                )
         for other in sorted(neighbours):
             if other in angles or not is_square(self._angles[other] / 2):
                 raise SimFaultError(f"collision: the {first} wrist swung into the {other} gripper")

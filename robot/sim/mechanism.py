@@ -1,11 +1,10 @@
-"""What all machines share."""
+"""A simulated mechanism: it derives turns, jams, collisions and drops from its joints' motion."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
-from cuberig.robot.config.joints import Drive, Motor
-from cuberig.robot.sim.outputs import Signals
+from cuberig.robot.motion import Joint
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import rotation, turn
@@ -13,22 +12,26 @@ from cuberig.solver.model.orientation import ORIENTATIONS
 
 # How far a layer may be out of line, in quarter turns, and still let another pass: 3 degrees.
 _SLACK = 1 / 30
-# How near to a stop a servo must be.
+# How near to a position a servo must be.
 SLACK_US = 15
+
+# For each joint that moves, by name: a servo's new pulse width, or a stepper's steps clockwise.
+Motion = Mapping[str, int]
 
 
 class SimFaultError(Exception):
-    pass
+    """A jam, a collision or a drop."""
 
 
 class SimMechanism(ABC):
-    """`cube` is as seen from the rig's front. After a `fault` nothing moves any more.
+    """`joints` are as built, and `cube` is as seen from the rig's front.
 
     Layer turns are counted from 1. Those in `slips` fail to carry the layer, and those in `jams`
-    stick.
+    stick. After a `fault` nothing moves any more.
     """
 
-    def __init__(self, cube: Cube) -> None:
+    def __init__(self, joints: Sequence[Joint], cube: Cube) -> None:
+        self.joints = joints
         self.cube = cube
         self.fault: str | None = None
         self.slips: Collection[int] = ()
@@ -55,15 +58,16 @@ class SimMechanism(ABC):
         """Whether the camera has a clear view."""
         return self.is_square
 
-    def drive(self, signals: Signals) -> None:
+    def drive(self, motion: Motion) -> None:
+        """Move these joints at the same time."""
         if self.fault is None:
             try:
-                self._move(signals)
+                self._move(motion)
             except SimFaultError as fault:
                 self.fault = str(fault)
 
     @abstractmethod
-    def _move(self, signals: Signals) -> None: ...
+    def _move(self, motion: Motion) -> None: ...
 
     def _turn(self, face: Face, before: float, after: float) -> None:
         if quarters := (round(after) - round(before)) % 4:
@@ -82,20 +86,10 @@ def is_square(quarters: float) -> bool:
     return abs(quarters - round(quarters)) <= _SLACK
 
 
-def servo_quarters(width_us: int, stops: Mapping[int, int]) -> float:
-    """A servo's angle, taken as linear between one stop and the next, and beyond the last."""
-    for low, high in pairwise(stops):
-        angle = low + (width_us - stops[low]) / (stops[high] - stops[low])
+def servo_quarters(width_us: int, positions: Mapping[int, int]) -> float:
+    """A servo's angle, taken as linear between one position and the next, and beyond the last."""
+    for low, high in pairwise(positions):
+        angle = low + (width_us - positions[low]) / (positions[high] - positions[low])
         if angle <= high:
             break
     return angle
-
-
-def stepper_quarters(signals: Signals, motor: Motor, drive: Drive) -> float:
-    """How far a stepper turns clockwise. A driver with no enable pin is always on."""
-    if motor.enable_pin and signals.levels.get(motor.enable_pin) != (drive.enabled == "high"):
-        return 0
-    clockwise = signals.levels.get(motor.dir_pin, 0) == (motor.clockwise == "high")
-    return (
-        signals.steps.get(motor.step_pin, 0) * (1 if clockwise else -1) / drive.pulses_per_quarter
-    )

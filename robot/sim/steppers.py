@@ -1,16 +1,16 @@
 """A motor on each face. Neighbouring faces share pieces, so they can jam."""
 
 from cuberig.common.words import listed
-from cuberig.robot.mechanisms.steppers import StepperRig
-from cuberig.robot.sim.mechanism import SimFaultError, SimMechanism, is_square, stepper_quarters
-from cuberig.robot.sim.outputs import Signals
+from cuberig.robot.mechanisms.external import ExternalRig
+from cuberig.robot.mechanisms.steppers import StepperRig, motor_name
+from cuberig.robot.sim.mechanism import Motion, SimFaultError, SimMechanism, is_square
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.geometry import FACES, Face
 
 
 class SimSteppers(SimMechanism):
     def __init__(self, rig: StepperRig, cube: Cube) -> None:
-        super().__init__(cube)
+        super().__init__(rig.joints, cube)
         self._rig = rig
         self._angles = dict.fromkeys(FACES, 0.0)
 
@@ -18,11 +18,11 @@ class SimSteppers(SimMechanism):
     def is_square(self) -> bool:
         return all(map(is_square, self._angles.values()))
 
-    def _move(self, signals: Signals) -> None:
+    def _move(self, motion: Motion) -> None:
         travel = {
-            face: quarters
-            for face, motor in self._rig.motors.by_face().items()
-            if (quarters := stepper_quarters(signals, motor, self._rig.drive))
+            face: steps / self._rig.drive.steps_per_quarter
+            for face in FACES
+            if (steps := motion.get(motor_name(face)))
         }
         for face, quarters in travel.items():
             neighbours = [other for other in FACES if other.axis != face.axis]
@@ -32,3 +32,18 @@ class SimSteppers(SimMechanism):
                 raise SimFaultError(f"jam: {face} turned while {listed(askew)} was out of line")
             self._turn(face, self._angles[face], self._angles[face] + quarters)
             self._angles[face] += quarters
+
+
+class SimExternal(SimMechanism):
+    """Nothing is known of its joints, so its motion is quarter turns of faces: {"R": 1}."""
+
+    def __init__(self, rig: ExternalRig, cube: Cube) -> None:
+        super().__init__(rig.joints, cube)
+
+    @property
+    def is_square(self) -> bool:
+        return True
+
+    def _move(self, motion: Motion) -> None:
+        for face, quarters in motion.items():
+            self._turn(Face(face), 0, quarters)

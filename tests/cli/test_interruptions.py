@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from cuberig.cli.terminal.listener import Terminal
-from cuberig.cli.terminal.output import Output
 from tests.support import seeded_cube
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
@@ -25,9 +24,9 @@ def test_an_earlier_enter_does_not_open_the_grippers(monkeypatch):
         os.write(keyboard, b"\n\n")
         stdin.readline()
         os.write(keyboard, b"\n")
-        output = Output(as_json=False)
+        output = Terminal(as_json=False)
         monkeypatch.setattr(output.aside, "print", lambda *_, **__: os.write(keyboard, b"no\n"))
-        assert not Terminal(output).confirm("Hold the cube.", needs_hands=True)
+        assert not output.confirm("Hold the cube.", needs_hands=True)
     os.close(keyboard)
 
 

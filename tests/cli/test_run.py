@@ -48,7 +48,7 @@ def test_a_dry_run_opens_no_real_port(cuberig, monkeypatch):
         serial, "serial_for_url", lambda url, **rest: opened.append(url) or for_url(url, **rest)
     )
     ran = cuberig("run", "--rig", "cubotino", "--port", "COM99", "--dry-run", "--scramble", "F D'")
-    assert (ran.status, opened) == (0, ["sim://"])
+    assert (ran.status, opened) == (0, [])
     for part in ("turn +1, flip, turn -1", "MOVE s0=1000 +600*", "3 actions, 3.5 s"):
         assert part in ran.out
 
@@ -93,11 +93,11 @@ def test_a_camera_that_cannot_see_into_the_rig_scans_by_hand(cuberig, monkeypatc
     asked, rig = [], tmp_path / "blind.toml"
     rig.write_text(re.sub(r"\[camera\][^[]*", "", rig_text("cubotino")))
 
-    def shown_by_hand(output, request):
+    def shown_by_hand(request, listener):
         asked.append(request.camera)
         return SimpleNamespace(cube=seeded_cube(1))
 
-    monkeypatch.setattr("cuberig.cli.commands.run.scan_one_cube", shown_by_hand)
+    monkeypatch.setattr("cuberig.pipeline.run.scan", shown_by_hand)
     real = "COM99" in where
     ran = cuberig("run", "--rig", rig if real else "cubotino", "--camera", 0, *where)
     assert asked == ["0"]

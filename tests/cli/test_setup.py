@@ -8,11 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from cuberig.common.errors import RigError
 from cuberig.robot.config.rig_file import load_rig, rig_text
 from cuberig.robot.controllers.firmware import client, controller, flashing
 from cuberig.robot.controllers.firmware.protocol import Line
-from tests.support import ROOT
+from tests.support import ROOT, refused
 
 GREETING = Line(0, ("READY", "protocol=1", "firmware=1", "board=uno", "pins=20")).encode()
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs pseudo-terminals and scripts")
@@ -61,13 +60,13 @@ def plugged_in(monkeypatch):
 def test_detection_finds_the_board_and_sends_nothing(plugged_in):
     plugged_in(0x1A86, b"start\necho:Marlin\n")
     plugged_in(0x1234, GREETING)
-    with pytest.raises(RigError, match="No cuberig board"):
-        controller.find_board()
+    with refused("no-board"):
+        controller.FirmwareController().find_port()
     ours = plugged_in(0x2341, GREETING)
-    assert controller.find_board() == ours
+    assert controller.FirmwareController().find_port() == ours
     plugged_in(0x0403, GREETING)
-    with pytest.raises(RigError, match="Choose one with --port"):
-        controller.find_board()
+    with refused("many-boards"):
+        controller.FirmwareController().find_port()
 
 
 @posix

@@ -69,6 +69,7 @@ def test_running_out_of_time_is_not_no_solution(cuberig):
 
 def test_a_long_search_shows_progress_outside_the_json(cuberig, monkeypatch):
     monkeypatch.setattr("cuberig.solver.stack.deadline._FIRST_REPORT_SECONDS", 0)
+    monkeypatch.setattr("cuberig.cli.terminal.output._PROGRESS_LINE_SECONDS", 0)
     words = words_of(planted_puzzle(40, Random(1)))
     ran = cuberig("stack", *words, "--method", "recursive", "--time-ms", 500, "--json")
     assert "Searching" in ran.err

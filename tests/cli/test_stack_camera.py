@@ -105,7 +105,7 @@ def test_a_stream_is_scanned_with_guidance(cuberig, monkeypatch):
     monkeypatch.setattr("cuberig.vision.stack.tracker._STEADY_SECONDS", 0.01)
     scanners = []
     monkeypatch.setattr(
-        "cuberig.cli.stack_scan.StackScanner",
+        "cuberig.pipeline.stack.scan.StackScanner",
         lambda cubes: scanners.append(StackScanner(cubes)) or scanners[0],
     )
 

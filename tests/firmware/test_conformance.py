@@ -4,8 +4,10 @@ import pytest
 
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import Identity, Line, Status
+from cuberig.robot.controllers.firmware.sim_board import SimBoard
 from cuberig.robot.controllers.ports import open_port
 from cuberig.robot.controllers.transport import LineTransport
+from cuberig.robot.sim.port import SimPort
 
 SETUP = [
     "STEPPER m0 2 5 8 1 0 1000 1000 1000",
@@ -58,7 +60,7 @@ class Host:
             assert not list(self.wire.lines(seconds))
 
     def reset(self):
-        (self.emulator or self.port.board).reset()
+        (self.emulator or self.port.device).reset()
 
 
 @pytest.fixture(
@@ -66,7 +68,7 @@ class Host:
 )
 def host(request):
     emulator = None if request.param == "sim" else request.getfixturevalue("emulate")(request.param)
-    with open_port(emulator.port if emulator else "sim://", protocol.BAUD) as port:
+    with open_port(emulator.port, protocol.BAUD) if emulator else SimPort(SimBoard()) as port:
         yield Host(port, emulator)
 
 

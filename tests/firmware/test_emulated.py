@@ -11,27 +11,31 @@ import pytest
 
 from cuberig.common.errors import HaltedError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.run import Job, run_job
-from cuberig.pipeline.virtual_camera import VirtualCamera
-from cuberig.robot.config.motors import FASTEST_STEP_RATE
+from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.simulation import VirtualCamera
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import ProtocolClient
+from cuberig.robot.controllers.firmware.protocol import FASTEST_STEP_RATE
+from cuberig.robot.controllers.firmware.sim_pins import Signals, joint_motion
 from cuberig.robot.controllers.ports import open_port
 from cuberig.robot.controllers.transport import LineTransport
 from cuberig.robot.sim.build import build_mechanism
-from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.parsing.notation import parse_moves
 from tests.firmware.emulator import CORE, CYCLES_PER_US
 from tests.support import edited_rig_text, scrambled, seeded_cube
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("first_answer")]
 
 CUBE = seeded_cube(21)
 MS = 1000 * CYCLES_PER_US
 # The DRV8825's, which are the longest of the common drivers'.
 SHORTEST_STEP_CYCLES, DIR_MARGIN_CYCLES = 2 * CYCLES_PER_US, 0.65 * CYCLES_PER_US
 SERVO_JITTER_US = 12
+
+
+def drive(mechanism, signals):
+    mechanism.drive(joint_motion(signals, mechanism.joints))
 
 
 def run_on(cuberig, emulator, text, cube, folder, *more):
@@ -61,14 +65,14 @@ def run_on(cuberig, emulator, text, cube, folder, *more):
 def test_step_edges_alone_solve_the_cube(cuberig, emulate, tmp_path, board, name, edits):
     emulator = emulate(board, speed_limit=3)
     rig = run_on(cuberig, emulator, edited_rig_text(name, *edits), CUBE, tmp_path, "--yes")
-    motors = {motor.step_pin: motor for motor in rig.motors.by_face().values()}
+    motors = {joint.wiring.step_pin: joint.wiring for joint in rig.joints}
     mechanism, levels, changed = build_mechanism(rig, CUBE), {}, {}
     for cycle, pin, level in emulator.edges():
         if pin in motors:
             assert cycle - changed.get(pin, 0) >= SHORTEST_STEP_CYCLES
             assert cycle - changed.get(motors[pin].dir_pin, 0) >= DIR_MARGIN_CYCLES
             if level:
-                mechanism.drive(Signals({motors[pin].enable_pin: 0} | levels, {pin: 1}, {}))
+                drive(mechanism, Signals({motors[pin].enable_pin: 0} | levels, {pin: 1}, {}))
         for step_pin in (motor.step_pin for motor in motors.values() if motor.dir_pin == pin):
             assert cycle - changed.get(step_pin, 0) >= DIR_MARGIN_CYCLES
         levels[pin], changed[pin] = level, cycle
@@ -87,7 +91,7 @@ def test_servo_pulses_alone_solve_the_cube(cuberig, emulate, typing, tmp_path, b
     rig = run_on(
         cuberig, emulator, settings + heading + re.sub(r"= [\d.]+", "= 0.07", waits), cube, tmp_path
     )
-    pulses = emulator.pulses(*(part.actuator.pin for part in rig.joints))
+    pulses = emulator.pulses(*(joint.wiring.pin for joint in rig.joints))
 
     # Changes within one frame of each other belong to one movement.
     movements, widths, last = [], {}, -1e9
@@ -99,14 +103,14 @@ def test_servo_pulses_alone_solve_the_cube(cuberig, emulate, typing, tmp_path, b
     mechanism = build_mechanism(rig, cube)
     # Homing leaves the machine where it starts, and last of all grippers let go into a hand.
     for movement in movements[len(rig.homing().segments) : -1 if rig.gripping() else None]:
-        mechanism.drive(Signals({}, {}, movement))
+        drive(mechanism, Signals({}, {}, movement))
     assert (mechanism.fault, mechanism.is_solved) == (None, True)
 
     first = rig.joints[0]
-    own = [pulse for pulse in pulses if pulse.pin == first.actuator.pin]
+    own = [pulse for pulse in pulses if pulse.pin == first.wiring.pin]
     for pulse in own:
         assert (
-            min(abs(pulse.cycles / CYCLES_PER_US - us) for us, _ in first.stops.values())
+            min(abs(pulse.cycles / CYCLES_PER_US - us) for us, _ in first.positions.values())
             <= SERVO_JITTER_US
         )
     assert all(18 * MS < b.cycle - a.cycle < 22 * MS for a, b in pairwise(own))
@@ -116,20 +120,20 @@ def test_a_rigs_own_cameras_scan_and_check_a_cube_that_only_the_pins_turn(
     cuberig, emulate, monkeypatch
 ):
     emulator, rig = emulate("mega", speed_limit=3), load_rig("six-stepper")
-    step_pins = {motor.step_pin for motor in rig.motors.by_face().values()}
+    step_pins = {joint.wiring.step_pin for joint in rig.joints}
 
     def capture(number):
         mechanism, levels = build_mechanism(rig, CUBE), {}
         for _, pin, level in emulator.edges():
             if pin in step_pins and level:
-                mechanism.drive(Signals(levels, {pin: 1}, {}))
+                drive(mechanism, Signals(levels, {pin: 1}, {}))
             levels[pin] = level
         return VirtualCamera(mechanism, rig.cameras[number], 1, number).capture()
 
     def webcam(source):
         return nullcontext(SimpleNamespace(capture=partial(capture, int(source))))
 
-    monkeypatch.setattr("cuberig.pipeline.cameras.VideoSource", webcam)
+    monkeypatch.setattr("cuberig.vision.sources.video.VideoSource", webcam)
     run = ["run", "--rig", "six-stepper", "--port", emulator.port, "--yes", "--json"]
     ran = cuberig(*run, "--camera", 0, "--camera", 1, "--goal", "checkerboard").json
     assert (ran["facelets"], ran["solved"]) == (CUBE.facelets, True)
@@ -216,6 +220,7 @@ def test_halts_keep_the_grip_and_only_a_pause_finishes_the_turn(uno, signal, fin
 
 class Saboteur(JobListener):
     def __init__(self, deed):
+        super().__init__()
         self.deed = deed
 
     def confirm(self, request, needs_hands):
@@ -230,8 +235,9 @@ class Saboteur(JobListener):
 def test_a_real_port_that_fails_gives_an_account(emulate, deed, code):
     emulator = emulate("uno")
     with pytest.raises(HaltedError, match="in doubt") as caught:
-        run_job(
-            Job(load_rig("five-stepper"), emulator.port, CUBE), Saboteur(getattr(emulator, deed))
+        run(
+            RunRequest(load_rig("five-stepper"), emulator.port, CUBE),
+            Saboteur(getattr(emulator, deed)),
         )
     assert caught.value.code == code
 
@@ -242,8 +248,8 @@ def test_a_run_that_is_paused_makes_every_step_once(emulate):
     user.acknowledged = lambda action, turns, cube: made.extend(turns)
     user.should_pause = lambda: bool(made) and not rests
     user.paused = rests.append
-    job = Job(load_rig("five-stepper"), emulator.port, scrambled("R F D L B R F D"))
-    [plan] = run_job(job, user).plans
+    job = RunRequest(load_rig("five-stepper"), emulator.port, scrambled("R F D L B R F D"))
+    [plan] = run(job, user).plans
     planned = sum(abs(n) for action in plan.actions for _, n in action.segments[0].targets)
     assert (rests, len(emulator.pulses(3, 4, 5, 6, 7))) == ([True, False], planned)
 

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from cuberig.robot.controllers.firmware.protocol import Line, next_number
-from cuberig.robot.sim.board import Board
+from cuberig.robot.controllers.firmware.sim_board import SimBoard
 from tests.support import ROOT
 
 SKETCH = ROOT / "firmware/cuberig_firmware"
@@ -80,7 +80,7 @@ def script(random):
 
 
 def simulated_replies(steps):
-    board, replies = Board(lambda signals: None), bytearray()
+    board, replies = SimBoard(), bytearray()
     for step in [None, *steps]:
         board.receive(step or b"")
         end = board.now + (0 if step else 2)

@@ -1,12 +1,10 @@
 import pytest
 
 from cuberig.common.cancel import CancelToken
-from cuberig.common.errors import HaltedError, InputError
 from cuberig.pipeline.calibrate import Calibration, Guide
+from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import load_rig, rig_text
-from cuberig.robot.sim.build import build_mechanism
-from cuberig.robot.sim.outputs import Signals
-from cuberig.solver.model.cube import Cube
+from tests.support import refused
 
 
 class Content(Guide):
@@ -25,10 +23,10 @@ class Content(Guide):
 @pytest.mark.parametrize("left_across", "LURD")
 def test_a_wrist_is_swept_only_with_its_neighbours_centred(tmp_path, left_across):
     calibration = Calibration("four-gripper", tmp_path / "mine.toml")
-    mechanism = build_mechanism(calibration.rig, Cube())
-    mechanism.drive(Signals({}, {}, {calibration.rig.grippers[left_across].wrist.pin: 1790}))
-    calibration.run("sim://", Content(), mechanism)
-    assert mechanism.fault is None
+    bench = SimBench(calibration.rig)
+    bench.mechanism.drive({f"grippers.{left_across}.wrist": 1790})
+    calibration.run("sim://", Content(), bench)
+    assert bench.mechanism.fault is None
     assert (tmp_path / "mine.toml").read_text() == rig_text("four-gripper")
 
 
@@ -37,12 +35,12 @@ def test_a_stop_halts_a_jog_and_keeps_the_motors_that_were_saved(tmp_path):
     guide.traffic = lambda direction, line: sent.extend([line] * (direction == ">"))
     guide.jog = lambda aim, pulse: 1610 if pulse == 1600 else None
     guide.cancel = CancelToken(lambda: any("s1=1950" in line for line in sent))
-    with pytest.raises(HaltedError, match="Stopped"):
+    with refused("stopped"):
         calibration.run("sim://", guide)
     assert ("!" in sent, "RELEASE" in sent[-1], calibration.saved) == (True, True, ["lid"])
     assert load_rig(tmp_path / "mine.toml").lid.open_us == 1610
 
 
 def test_a_real_rig_is_not_opened_until_the_user_is_clear(tmp_path):
-    with pytest.raises(InputError, match="Not confirmed"):
+    with refused("not-confirmed"):
         Calibration("cubotino", tmp_path / "mine.toml").run("COM9", Content())

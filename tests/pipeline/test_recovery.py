@@ -3,15 +3,18 @@ from unittest.mock import Mock
 import pytest
 
 from benchmarks.faults import trial
-from cuberig.common.errors import HaltedError, InputError, RigError
+from cuberig.common.errors import HaltedError, RigError
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.record import load_record, record_path
-from cuberig.pipeline.run import Job, run_job
+from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import load_rig
-from cuberig.robot.sim.build import build_mechanism
+from cuberig.robot.controllers.sketch import SimSketch
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.parsing.notation import parse_moves
-from tests.support import ROOT, edited_rig, scrambled, seeded_cube
+from tests.support import ROOT, edited_rig, refused, run_on, scrambled, seeded_cube
+
+pytestmark = pytest.mark.usefixtures("first_answer")
 
 CUBE = seeded_cube(7)
 
@@ -38,13 +41,13 @@ class CtrlC(JobListener):
 
 def test_ctrl_c_stops_the_motors_in_mid_turn():
     rig, user = load_rig("six-stepper"), CtrlC(5)
-    mechanism = build_mechanism(rig, CUBE)
+    bench = SimBench(rig, cube=CUBE)
     with pytest.raises(
         HaltedError,
         match=r"Stopped\. The rig was turning: 5 of \d+ actions were finished; in doubt: 6 ",
     ):
-        run_job(Job(rig, "sim://", CUBE, mechanism=mechanism), user)
-    assert not mechanism.is_square
+        run_on(bench, CUBE, user)
+    assert not bench.mechanism.is_square
     assert not any("MOVE" in line for line in user.sent[user.sent.index("!") :])
     assert "RELEASE" in user.sent[-1]
 
@@ -52,10 +55,10 @@ def test_ctrl_c_stops_the_motors_in_mid_turn():
 @pytest.mark.parametrize("at_action", [3, 4, 9])
 def test_grippers_keep_holding_after_ctrl_c(at_action):
     rig, user = load_rig("two-gripper"), CtrlC(at_action)
-    mechanism = build_mechanism(rig, CUBE)
+    bench = SimBench(rig, cube=CUBE)
     with pytest.raises(HaltedError):
-        run_job(Job(rig, "sim://", CUBE, mechanism=mechanism), user)
-    assert mechanism.fault is None
+        run_on(bench, CUBE, user)
+    assert bench.mechanism.fault is None
     assert not any("RELEASE" in line for line in user.sent)
 
 
@@ -63,23 +66,23 @@ def test_grippers_keep_holding_after_ctrl_c(at_action):
     ("fault", "code"), [("unplug=3", "link-lost"), ("reset=3", "board-reset"), ("jam=9", "mishap")]
 )
 def test_a_stopped_run_names_its_doubt_and_can_be_resumed(cuberig, fault, code):
-    run = ["run", "--rig", "six-stepper", "--json", "--port"]
-    stopped = cuberig(*run, f"sim://?{fault}", CUBE.facelets)
+    command = ["run", "--rig", "six-stepper", "--json", "--port"]
+    stopped = cuberig(*command, f"sim://?{fault}", CUBE.facelets)
     assert (stopped.status, stopped.json["error"]["code"]) == (4, code)
     assert "in doubt: " in stopped.json["error"]["message"]
 
-    asked = cuberig(*run, "sim://", "--resume")
+    asked = cuberig(*command, "sim://", "--resume")
     assert (asked.status, len(asked.json["candidates"]) > 1) == (3, True)
-    resumed = cuberig(*run, "sim://", "--resume", "--pick", 2)
+    resumed = cuberig(*command, "sim://", "--resume", "--pick", 2)
     assert (resumed.json["solved"], resumed.json["facelets"]) == (True, asked.json["candidates"][1])
-    assert cuberig(*run, "sim://", "--resume").json["error"]["code"] == "nothing-to-resume"
+    assert cuberig(*command, "sim://", "--resume").json["error"]["code"] == "nothing-to-resume"
 
 
 def test_a_resumed_run_keeps_its_goal(cuberig):
     goal = scrambled("U2 D2 R2 L2 F2 B2")
-    run = ["run", "--rig", "cubotino", "--json", "--port"]
-    assert cuberig(*run, "sim://?unplug=9", CUBE.facelets, "--goal", goal.facelets).status == 4
-    resumed = cuberig(*run, "sim://", "--resume", "--pick", 1).json
+    command = ["run", "--rig", "cubotino", "--json", "--port"]
+    assert cuberig(*command, "sim://?unplug=9", CUBE.facelets, "--goal", goal.facelets).status == 4
+    resumed = cuberig(*command, "sim://", "--resume", "--pick", 1).json
     assert resumed["solved"]
     assert Cube(resumed["facelets"]).apply(parse_moves(resumed["moves"])) == goal
 
@@ -122,7 +125,7 @@ def test_a_format_1_record_opens():
 )
 def test_a_bad_record_is_refused(tmp_path, text, says):
     (tmp_path / "run.json").write_text(text)
-    with pytest.raises(InputError, match=says):
+    with refused("bad-record", says):
         load_record(tmp_path / "run.json")
 
 
@@ -131,29 +134,45 @@ def test_an_own_sketch_is_sent_each_move_once():
         "own-sketch", ('reply = "ok"', 'reply = "done {move}"'), ("# greeting", "greeting")
     )
     user = CtrlC(None)
-    assert run_job(Job(rig, "sim://", scrambled("R U2")), user).solved
+    assert run(RunRequest(rig, "sim://", scrambled("R U2")), user).solved
     assert user.sent == ["U2", "R'"]
 
+
+@pytest.fixture
+def sketch_says(monkeypatch):
+    """Give a function that changes whatever the simulated sketch says."""
+    run_until = SimSketch.run_until
+
+    def install(change):
+        def changed(sketch, end):
+            run_until(sketch, end)
+            sketch.output = sketch.output and change(sketch.output)
+
+        monkeypatch.setattr(SimSketch, "run_until", changed)
+
+    return install
+
+
+def test_an_own_sketch_that_gives_another_reply_is_not_sent_the_move_again(sketch_says):
     user = CtrlC(None)
-    other = build_mechanism(edited_rig("own-sketch", ("# greeting", "greeting")), scrambled("R U2"))
-    with pytest.raises(HaltedError, match=r"did not answer U2 with 'done U2'.*in doubt: 1 \(U2\)"):
-        run_job(Job(rig, "sim://", scrambled("R U2"), mechanism=other), user)
+    sketch_says(lambda said: said.replace(b"ok", b"done"))
+    with refused("no-reply", r"U2 with 'ok'.*in doubt: 1 \(U2\)"):
+        run(RunRequest(load_rig("own-sketch"), "sim://", scrambled("R U2")), user)
     assert user.sent == ["U2"]
 
 
-def test_an_own_sketch_may_greet_after_noise():
+def test_an_own_sketch_may_greet_after_noise(sketch_says):
+    sketch_says(lambda said: said.replace(b"ready", b"\xffready"))
     rig = edited_rig("own-sketch", ("# greeting", "greeting"))
-    mechanism = build_mechanism(rig, scrambled("R"))
-    mechanism.output += b"\xff"
-    assert run_job(Job(rig, "sim://", scrambled("R"), mechanism=mechanism), JobListener()).solved
+    assert run(RunRequest(rig, "sim://", scrambled("R")), JobListener()).solved
 
 
 def test_an_own_sketch_that_restarts_or_never_greets():
     rig = edited_rig("own-sketch", ("# greeting", "greeting"))
-    with pytest.raises(HaltedError, match="restarted"):
-        run_job(Job(rig, "sim://?reset=5", CUBE), JobListener())
-    with pytest.raises(RigError, match="did not say 'ready'"):
-        run_job(Job(rig, "sim://?lose=1", CUBE), JobListener())
+    with refused("board-reset"):
+        run(RunRequest(rig, "sim://?reset=5", CUBE), JobListener())
+    with refused("no-greeting", "'ready'"):
+        run(RunRequest(rig, "sim://?lose=1", CUBE), JobListener())
 
 
 @pytest.mark.parametrize(
@@ -168,44 +187,29 @@ def test_an_own_sketch_that_restarts_or_never_greets():
 )
 def test_a_dead_line_is_an_error_and_no_hang(port, code):
     with pytest.raises(RigError) as caught:
-        run_job(Job(load_rig("cubotino"), port, scrambled("R")), JobListener())
+        run(RunRequest(load_rig("cubotino"), port, scrambled("R")), JobListener())
     assert caught.value.code == code
 
 
-def test_an_own_sketchs_stale_reply_is_not_taken_for_the_next():
-    rig = load_rig("own-sketch")
-    mechanism = build_mechanism(rig, CUBE)
-    finish = mechanism.run_until
-
-    def answer_twice(when):
-        finish(when)
-        mechanism.output *= 2
-
-    mechanism.run_until = answer_twice
-    assert run_job(Job(rig, "sim://", CUBE, mechanism=mechanism), JobListener()).solved
+def test_an_own_sketchs_stale_reply_is_not_taken_for_the_next(sketch_says):
+    sketch_says(lambda said: said * 2)
+    assert run(RunRequest(load_rig("own-sketch"), "sim://", CUBE), JobListener()).solved
 
 
-def test_an_own_sketch_that_greets_between_moves_has_restarted():
+def test_an_own_sketch_that_greets_between_moves_has_restarted(sketch_says):
     rig, user = edited_rig("own-sketch", ("# greeting", "greeting")), CtrlC(None)
-    mechanism = build_mechanism(rig, scrambled("R U2"))
-    finish = mechanism.run_until
-
-    def restart_after_answering(when):
-        finish(when)
-        mechanism.output = mechanism.output.replace(b"ok\r\n", b"ok\r\nready\r\n")
-
-    mechanism.run_until = restart_after_answering
-    with pytest.raises(HaltedError, match="restarted"):
-        run_job(Job(rig, "sim://", scrambled("R U2"), mechanism=mechanism), user)
+    sketch_says(lambda said: said.replace(b"ok\r\n", b"ok\r\nready\r\n"))
+    with refused("board-reset"):
+        run(RunRequest(rig, "sim://", scrambled("R U2")), user)
     assert user.sent == ["U2"]
 
 
 def test_a_stop_while_the_port_is_sought_says_that_nothing_moved(monkeypatch):
     monkeypatch.setattr(
-        "cuberig.pipeline.connection.find_board", Mock(side_effect=KeyboardInterrupt)
+        "cuberig.robot.controllers.base.usb_ports", Mock(side_effect=KeyboardInterrupt)
     )
     with pytest.raises(HaltedError, match=r"while connecting\. Nothing moved"):
-        run_job(Job(load_rig("six-stepper"), "auto", CUBE), JobListener())
+        run(RunRequest(load_rig("six-stepper"), "auto", CUBE), JobListener())
 
 
 def test_the_drivers_go_off_after_a_stop_during_set_up():
@@ -218,22 +222,20 @@ def test_the_drivers_go_off_after_a_stop_during_set_up():
 
     user.traffic = traffic
     with pytest.raises(HaltedError, match="was connecting"):
-        run_job(Job(load_rig("six-stepper"), "sim://", CUBE), user)
+        run(RunRequest(load_rig("six-stepper"), "sim://", CUBE), user)
     assert "RELEASE" in user.sent[-1]
 
 
 @pytest.mark.parametrize(("rig", "reloads"), [("cubotino", True), ("six-stepper", False)])
 def test_resuming_with_yes_still_has_a_rotated_cube_reloaded(
-    cuberig, monkeypatch, typing, rig, reloads
+    cuberig, real_port, typing, rig, reloads
 ):
-    # With no machine behind it, the simulated board stands for a real one.
-    monkeypatch.setattr("cuberig.pipeline.run.is_simulated", lambda port: False)
-    run = ["run", "--rig", rig, "--yes", "--method", "layered", "--port"]
+    command = ["run", "--rig", rig, "--yes", "--method", "layered", "--port"]
     typing()
-    stopped = cuberig(*run, "sim://?unplug=6", CUBE.facelets)
+    stopped = cuberig(*command, f"{real_port}?unplug=6", CUBE.facelets)
     assert ("Take the cube out" in stopped.err) == reloads
-    resumed = cuberig(*run, "sim://", "--resume", "--pick", 1)
+    resumed = cuberig(*command, real_port, "--resume", "--pick", 1)
     assert ("put it back" in resumed.err, resumed.status) == (reloads, 2 if reloads else 0)
     if reloads:
         typing("")
-        assert cuberig(*run, "sim://", "--resume", "--pick", 1).status == 0
+        assert cuberig(*command, real_port, "--resume", "--pick", 1).status == 0

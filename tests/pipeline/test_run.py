@@ -1,26 +1,32 @@
-from dataclasses import replace
-
 import pytest
 
-from cuberig.common.errors import InputError, RigError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.rehearsal import rehearsal
-from cuberig.pipeline.run import MOST_ATTEMPTS, Job, run_job
+from cuberig.pipeline.run import MOST_ATTEMPTS, RunRequest, run
+from cuberig.pipeline.simulation import SimBench, VirtualCamera
 from cuberig.pipeline.solve import SolverOptions
-from cuberig.pipeline.virtual_camera import VirtualCamera
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.scan import plan_scan
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import invert
 from cuberig.solver.parsing.state import read_state
-from tests.support import edited_rig, scrambled, seeded_cube
+from tests.support import edited_rig, refused, run_on, scrambled, seeded_cube
+
+pytestmark = pytest.mark.usefixtures("first_answer")
+
+
+def watched(rig, seed, port="sim://", cube=None, cameras=1):
+    return SimBench(rig, port, cube, cameras, seed)
+
+
+def run_typed(rig, seed, port, cube, **fields):
+    return run_on(watched(rig, seed, port, cube), cube, **fields)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", shipped_rigs())
 def test_a_hidden_cube_is_scanned_solved_and_checked(name):
-    result = run_job(rehearsal(load_rig(name), 4), JobListener())
+    result = run_on(watched(load_rig(name), 4))
     assert result.cube == seeded_cube(4)
     assert (result.solved, result.rescanned.is_solved, len(result.plans)) == (True, True, 1)
 
@@ -28,49 +34,47 @@ def test_a_hidden_cube_is_scanned_solved_and_checked(name):
 @pytest.mark.slow
 def test_the_camera_may_look_from_elsewhere():
     rig = edited_rig("cubotino", ('face = "U"', 'face = "R"'), ('top = "B"', 'top = "D"'))
-    assert run_job(rehearsal(rig, 5), JobListener()).solved
+    assert run_on(watched(rig, 5)).solved
 
 
 def test_a_camera_mounted_other_than_the_file_says_is_refused():
-    job = rehearsal(load_rig("cubotino"), 5)
+    bench = watched(load_rig("cubotino"), 5)
     turned = edited_rig("cubotino", ('top = "B"', 'top = "R"')).camera
-    job = replace(job, cameras=(VirtualCamera(job.mechanism, turned, 0).capture,))
-    with pytest.raises(RigError, match="not known to be solved"):
-        run_job(job, JobListener())
+    bench.cameras = [VirtualCamera(bench.mechanism, turned, 0).capture]
+    with refused("rig-scan-failed"):
+        run_on(bench)
 
 
 def test_a_rig_without_a_camera_says_so():
-    with pytest.raises(InputError, match=r"Add a \[camera\] table"):
-        rehearsal(load_rig("cubotino").model_copy(update={"camera": None}), 1)
+    with refused("no-camera"):
+        watched(load_rig("cubotino").model_copy(update={"camera": None}), 1)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["popsicle", "six-stepper", "two-gripper"])
 def test_a_slipped_turn_is_seen_and_solved_again(name):
-    result = run_job(
-        rehearsal(load_rig(name), 1, "sim://?slip=1", scrambled("R U F")), JobListener()
-    )
+    result = run_typed(load_rig(name), 1, "sim://?slip=1", scrambled("R U F"))
     assert (result.solved, len(result.plans)) == (True, 2)
 
 
 def test_without_a_camera_a_slip_is_still_no_false_solved():
-    assert not run_job(
-        Job(load_rig("cubotino"), "sim://?slip=2", scrambled("R U F")), JobListener()
+    assert not run(
+        RunRequest(load_rig("cubotino"), "sim://?slip=2", scrambled("R U F")), JobListener()
     ).solved
 
 
 @pytest.mark.slow
 def test_solving_again_is_bounded():
     port = "sim://?slip=" + ",".join(map(str, range(1, 20)))
-    result = run_job(rehearsal(load_rig("cubotino"), 1, port, scrambled("R")), JobListener())
+    result = run_typed(load_rig("cubotino"), 1, port, scrambled("R"))
     assert (result.solved, len(result.plans)) == (False, MOST_ATTEMPTS)
 
 
 @pytest.mark.slow
 def test_a_camera_blind_to_centres_needs_real_colours():
     cube = read_state(scrambled("R").facelets.translate(str.maketrans("URFDLB", "123456")))
-    with pytest.raises(InputError, match="cannot see every centre"):
-        run_job(rehearsal(load_rig("six-stepper"), 1, cube=cube), JobListener())
+    with refused("unknown-colour"):
+        run_typed(load_rig("six-stepper"), 1, "sim://", cube)
 
 
 @pytest.mark.slow
@@ -90,16 +94,16 @@ def test_a_slip_after_the_last_picture_of_a_check_is_no_false_solved(from_the_en
     rig = load_rig("five-stepper")
     plan = plan_scan(Planner(rig), Planner(rig).loaded)
     turns = 1 + sum(len(a.moves) for step in (*plan.shots, plan.restore) for a in step.actions)
-    job = rehearsal(rig, 2, f"sim://?slip={turns - from_the_end}", scrambled("R"))
-    result = run_job(job, JobListener())
-    assert (result.solved, job.mechanism.is_solved, len(result.plans)) == (True, True, 2)
+    bench = watched(rig, 2, f"sim://?slip={turns - from_the_end}", scrambled("R"))
+    result = run_on(bench, scrambled("R"))
+    assert (result.solved, bench.mechanism.is_solved, len(result.plans)) == (True, True, 2)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_two_corner_cameras_scan_with_no_turns(seed):
-    job, user, made = rehearsal(load_rig("six-stepper"), seed, cameras=2), JobListener(), []
+    bench, user, made = watched(load_rig("six-stepper"), seed, cameras=2), JobListener(), []
     user.acknowledged = lambda action, turns, cube: made.extend(action.moves)
-    result = run_job(job, user)
+    result = run_on(bench, listener=user)
     assert (result.cube, result.solved) == (seeded_cube(seed), True)
     assert made == [move for action in result.plans[0].actions for move in action.moves]
 
@@ -110,27 +114,28 @@ def test_two_corner_cameras_scan_with_no_turns(seed):
 def test_hidden_stickers_are_inferred_or_turned_into_view(hidden, turns):
     rig = edited_rig("six-stepper", ('"U5"', hidden))
     assert bool(plan_scan(Planner(rig), Planner(rig).loaded, 2).restore.moves) == turns
-    assert run_job(rehearsal(rig, 3, cameras=2), JobListener()).cube == seeded_cube(3)
+    assert run_on(watched(rig, 3, cameras=2)).cube == seeded_cube(3)
 
 
 @pytest.mark.slow
 def test_one_of_two_corner_cameras_falls_back_to_turns():
     rig = load_rig("six-stepper").model_copy(update={"camera": None})
-    result = run_job(rehearsal(rig, 1), JobListener())
+    result = run_on(watched(rig, 1))
     assert (result.cube, result.solved) == (seeded_cube(1), True)
 
 
 def test_swapped_cameras_are_refused():
-    job = rehearsal(load_rig("six-stepper"), 1, cameras=2)
-    with pytest.raises(RigError, match="camera's pose"):
-        run_job(replace(job, cameras=job.cameras[::-1]), JobListener())
+    bench = watched(load_rig("six-stepper"), 1, cameras=2)
+    bench.cameras = bench.cameras[::-1]
+    with refused("rig-scan-failed"):
+        run_on(bench)
 
 
 def test_camera_and_simulator_check_against_the_goal():
     goal, rig = scrambled("R U F"), load_rig("cubotino")
     aiming = SolverOptions(goal=goal)
-    job = replace(rehearsal(rig, 1, "sim://?slip=1", Cube()), options=aiming)
-    result = run_job(job, JobListener())
-    assert (result.rescanned, len(result.plans), job.mechanism.holds(goal)) == (goal, 2, True)
-    assert result.verdict == "In the state asked for, as checked by the simulator."
-    assert not run_job(Job(rig, "sim://?slip=1", Cube(), options=aiming), JobListener()).solved
+    bench = watched(rig, 1, "sim://?slip=1", Cube())
+    result = run_on(bench, Cube(), options=aiming)
+    assert (result.rescanned, len(result.plans), bench.mechanism.holds(goal)) == (goal, 2, True)
+    assert result.verdict() == "In the state asked for, as checked by the simulator."
+    assert not run(RunRequest(rig, "sim://?slip=1", Cube(), options=aiming), JobListener()).solved

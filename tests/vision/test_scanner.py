@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cuberig.common.errors import InputError, ScanError
-from cuberig.pipeline.scan import scan_from_text
+from cuberig.pipeline.scan_files import scan_from_text
 from cuberig.solver.model.colours import BLUE, NAMED, WESTERN_SCHEME, WHITE
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, rotated_face

@@ -5,20 +5,10 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from cuberig.robot.controllers.ports import SIMULATED, open_port
 from tests.web.sites import running_site
 
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture
-def real_port(monkeypatch):
-    """A name that passes for a real port, with a simulated board behind it."""
-    monkeypatch.setattr(
-        "cuberig.pipeline.connection.open_port", lambda _, baud: open_port(SIMULATED, baud)
-    )
-    return "COM7"
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Self
 
 import cv2
@@ -15,7 +15,7 @@ from cuberig.common.errors import CameraError, ScanError
 from cuberig.vision.frame import Frame
 from cuberig.vision.sources.images import MOST_PIXELS, from_capture
 
-_PATIENCE_SECONDS = 8
+_TIMEOUT_SECONDS = 8
 # The next frame may have been exposed before it was asked for, so the one after is used.
 _FRAMES_TO_PASS = 2
 # Exposure and white balance take a moment to settle.
@@ -33,7 +33,7 @@ class VideoSource:
 
     def __init__(self, source: str) -> None:
         self._name = _without_password(source)
-        self._capture = _open(source.strip())
+        self._capture = _open(source)
         self._changed = threading.Condition()
         self._backlog: deque[tuple[float, Frame]] = deque(maxlen=1)
         self._count = 0
@@ -46,7 +46,7 @@ class VideoSource:
 
     def __exit__(self, *_: object) -> None:
         self._running = False
-        self._reader.join(_PATIENCE_SECONDS)
+        self._reader.join(_TIMEOUT_SECONDS)
 
     def capture(self) -> Frame:
         """A picture that was taken after this call."""
@@ -74,18 +74,19 @@ class VideoSource:
                 yield frame
 
     def _await_frame(self) -> None:
-        if self._running and self._changed.wait(_PATIENCE_SECONDS):
+        if self._running and self._changed.wait(_TIMEOUT_SECONDS):
             return
         if self._count:
             raise CameraError(
                 "camera-lost",
-                f"Camera {self._name} has stopped giving pictures. Check its cable or network.",
+                f"Camera {self._name} has stopped giving pictures.",
+                hint="Check its cable or network.",
             )
         raise CameraError(
             "camera-silent",
-            f"Camera {self._name} opens but gives no pictures. Close any other program that uses "
-            "it, or try another number from `cuberig doctor`. For a Raspberry Pi camera, start "
-            "cuberig through `libcamerify`.",
+            f"Camera {self._name} opens but gives no pictures.",
+            hint="Close any other program that uses it, or try another number from `cuberig "
+            "doctor`. For a Raspberry Pi camera, start cuberig through `libcamerify`.",
         )
 
     def _read(self) -> None:
@@ -106,29 +107,42 @@ class VideoSource:
             self._capture.release()
 
 
-def _open(source: str) -> cv2.VideoCapture:
+def parse_camera(source: str) -> int | PurePosixPath | str | None:
+    """A camera's number, its Linux device or a stream's URL. None if it is none of those."""
+    source = source.strip()
     if re.fullmatch(r"[0-9]{1,3}", source):
-        capture, advice = cv2.VideoCapture(int(source)), _device_advice()
-    elif source.startswith("/dev/"):
-        capture, advice = cv2.VideoCapture(source, cv2.CAP_V4L2), _device_advice()
-    elif "://" in source or _HOST_AND_PORT.fullmatch(source):
-        capture = _open_stream(source if "://" in source else f"http://{source}")
-        advice = (
-            "Check that the phone's app is running and that nothing else is watching it. "
-            "Give the stream's address, not its web page's: it often ends in /video."
-        )
-    else:
-        message = f"{source!r} is not a camera's number or a URL. `cuberig doctor` lists cameras."
-        raise CameraError("camera-unavailable", message)
+        return int(source)
+    if source.startswith("/dev/"):
+        return PurePosixPath(source)
+    if _HOST_AND_PORT.fullmatch(source):
+        return f"http://{source}"
+    return source if "://" in source else None
+
+
+def _open(source: str) -> cv2.VideoCapture:
+    match parse_camera(source):
+        case int() as number:
+            capture, hint = cv2.VideoCapture(number), _device_hint()
+        case PurePosixPath() as device:
+            capture, hint = cv2.VideoCapture(str(device), cv2.CAP_V4L2), _device_hint()
+        case str() as url:
+            capture = _open_stream(url)
+            hint = (
+                "Check that the phone's app is running and that nothing else is watching it. "
+                "Give the stream's address, not its web page's: it often ends in /video."
+            )
+        case None:
+            cause = f"{source!r} is not a camera's number or a URL."
+            raise CameraError("camera-unavailable", cause, hint="`cuberig doctor` lists cameras.")
     if not capture.isOpened():
-        message = f"Cannot open camera {_without_password(source)}. {advice}"
-        raise CameraError("camera-unavailable", message)
+        cause = f"Cannot open camera {_without_password(source)}."
+        raise CameraError("camera-unavailable", cause, hint=hint)
     return capture
 
 
 def _open_stream(url: str) -> cv2.VideoCapture:
     limits = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC)
-    settings = [number for limit in limits for number in (limit, 1000 * _PATIENCE_SECONDS)]
+    settings = [number for limit in limits for number in (limit, 1000 * _TIMEOUT_SECONDS)]
     capture = cv2.VideoCapture(url, cv2.CAP_FFMPEG, settings)
     # DroidCam and IP Webcam show the address of a page, and serve their stream at /video.
     if not capture.isOpened() and re.fullmatch(r"https?://[^/?#]+/?", url):
@@ -136,7 +150,7 @@ def _open_stream(url: str) -> cv2.VideoCapture:
     return capture
 
 
-def _device_advice() -> str:
+def _device_hint() -> str:
     permission = {
         # There the first open asks for permission, and fails without waiting for the answer.
         "darwin": "allow the terminal under Privacy & Security, Camera, then run again",
@@ -193,7 +207,9 @@ def video_frames(path: Path) -> Iterator[tuple[Frame, float]]:
             capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
             > MOST_PIXELS
         ):
-            raise ScanError("picture-too-large", f"{path} has too many pixels. Use a smaller copy.")
+            raise ScanError(
+                "picture-too-large", f"{path} has too many pixels.", hint="Use a smaller copy."
+            )
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         rate, total = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
         stride = round(rate / _ENOUGH_RATE) if _ENOUGH_RATE < rate <= 240 else 1
@@ -205,5 +221,5 @@ def video_frames(path: Path) -> Iterator[tuple[Frame, float]]:
     finally:
         capture.release()
     if not count:
-        message = f"{path} is damaged or is not a video. Save it again as MP4 (H.264)."
-        raise ScanError("unreadable-file", message)
+        cause = f"{path} is damaged or is not a video."
+        raise ScanError("unreadable-file", cause, hint="Save it again as MP4 (H.264).")

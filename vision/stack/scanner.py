@@ -13,7 +13,7 @@ from cuberig.solver.model.colours import NAMED, RGB
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle
 from cuberig.vision.frame import Frame
 from cuberig.vision.stack.colours import StackPalette, check_count, rough_name, sort_colours
-from cuberig.vision.stack.face import StackFace, read_stack_face
+from cuberig.vision.stack.face import StackFace, read_close_up, read_stack_face
 from cuberig.vision.stack.tracker import StackTracker, StackTrackResult
 
 USUAL_CUBES = 4
@@ -31,7 +31,7 @@ _HINTS = {
 class StackReading(NamedTuple):
     """Each face's colour, or None if it has not been seen, and the faces to ask the user about.
 
-    Until every face is in, or if there is a `refusal`, the colours are only first impressions.
+    Until every face is in, or if there is a `refusal`, the colours are only rough names.
     """
 
     colours: tuple[str | None, ...]
@@ -65,6 +65,14 @@ class StackScanner:
         return next((face for face in range(6 * self.cubes) if face not in known), None)
 
     @property
+    def face_count(self) -> int:
+        return len(self._samples.keys() | self._fixes.keys())
+
+    @property
+    def is_finished(self) -> bool:
+        return self.wanted is None
+
+    @property
     def reading(self) -> StackReading:
         if self._reading is None:
             self._reading = self._read()
@@ -74,11 +82,18 @@ class StackScanner:
         """Raises `ScanError` if the scan is refused, and `AmbiguityError` if it has doubts."""
         reading = self.reading
         if (wanted := self.wanted) is not None:
-            raise ScanError("missing-faces", f"The {face_name(wanted)} has not been seen. Show it.")
+            raise ScanError(
+                "missing-faces", f"The {face_name(wanted)} has not been seen.", hint="Show it."
+            )
         if reading.refusal:
             raise reading.refusal
         if reading.doubtful:
-            raise AmbiguityError("doubtful-faces", self.advice())
+            cause = (
+                f"There is doubt about {listed(f'the {face_name(n)}' for n in reading.doubtful)}."
+            )
+            raise AmbiguityError(
+                "doubtful-faces", cause, hint="Give the right colour, or scan again."
+            )
         return Puzzle(tuple(tuple(filter(None, cube)) for cube in reading.cubes))
 
     def advice(self, tracked: StackTrackResult | None = None) -> str:
@@ -90,24 +105,34 @@ class StackScanner:
             if tracked and (tracked.already_captured or tracked.captured):
                 return f"{show} If it has this colour too, take it out of view for a moment."
             return show
-        if self.reading.refusal:
-            return self.reading.refusal.message
-        if doubtful := self.reading.doubtful:
-            faces = listed(f"the {face_name(face)}" for face in doubtful)
-            return f"There is doubt about {faces}. Give the right colour, or scan again."
+        try:
+            self.puzzle()
+        except (ScanError, AmbiguityError) as error:
+            return error.message
         return "The cubes are read."
 
     def add(self, sample: RGB, face: int | None = None) -> None:
         """Take a colour as the camera saw it, by default for the face that is wanted."""
         face = self.wanted if face is None else face
         if face is None:
-            raise ScanError("picture-count", "Every face is in. Choose the one to read again.")
+            raise ScanError(
+                "picture-count", "Every face is in.", hint="Choose the one to read again."
+            )
         self.forget(face)
         self._samples[face] = sample
 
-    def add_photo(self, picture: Frame, name: str, face: int | None = None) -> StackFace:
-        """Raises `ScanError`, and changes nothing, unless the picture shows one plain face."""
-        found = read_stack_face(picture, name)
+    def add_photo(self, picture: Frame, name: str, face: int | None = None) -> StackFace | None:
+        """Where the face is, or None in a close-up. Raises `ScanError` unless it shows one face."""
+        if face is None and self.wanted is None:
+            cause = f"Every face is in, so {name} was not used."
+            raise ScanError("picture-count", cause, hint="Check the number of cubes.")
+        try:
+            found = read_stack_face(picture, name)
+        except ScanError:
+            if (sample := read_close_up(picture)) is None:
+                raise
+            self.add(sample, face)
+            return None
         self.add(found.sample, face)
         self._tracker.spend(found)
         return found
@@ -126,8 +151,8 @@ class StackScanner:
         self._check(face)
         name = colour.strip().casefold()
         if name not in NAMED:
-            message = f"{colour!r} is not a colour that a scan knows. Use {listed(NAMED, 'or')}."
-            raise InputError("unknown-colour", message)
+            cause = f"{colour!r} is not a colour that a scan knows."
+            raise InputError("unknown-colour", cause, hint=f"Use {listed(NAMED, 'or')}.")
         self._fixes[face], self._reading = name, None
 
     def forget(self, face: int) -> None:

@@ -6,11 +6,15 @@ from typing import Annotated
 from typer import Option
 
 from cuberig.cli import options
-from cuberig.cli.terminal.output import ExitStatus, reporting
+from cuberig.cli.command import command
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import ExitStatus
 from cuberig.common.words import listed
 
 
+@command(has_json=False)
 def calibrate(
+    terminal: Terminal,
     rig_name: options.RigName,
     port: options.Port,
     save: Annotated[
@@ -22,16 +26,15 @@ def calibrate(
 
     Example: cuberig calibrate --rig cubotino --port auto --save my-rig.toml
     """
-    from cuberig.cli.guide import QuitError, TerminalGuide
+    from cuberig.cli.terminal.guide import QuitError, TerminalGuide
     from cuberig.pipeline.calibrate import Calibration
 
-    with reporting(as_json=False) as output:
-        calibration = Calibration(rig_name, save)
-        try:
-            calibration.run(port, TerminalGuide(output))
-        except QuitError:
-            output.status = ExitStatus.INTERRUPTED
-            output.say("Stopped before the end.")
-        finally:
-            saved, path = calibration.saved, calibration.path
-            output.say(f"Saved {listed(saved)} in {path}." if saved else "Nothing was saved.")
+    calibration = Calibration(rig_name, save)
+    try:
+        calibration.run(port, TerminalGuide(as_json=False))
+    except QuitError:
+        terminal.status = ExitStatus.INTERRUPTED
+        terminal.say("Stopped before the end.")
+    finally:
+        saved, path = calibration.saved, calibration.path
+        terminal.say(f"Saved {listed(saved)} in {path}." if saved else "Nothing was saved.")

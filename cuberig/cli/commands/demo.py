@@ -1,19 +1,25 @@
 """`cuberig demo`."""
 
-from dataclasses import replace
 from enum import StrEnum
-from random import randrange
-from typing import Annotated
+from random import Random, randrange
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from cuberig.cli import options
+from cuberig.cli.command import command
 from cuberig.cli.commands.run import show_outcome
-from cuberig.cli.solving import solving_of
 from cuberig.cli.terminal.drawing import draw_net
-from cuberig.cli.terminal.output import reporting
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.stacks import as_typed, report_stack
 from cuberig.common.errors import InputError
+from cuberig.pipeline.solve import SolverOptions
+from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.solver.model.moves import format_moves
+from cuberig.solver.stack.samples import planted_puzzle
+
+if TYPE_CHECKING:
+    from cuberig.robot.mechanisms.base import Rig
 
 
 class DemoPuzzle(StrEnum):
@@ -21,46 +27,55 @@ class DemoPuzzle(StrEnum):
     STACK = "stack"
 
 
+@command()
 def demo(
+    terminal: Terminal,
     rig_name: options.RigName = "cubotino",
     seed: Annotated[int | None, Option(metavar="N", help="Repeat an earlier demo.")] = None,
     method: options.Method = None,
     puzzle: Annotated[
         DemoPuzzle, Option(help="Rubik's cube, or the stack puzzle (Instant Insanity).")
     ] = DemoPuzzle.RUBIK,
-    as_json: options.Json = False,
 ) -> None:
     """Scan, solve, turn and check a random cube on a simulated rig.
 
     Example: cuberig demo --rig six-stepper --seed 7
     """
-    from cuberig.cli.terminal.listener import Terminal
-    from cuberig.pipeline.rehearsal import rehearsal
-    from cuberig.pipeline.run import run_job
     from cuberig.robot.config.rig_file import load_rig
 
-    with reporting(as_json) as output:
-        rig = load_rig(rig_name)
-        seed = randrange(1_000_000) if seed is None else seed
-        if puzzle is DemoPuzzle.STACK:
-            from cuberig.cli.stack_rig import demo_stack
+    rig, seed = load_rig(rig_name), randrange(1_000_000) if seed is None else seed
+    if puzzle is DemoPuzzle.RUBIK:
+        _demo_cube(terminal, rig, seed, SolverOptions(method))
+    elif method:
+        raise InputError("usage", "--method is for Rubik's cube.", hint="Leave it out.")
+    else:
+        _demo_stack(terminal, rig, seed)
 
-            if method:
-                raise InputError("usage", "--method is for Rubik's cube. Leave it out.")
-            demo_stack(output, rig, seed)
-            return
-        job = replace(rehearsal(rig, seed), options=solving_of(method))
-        output.say(f"A random cube (seed {seed}) is in a simulated {rig.name} rig.")
-        output.say("The camera sees:", "")
-        with Terminal(output) as terminal:
-            result = run_job(job, terminal)
-        output.record(
-            solved=result.solved,
-            scanned=result.cube.facelets,
-            moves=format_moves(move for plan in result.plans for move in plan.moves),
-            seconds=result.seconds,
-            seed=seed,
-        )
-        if result.rescanned:
-            output.say("Afterwards the camera sees:", "", draw_net(result.rescanned.colours), "")
-        show_outcome(output, result)
+
+def _demo_cube(terminal: Terminal, rig: "Rig", seed: int, solving: SolverOptions) -> None:
+    from cuberig.pipeline.run import RunRequest, run
+    from cuberig.pipeline.simulation import SimBench
+
+    bench = SimBench(rig, cameras=1, seed=seed)
+    terminal.say(f"A random cube (seed {seed}) goes into a simulated {rig.name} rig.", "")
+    result = run(RunRequest(rig, bench.port, options=solving, dry_run=True), terminal, bench)
+    terminal.record(
+        solved=result.solved,
+        scanned=result.cube.facelets,
+        moves=format_moves(move for plan in result.plans for move in plan.moves),
+        seconds=result.seconds,
+        seed=seed,
+    )
+    if result.rescanned:
+        terminal.say("Afterwards the camera sees:", "", draw_net(result.rescanned.colours), "")
+    show_outcome(terminal, result)
+
+
+def _demo_stack(terminal: Terminal, rig: "Rig", seed: int) -> None:
+    from cuberig.pipeline.stack.bench import StackBench
+    from cuberig.robot.controllers.ports import SIMULATED
+
+    bench = StackBench(rig, SIMULATED, planted_puzzle(4, Random(seed)), has_camera=True, seed=seed)
+    terminal.say(f"Four random cubes (seed {seed}) go through a simulated {rig.name} rig.", "")
+    result = stack(request := StackRequest(cubes=4), terminal, bench)
+    report_stack(terminal, request, result, scanned=as_typed(result.puzzle.cubes), seed=seed)

@@ -8,7 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cuberig.cli import options
-from cuberig.cli.terminal.output import ExitStatus, reporting
+from cuberig.cli.command import command
+from cuberig.cli.hints import FLAGS
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import ExitStatus
+from cuberig.common.errors import CuberigError, RigError
+from cuberig.common.files import is_there
+from cuberig.solver.registry import FAST, load_solver
 
 
 class Finding(NamedTuple):
@@ -19,36 +25,36 @@ class Finding(NamedTuple):
     message: str
 
 
-def doctor(port: options.OptionalPort = None, as_json: options.Json = False) -> None:
+@command()
+def doctor(terminal: Terminal, port: options.OptionalPort = None) -> None:
     """Check ports, cameras, permissions, firmware and the solver.
 
     Ports are opened only if you give --port, because opening one resets the board on it.
 
     Example: cuberig doctor --port auto
     """
-    with reporting(as_json) as output:
-        findings = [*_ports(), _firmware(port), *_cameras(), _toolchain(), _solver()]
-        output.record(findings=[finding._asdict() for finding in findings])
-        for topic, ok, message in findings:
-            mark, style = {True: ("ok", ""), None: ("--", ""), False: ("!!", "red")}[ok]
-            output.say(f"{mark} {topic:<9} {message}", style=style)
-        if any(finding.ok is False for finding in findings):
-            output.status = ExitStatus.RIG_FAULT
+    findings = [*_ports(), _firmware(port), *_cameras(), _toolchain(), _solver()]
+    terminal.record(findings=[finding._asdict() for finding in findings])
+    for topic, ok, message in findings:
+        mark, style = {True: ("ok", ""), None: ("--", ""), False: ("!!", "red")}[ok]
+        terminal.say(f"{mark} {topic:<9} {message}", style=style)
+    if any(finding.ok is False for finding in findings):
+        terminal.status = ExitStatus.RIG_FAULT
 
 
 def _ports() -> Iterator[Finding]:
-    from cuberig.robot.controllers.ports import usb_ports
+    from cuberig.robot.controllers.ports import ARDUINO_VENDORS, usb_ports
 
     ports = usb_ports()
     for port in ports:
         name = f"{port.device} ({port.description})"
-        if not port.maker:
+        if not (maker := ARDUINO_VENDORS.get(port.vendor)):
             yield Finding("port", None, f"{name} does not look like an Arduino.")
         elif port.is_permitted:
-            yield Finding("port", True, f"{name} could be an Arduino: {port.maker}.")
+            yield Finding("port", True, f"{name} could be an Arduino: {maker}.")
         else:
             yield Finding("port", False, f"{name} may not be opened. {_join_group(port.device)}")
-    if not any(port.maker for port in ports):
+    if not any(port.vendor in ARDUINO_VENDORS for port in ports):
         advice = "Plug the board in, with a cable that carries data."
         if shutil.which("brltty"):
             advice += " brltty is installed, and can take over a CH340 clone's port."
@@ -64,19 +70,18 @@ def _join_group(device: str) -> str:
 
 
 def _firmware(port: str | None) -> Finding:
-    from cuberig.common.errors import RigError
     from cuberig.robot.controllers.firmware import protocol
-    from cuberig.robot.controllers.firmware.controller import find_board, listen_for_banner
+    from cuberig.robot.controllers.firmware.controller import FirmwareController
     from cuberig.robot.controllers.ports import AUTO
 
     if port is None:
         return Finding("firmware", None, "Not checked. Add --port auto, or name the port.")
     try:
-        device = find_board() if port == AUTO else port
-        identity = listen_for_banner(device)
+        device = FirmwareController().find_port() if port == AUTO else port
+        identity = FirmwareController().probe(device)
     except RigError as error:
-        return Finding("firmware", False, error.message)
-    flash = "Run `cuberig firmware flash`."
+        return Finding("firmware", False, error.worded(FLAGS))
+    flash = protocol.REFLASH
     if identity is None:
         return Finding("firmware", False, f"No cuberig board greeted on {device}. {flash}")
     found = f"{device} ({identity.board}) runs firmware {identity.firmware}."
@@ -120,9 +125,6 @@ def _toolchain() -> Finding:
 
 
 def _solver() -> Finding:
-    from cuberig.common.errors import CuberigError
-    from cuberig.common.files import is_there
-    from cuberig.solver.registry import FAST, load_solver
 
     try:
         load_solver(FAST)

@@ -1,74 +1,127 @@
-"""`cuberig solve`."""
+"""`cuberig solve` and `cuberig plan`."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from cuberig.cli import options
-from cuberig.cli.inputs import for_each_cube
-from cuberig.cli.solving import report_best, solving_of
+from cuberig.cli.command import command
+from cuberig.cli.inputs import CubeInput
 from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
-from cuberig.cli.terminal.output import Output, reporting
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import Output
 from cuberig.common.errors import InputError
 from cuberig.common.words import counted
-from cuberig.pipeline.solve import SolveRequest, SolveResult, resolve_method
-from cuberig.pipeline.solve import solve as find_solution
+from cuberig.pipeline import solve as job
+from cuberig.pipeline.solve import SolveRequest, SolveResult, SolverOptions
 from cuberig.solver.layered.lesson import COORDINATES_KEY, Instruction, teach
 from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import format_moves
+from cuberig.solver.registry import LAYERED
+
+if TYPE_CHECKING:
+    from cuberig.robot.planning.planner import MotionPlan, Planner
 
 
+@command()
 def solve(
-    state: options.State = None,
-    scramble: options.Scramble = None,
-    file: options.File = None,
-    order: options.Order = None,
-    method: options.Method = None,
-    time_ms: options.TimeMs = None,
-    max_moves: options.MaxMoves = None,
-    threads: options.Threads = None,
-    goal: options.Goal = None,
-    first: options.First = None,
+    terminal: Terminal,
+    given: CubeInput,
+    solving: options.Solving,
     explain: Annotated[
         bool, Option("--explain", help="Teach the layered solution step by step.")
     ] = False,
-    as_json: options.Json = False,
 ) -> None:
     """Find the moves that solve a cube.
 
     Example: cuberig solve --scramble "R U F2 D' L"
     """
-    from cuberig.cli.terminal.listener import Terminal
+    if explain and (solving.method not in (None, LAYERED) or solving.goal is not None):
+        cause = "--explain teaches the layered method's way to a solved cube."
+        raise InputError("usage", cause, hint="Leave out --method and --goal.")
+    chosen = replace(solving, method=LAYERED if explain else solving.method).options()
 
-    with reporting(as_json) as output, Terminal(output) as terminal:
-        if explain and (method == "fast" or goal is not None):
-            raise InputError(
-                "usage",
-                "--explain teaches the layered method's way to a solved cube. "
-                "Leave out --method fast and --goal.",
-            )
-        method = "layered" if explain else method
-        solving = solving_of(method, first, time_ms, max_moves, threads, goal)
-        solving = replace(solving, method=resolve_method(solving, terminal))
+    def show(solution: SolveResult) -> dict[str, object]:
+        if not terminal.as_json:
+            _show(terminal, solution, chosen.goal, explain)
+        return {
+            "facelets": solution.cube.facelets,
+            "moves": format_moves(solution.moves),
+            "method": solution.method,
+            **(_stage_fields(solution.layered, explain) if solution.layered else {}),
+        }
 
-        def show(solution: SolveResult) -> dict[str, object]:
-            if not as_json:
-                _show(output, solution, solving.goal, explain)
-            stages = _stage_fields(solution.layered, explain) if solution.layered else {}
-            return {
-                "facelets": solution.cube.facelets,
-                "moves": format_moves(solution.moves),
-                "method": solution.method,
-                **stages,
-            }
+    _solve_each(terminal, given, chosen, None, show)
 
-        def answer(cube: Cube) -> None:
-            report_best(output, partial(find_solution, SolveRequest(cube, solving), terminal), show)
 
-        for_each_cube(output, state, scramble, file, order, answer)
+@command()
+def plan(
+    terminal: Terminal, rig_name: options.RigName, given: CubeInput, solving: options.Solving
+) -> None:
+    """Show a rig's actions for a cube, and their time.
+
+    Example: cuberig plan --rig cubotino --scramble "R U F2 D' L"
+    """
+    from cuberig.robot.config.rig_file import load_rig
+    from cuberig.robot.planning.planner import Planner
+
+    def show(solution: SolveResult) -> dict[str, object]:
+        terminal.say(draw_net(solution.cube.colours), "")
+        return show_plan(terminal, solution)
+
+    planner = Planner(load_rig(rig_name))
+    _solve_each(terminal, given, solving.options(), planner, show)
+
+
+def _solve_each(
+    terminal: Terminal,
+    given: CubeInput,
+    chosen: SolverOptions,
+    planner: "Planner | None",
+    show: Callable[[SolveResult], Mapping[str, object]],
+) -> None:
+    """Report each best solution, even after a missed limit or Ctrl-C. `show` returns its fields."""
+    # Once, so that a fallback is not announced for every cube.
+    chosen = replace(chosen, method=job.resolve_method(chosen, terminal))
+
+    def answer(cube: Cube) -> None:
+        solution = job.solve(SolveRequest(cube, chosen, planner), terminal)
+        if solution.was_cancelled:
+            terminal.note("Stopped. This is the best found so far.")
+        fields = show(solution)
+        if solution.limit_error:
+            terminal.explain(fields)
+            terminal.fail(solution.limit_error)
+        else:
+            terminal.record(**fields)
+        terminal.cancel.check()
+
+    given.for_each_cube(terminal, answer)
+
+
+def show_plan(output: Output, solution: SolveResult) -> dict[str, object]:
+    """For a solution that was found for a rig. Returns its fields."""
+    assert solution.plan is not None
+    output.say(solution_lines(solution.moves))
+    show_actions(output, solution.plan)
+    return {**plan_fields(solution.cube, solution.plan), "seconds": round(solution.plan.seconds, 3)}
+
+
+def plan_fields(cube: Cube, *plans: "MotionPlan") -> dict[str, object]:
+    return {
+        "facelets": cube.facelets,
+        "moves": format_moves(move for planned in plans for move in planned.moves),
+        "actions": [action.name for planned in plans for action in planned.actions],
+    }
+
+
+def show_actions(output: Output, planned: "MotionPlan") -> None:
+    if planned.actions:
+        output.say("", ", ".join(action.name for action in planned.actions), "")
+    output.say(f"{counted(len(planned.actions), 'action')}, {planned.seconds:.1f} s.", style="bold")
 
 
 def _stage_fields(solution: LayeredSolution, explain: bool) -> dict[str, object]:

@@ -1,23 +1,30 @@
 """`cuberig stack`."""
 
-import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from cuberig.cli import options
-from cuberig.cli.inputs import refuse_a_path, require_one
-from cuberig.cli.stack_answer import Question, answer
-from cuberig.cli.terminal.output import reporting
-from cuberig.common.errors import InputError
-from cuberig.common.files import read_stream, read_text
+from cuberig.cli.command import command
+from cuberig.cli.inputs import STDIN, read_file, refuse_a_path, require_one
+from cuberig.cli.terminal.drawing import draw_table
+from cuberig.cli.terminal.keyboard import is_interactive
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import ExitStatus
+from cuberig.cli.terminal.stacks import report_stack
+from cuberig.common.errors import AmbiguityError, InputError
+from cuberig.common.words import listed
+from cuberig.pipeline.stack import job
 from cuberig.solver.stack.parsing import MOST_BYTES, classic_puzzle, read_arguments, read_puzzle
 from cuberig.solver.stack.puzzle import Puzzle
 from cuberig.solver.stack.solve import StackMethod
 
 
+@command()
 def stack(
+    terminal: Terminal,
     cubes: Annotated[
         list[str] | None,
         Argument(
@@ -72,7 +79,6 @@ def stack(
     timeout: options.Timeout = None,
     rig_name: options.OptionalRigName = None,
     port: options.OptionalPort = None,
-    as_json: options.Json = False,
 ) -> None:
     """Stack cubes so that every side shows every colour (Instant Insanity).
 
@@ -80,53 +86,82 @@ def stack(
     """
     from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 
-    with reporting(as_json) as output:
-        list_all = list_all or up_to_symmetry
-        question = Question(method, list_all, count, up_to_symmetry, obstacle, time_ms)
-        # After --scan, further words are more photos.
-        photos, cubes = ([*scan, *map(Path, cubes or ())], None) if scan else ([], cubes)
-        # The simulated camera looks at whatever cubes are given.
-        live = None if camera is None or is_simulated(camera) else camera
-        sources = {"CUBE": cubes or None, "--file": file, "--scan": scan, "--camera": live}
-        if any(source is not None for source in sources.values()) or check:
-            require_one(sources | {"--check": check})
-        if size and not (photos or live or check):
-            raise InputError("usage", "--cubes is for a real camera or photos. Leave it out.")
-        if (rig_name is None) != (port is None):
-            raise InputError("usage", "--rig and --port go together. Give both.")
-        if rig_name is not None and (list_all or count or check):
-            raise InputError("usage", "A rig builds one stack. Leave out --all, --count, --check.")
-        if camera is not None and live is None and not is_simulated(port or ""):
-            raise InputError("usage", f"The camera {SIMULATED} needs --rig and --port {SIMULATED}.")
+    # After --scan, further words are more photos.
+    photos, cubes = ([*scan, *map(Path, cubes or ())], None) if scan else ([], cubes)
+    # The simulated camera looks at whatever cubes are given.
+    live = None if camera is None or is_simulated(camera) else camera
+    sources = {"CUBE": cubes or None, "--file": file, "--scan": scan, "--camera": live}
+    list_all, terminal.wants_window = list_all or up_to_symmetry, not no_window
+    if any(source is not None for source in sources.values()) or check:
+        require_one(sources | {"--check": check})
+    if size and not (photos or live or check):
+        raise InputError("usage", "--cubes is for a real camera or photos.", hint="Leave it out.")
+    if (rig_name is None) != (port is None):
+        raise InputError("usage", "--rig and --port go together.", hint="Give both.")
+    if rig_name is not None and (list_all or count or check):
+        raise InputError(
+            "usage", "A rig builds one stack.", hint="Leave out --all, --count, --check."
+        )
+    if camera is not None and live is None and not is_simulated(port or ""):
+        raise InputError("usage", f"The camera {SIMULATED} needs --rig and --port {SIMULATED}.")
+    if check:
+        _check_row(terminal, check, size)
+        return
+    request = job.StackRequest(
+        puzzle=None if photos or live is not None else _typed_puzzle(terminal, cubes, file),
+        photos=photos,
+        camera=camera,
+        cubes=size,
+        timeout=timeout,
+        method=method,
+        time_ms=time_ms,
+        list_all=list_all,
+        up_to_symmetry=up_to_symmetry,
+        count=count or list_all,
+        obstacle=obstacle or None,
+    )
+    if rig_name is not None and port is not None:
+        from cuberig.robot.config.rig_file import load_rig
 
-        def given_puzzle() -> Puzzle | None:
-            if not photos and live is None:
-                if not cubes and not file:
-                    output.say("No cubes were given, so this is the classic puzzle.", "")
-                return _typed_puzzle(cubes, file)
-            from cuberig.cli.stack_scan import scanned_puzzle
-
-            return scanned_puzzle(output, photos, live, size, not no_window, timeout)
-
-        if check:
-            from cuberig.cli.stack_check import check_row
-
-            check_row(output, check, size)
-        elif rig_name is not None and port is not None:
-            from cuberig.cli.stack_rig import stack_on_rig
-
-            stack_on_rig(output, rig_name, port, camera, size, given_puzzle, question)
-        elif puzzle := given_puzzle():
-            answer(output, puzzle, question)
+        request = replace(request, rig=load_rig(rig_name), port=port)
+    report_stack(terminal, request, job.stack(request, terminal))
 
 
-def _typed_puzzle(cubes: list[str] | None, file: Path | None) -> Puzzle:
-    if cubes == ["-"] or file == Path("-"):
-        return read_puzzle(read_stream(sys.stdin.buffer, "Standard input", MOST_BYTES))
-    if file:
-        return read_puzzle(read_text(file, MOST_BYTES))
+def _typed_puzzle(terminal: Terminal, cubes: list[str] | None, file: Path | None) -> Puzzle:
+    if file := STDIN if cubes == ["-"] else file:
+        return read_puzzle(read_file(file, MOST_BYTES))
+    if not cubes:
+        terminal.say("No cubes were given, so this is the classic puzzle.", "")
+        return classic_puzzle()
     try:
-        return read_arguments(cubes) if cubes else classic_puzzle()
+        return read_arguments(cubes)
     except InputError:
-        refuse_a_path(cubes or (), "Give a table with --file, and photos with --scan")
+        refuse_a_path(cubes, "Give a table with --file, and photos with --scan.")
         raise
+
+
+def _check_row(terminal: Terminal, photo: Path, cubes: int | None) -> None:
+    from cuberig.vision.sources.images import load_picture
+    from cuberig.vision.stack.row import read_row
+
+    picture = load_picture(photo)[0]
+    try:
+        row = read_row(picture, str(photo), cubes)
+    except AmbiguityError:
+        answer = terminal.ask("How many cubes are in the row?") if is_interactive() else None
+        if not (answer and answer.isdecimal() and len(answer) < 4):
+            raise
+        row = read_row(picture, str(photo), int(answer))
+    terminal.record(right=row.is_right, sides=row.sides, repeats=row.repeats)
+    length = len(row.sides[0])
+    rows = [(f"side {number}", side) for number, side in enumerate(row.sides, 1)]
+    colours = list(dict.fromkeys(colour for side in row.sides for colour in side))
+    terminal.say(draw_table([f"cube {n + 1}" for n in range(length)], rows, colours), "")
+    for number, repeats in enumerate(row.repeats, 1):
+        if repeats:
+            terminal.status = ExitStatus.NO_SOLUTION
+            terminal.say(f"Side {number} is wrong: it repeats {listed(repeats)}.", style="bold red")
+    if row.is_right:
+        seen = "side in view is" if len(rows) == 1 else "sides in view are"
+        terminal.say(f"The {seen} right, on all {length} cubes.", style="bold green")
+        terminal.say(f"Turn the row over to check the other {4 - len(rows)} sides.")

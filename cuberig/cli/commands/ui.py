@@ -10,11 +10,14 @@ from typing import Annotated
 from typer import Option
 
 from cuberig.cli import options
-from cuberig.cli.terminal.output import reporting
+from cuberig.cli.command import command
+from cuberig.cli.terminal.listener import Terminal
 from cuberig.common.cancel import INTERRUPTIONS
 
 
+@command(has_json=False)
 def ui(
+    terminal: Terminal,
     rig_name: Annotated[
         str | None, Option("--rig", metavar="RIG", help="The rig to offer first: a name or a path.")
     ] = None,
@@ -46,28 +49,27 @@ def ui(
     from cuberig.web.jobs import JobRunner
     from cuberig.web.server import listen, page_url, serving
 
-    with reporting(as_json=False) as output:
-        if rig_name is not None:
-            load_rig(rig_name)
-        runner = JobRunner()
-        with listen(host, http_port) as listener, suppress(*INTERRUPTIONS):
-            address = listener.getsockname()[0]
-            access = Access.for_address(address, always_token=token)
-            with serving(listener, access, RigChoices(rig_name, port), runner):
-                url = page_url(listener, access)
-                output.say(f"The page is at {url}", style="bold")
-                if not ip_address(address).is_loopback:
-                    output.say(
-                        f"From another device: {page_url(listener, access, socket.gethostname())}",
-                        "Whoever has that address can move the rig. Use a network that you trust.",
-                    )
-                output.say("Ctrl-C stops the motors and closes it.")
-                if not no_browser:
-                    # A browser that runs in the terminal would not return until it is closed.
-                    Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-                while True:
-                    time.sleep(1)
-        if runner.cut_short and runner.cut_short.outcome:
-            # The terminal may be what was closed.
-            with suppress(OSError):
-                output.say(str(runner.cut_short.outcome["message"]))
+    if rig_name is not None:
+        load_rig(rig_name)
+    runner = JobRunner()
+    with listen(host, http_port) as listener, suppress(*INTERRUPTIONS):
+        address = listener.getsockname()[0]
+        access = Access.for_address(address, always_token=token)
+        with serving(listener, access, RigChoices(rig_name, port), runner):
+            url = page_url(listener, access)
+            terminal.say(f"The page is at {url}", style="bold")
+            if not ip_address(address).is_loopback:
+                terminal.say(
+                    f"From another device: {page_url(listener, access, socket.gethostname())}",
+                    "Whoever has that address can move the rig. Use a network that you trust.",
+                )
+            terminal.say("Ctrl-C stops the motors and closes it.")
+            if not no_browser:
+                # A browser that runs in the terminal would not return until it is closed.
+                Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            while True:
+                time.sleep(1)
+    if runner.cut_short and runner.cut_short.outcome:
+        # The terminal may be what was closed.
+        with suppress(OSError):
+            terminal.say(str(runner.cut_short.outcome["message"]))

@@ -13,10 +13,14 @@ _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 _SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
 
 
+def is_interactive() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def discard_typed_ahead() -> None:
     """At a terminal, forget what has been typed and not yet read. A pipe is left alone."""
     with suppress(OSError):
-        if sys.stdin and sys.stdin.isatty():
+        if is_interactive():
             descriptor = sys.stdin.fileno()
             _flush_terminal(descriptor)
             # Python's own buffer cannot be emptied without blocking, so it is replaced.

@@ -1,71 +1,113 @@
-"""Follow a job in the terminal."""
+"""Follow a job in the terminal, and answer its questions."""
 
-from typing import TYPE_CHECKING, Self
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
-
-from cuberig.cli.terminal.drawing import draw_net, solution_lines
-from cuberig.cli.terminal.keyboard import discard_typed_ahead
+from cuberig.cli.terminal import stacks
+from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
+from cuberig.cli.terminal.keyboard import discard_typed_ahead, is_interactive
 from cuberig.cli.terminal.output import Output
-from cuberig.pipeline.listener import JobListener
+from cuberig.common.errors import CuberigError
+from cuberig.pipeline.listener import JobListener, Preview
+from cuberig.solver.model.colours import WESTERN_SCHEME, is_same_scheme
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.stack.puzzle import Faces, Puzzle
 
+# `scanning` is imported where it is needed, since it loads OpenCV.
 if TYPE_CHECKING:
     from cuberig.robot.planning.planner import MotionPlan
+    from cuberig.vision.scanner import Scanner
+    from cuberig.vision.stack.scanner import StackScanner
+
+# With more candidates than this, those with unusual colour schemes are shown only on request.
+_FEW = 6
 
 
-class Terminal(JobListener):
-    """Use it in a `with` block. `yes` answers the questions that need no hands."""
+class Terminal(Output, JobListener):
+    """`yes` answers the requests that need no hands. `lines` is the serial traffic so far."""
 
-    def __init__(self, output: Output, yes: bool = False) -> None:
-        super().__init__(output.cancel)
+    def __init__(self, as_json: bool) -> None:
+        super().__init__(as_json)
+        self.yes = False
+        self.wants_window = True
         self.lines: list[str] = []
-        self._output = output
-        self._yes = yes
-        self._task: TaskID | None = None
-        self._bar = Progress(
-            TextColumn("{task.description}"),
-            BarColumn(),
-            MofNCompleteColumn(),
-            console=output.aside,
-            transient=True,
-            redirect_stdout=False,
-            disable=not output.aside.is_terminal,
+
+    def preview(self, scanner: "Scanner | StackScanner") -> AbstractContextManager[Preview]:
+        from cuberig.cli.terminal.scanning import previewing
+
+        return previewing(self, scanner, self.wants_window)
+
+    def scan_failed(self, error: CuberigError, scanner: "Scanner | StackScanner | None") -> None:
+        from cuberig.cli.terminal.scanning import explain_failure
+
+        explain_failure(self, error, scanner)
+
+    def correct(self, scanner: "StackScanner") -> None:
+        from cuberig.cli.terminal.scanning import ask_for_colours
+
+        ask_for_colours(self, scanner)
+
+    def ask_if_mirrored(self) -> bool | None:
+        if self.as_json or not is_interactive():
+            return None
+        self.tell("The colours came out as the mirror image of a usual cube's.")
+        return yes_or_no(
+            self.ask("Does writing look backwards in this camera's pictures? (y or n)")
         )
 
-    def __enter__(self) -> Self:
-        return self
+    def choose(self, candidates: Sequence[Cube]) -> Cube | None:
+        """Show the nets and, at a terminal, ask for the number of one."""
+        if self.as_json:
+            self.explain({"candidates": [cube.facelets for cube in candidates]})
+            return None
+        numbered = {str(number): cube for number, cube in enumerate(candidates, 1)}
+        usual = [n for n, cube in numbered.items() if is_same_scheme(cube.scheme, WESTERN_SCHEME)]
+        rest = [n for n in numbered if n not in usual] if usual and len(numbered) > _FEW else []
 
-    def __exit__(self, *_: object) -> None:
-        self._hide_bar()
+        def show(numbers: Sequence[str]) -> None:
+            for number in numbers:
+                cube = numbered[number]
+                self.say(f"Candidate {number}, with {grip(cube)}:", "", draw_net(cube.colours), "")
 
-    def progress(self, task: str, done: int, total: int) -> None:
-        if self._task is None:
-            self._task = self._bar.add_task(task)
-            self._bar.start()
-        self._bar.update(self._task, description=task, completed=done, total=total)
-        if done == total:
-            self._hide_bar()
+        show([number for number in numbered if number not in rest])
+        if rest:
+            self.say(
+                f"The other {len(rest)} do not have the usual arrangement of colours. To see them, "
+                'answer "all" at a terminal, or use --json.'
+            )
+        question = "Which is your cube? (its number, or Enter for none)"
+        while is_interactive() and (answer := self.ask(question)):
+            if answer in numbered:
+                return numbered[answer]
+            if answer.lower() == "all":
+                show(rest)
+        return None
+
+    def scanned(self, puzzle: Puzzle) -> None:
+        stacks.show_scanned(self, puzzle)
+
+    def planned(self, cube: Cube, plan: "MotionPlan") -> None:
+        self.say(draw_net(cube.colours), "", solution_lines(plan.moves), "")
+
+    def posed(self, puzzle: Puzzle, number: int, faces: Faces) -> None:
+        name = puzzle.name_of(number).capitalize()
+        self.tell(f"{name} is in its pose: {faces[0]} in front, {faces[3]} on the right.")
 
     def traffic(self, direction: str, line: str) -> None:
         self.lines.append(f"{direction} {line}")
 
-    def planned(self, cube: Cube, plan: "MotionPlan") -> None:
-        self._output.say(draw_net(cube.colours), "", solution_lines(plan.moves), "")
-
-    def notice(self, text: str) -> None:
-        self._output.tell(text, style="bold")
-
     def confirm(self, request: str, needs_hands: bool) -> bool:
-        if self._yes and not needs_hands:
+        if self.yes and not needs_hands:
             self.notice(request)
             return True
         # An Enter pressed earlier must not open the grippers, or start a rig with a hand in it.
         discard_typed_ahead()
-        return self._output.ask(f"{request} Then press Enter.") in ("", "y", "yes")
+        return self.ask(f"{request} Then press Enter.") in ("", "y", "yes")
 
-    def _hide_bar(self) -> None:
-        if self._task is not None:
-            self._bar.stop()
-            self._bar.remove_task(self._task)
-            self._task = None
+    def simulated(self, request: str) -> None:
+        self.notice(f"{request} (The simulator does this.)")
+
+
+def yes_or_no(answer: str | None) -> bool | None:
+    return {"y": True, "yes": True, "n": False, "no": False}.get((answer or "").lower())

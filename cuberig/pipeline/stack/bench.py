@@ -4,10 +4,11 @@ from random import Random
 
 import numpy as np
 
-from cuberig.common.errors import RigError
+from cuberig.pipeline.bench import Chore, Prompt
+from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.simulation import SimBench, cube_in_view
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.planning.scan import camera_of
-from cuberig.robot.sim.build import build_mechanism
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
@@ -18,16 +19,19 @@ from cuberig.vision.draw.render import render_stack_face
 from cuberig.vision.frame import Frame
 
 
-class Rehearsal:
+class StackBench(SimBench):
     """It loads the simulated rig with the cubes of a puzzle, and stacks them as they come out.
 
-    `tower` is read from the simulator's own cubes, and owes nothing to any scan or plan.
+    `tower` is read from the simulator's own cubes, and owes nothing to any scan or plan. With a
+    camera, cubes are loaded any way round.
     """
 
-    def __init__(self, rig: Rig, puzzle: Puzzle, seed: int = 0) -> None:
-        self.mechanism = build_mechanism(rig, Cube())
+    def __init__(
+        self, rig: Rig, port: str, puzzle: Puzzle, has_camera: bool, seed: int | None = None
+    ) -> None:
+        super().__init__(rig, port, Cube())
+        self.cameras = [self.capture] if has_camera else []
         self.tower: list[Faces] = []
-        self._rig = rig
         self._random = Random(seed)
         self._light = np.random.default_rng(self._random.getrandbits(32))
         paint = paints(puzzle.colours)
@@ -39,16 +43,22 @@ class Rehearsal:
         self._waiting = list(range(len(self._cubes)))
         self._in_rig = 0
 
-    @property
-    def is_solved(self) -> bool:
-        sides = [cube[:4] for cube in self.tower]
-        return not self._waiting and len(sides) == len(self._cubes) and is_right(sides)
+    def tell(self, prompt: Prompt, listener: JobListener) -> None:
+        super().tell(prompt, listener)
+        if prompt.chore is Chore.LOAD:
+            self.mechanism.cube = self.pick_up(prompt.cube_number)
+        elif prompt.chore is Chore.STACK:
+            self.stack_up()
 
-    def pick_up(self, number: int | None, any_way_round: bool) -> Cube:
+    def refutes_stack(self) -> bool:
+        sides = [cube[:4] for cube in self.tower]
+        return bool(self._waiting) or len(sides) != len(self._cubes) or not is_right(sides)
+
+    def pick_up(self, number: int | None) -> Cube:
         """The cube that was asked for or, with no `number`, any that is not on the tower."""
         self._in_rig = self._random.choice(self._waiting) if number is None else number
         cube = self._cubes[self._in_rig]
-        return cube.held(self._random.choice(ORIENTATIONS)) if any_way_round else cube
+        return cube.held(self._random.choice(ORIENTATIONS)) if self.cameras else cube
 
     def stack_up(self) -> None:
         """Put the rig's cube on the tower just as it sits, unless it has come to harm."""
@@ -59,8 +69,6 @@ class Rehearsal:
             )
 
     def capture(self) -> Frame:
-        if not self.mechanism.shows_cube:
-            raise RigError("camera-blocked", "The simulated camera has no clear view of the cube.")
-        camera = camera_of(self._rig)
-        seen = self.mechanism.cube.held(Orientation(camera.top, camera.face))
+        camera = camera_of(self.rig)
+        seen = cube_in_view(self.mechanism).held(Orientation(camera.top, camera.face))
         return render_stack_face({face: seen.colour_of(face).rgb for face in FACES}, self._light)

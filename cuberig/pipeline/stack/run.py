@@ -1,16 +1,20 @@
 """Do the stack puzzle on a rig: scan each cube, solve, then turn each to its pose."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 
-from cuberig.common.errors import InputError, RigError, ScanError
+from cuberig.common.errors import RigError, ScanError
+from cuberig.pipeline.bench import Bench, Chore, Prompt, RealBench, real_bench
 from cuberig.pipeline.listener import JobListener, Phase
+from cuberig.pipeline.run import is_in_rig
 from cuberig.pipeline.session import Session, connect, stoppable
-from cuberig.pipeline.stack.bench import Rehearsal
+from cuberig.pipeline.stack.bench import StackBench
+from cuberig.pipeline.stack.job import StackRequest, StackResult, StackRun, puzzle_of
+from cuberig.pipeline.stack.scan import settled
 from cuberig.pipeline.stack.tower import Tower
 from cuberig.robot.controllers.ports import is_simulated
-from cuberig.robot.mechanisms.base import Action, Rig
+from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.reorient import (
     face_in_view,
@@ -20,12 +24,11 @@ from cuberig.robot.planning.reorient import (
     ways_to_show,
 )
 from cuberig.solver.model.colours import RGB
-from cuberig.solver.model.moves import Move, Moves
+from cuberig.solver.model.moves import Move
 from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.placement import turned
 from cuberig.solver.stack.puzzle import FACE_ORDER, Faces, Puzzle, Sides, Stack
-from cuberig.solver.stack.solve import StackMethod, some_stacks
-from cuberig.vision.frame import Frame
+from cuberig.solver.stack.solve import some_stacks
 from cuberig.vision.stack.colours import StackPalette
 from cuberig.vision.stack.face import read_stack_face
 from cuberig.vision.stack.scanner import USUAL_CUBES, StackScanner
@@ -35,106 +38,69 @@ MOST_ATTEMPTS = 3
 _MOST_UNREAD = 2
 
 
-class StackWatcher(JobListener):
-    def settle(self, scanner: StackScanner) -> None:
-        """Ask the user about the faces that are unread or doubtful, and `fix` them."""
+def run_stack(request: StackRequest, listener: JobListener, bench: Bench | None) -> StackResult:
+    """The result has no `run` if the puzzle has no solution.
 
-    def scanned(self, puzzle: Puzzle) -> None:
-        """These are the cubes, as they were loaded."""
-
-    def posed(self, puzzle: Puzzle, number: int, faces: Faces) -> None:
-        """This cube, counted from 0, now sits in the rig as it must in the stack."""
-
-
-@dataclass(frozen=True)
-class StackJob:
-    """Give a `puzzle`, whose cubes must be loaded as entered, or a `camera` and how many `cubes`.
-
-    A simulated port needs a `rehearsal` for a camera to look at.
+    Raises `HaltedError`, with an account of how far it got, if it is stopped or cut short.
     """
-
-    rig: Rig
-    port: str
-    puzzle: Puzzle | None = None
-    camera: Callable[[], Frame] | None = None
-    cubes: int = USUAL_CUBES
-    rehearsal: Rehearsal | None = None
-    method: StackMethod = StackMethod.GRAPH
-    time_ms: int | None = None
-
-
-@dataclass(frozen=True)
-class StackResult:
-    """`stack` is None if the puzzle has no solution. `moves` are the rotations into the poses.
-
-    `seconds` is the time that the rig moved for. `checked_by` says who vouches for `solved`; where
-    it is None, that means only that the board finished every action.
-    """
-
-    puzzle: Puzzle
-    stack: Stack | None = None
-    moves: Moves = ()
-    seconds: float = 0
-    solved: bool = False
-    checked_by: str | None = None
+    rig, port, camera = bench.rig if bench else request.rig, request.port, request.camera
+    assert rig is not None
+    planner = Planner(rig)
+    require_rotation(planner)
+    if bench:
+        return _run_on(bench, planner, request, listener)
+    if camera is not None and not is_simulated(camera) and is_in_rig(camera, rig, port):
+        with real_bench(rig, port, [camera]) as real:
+            return _run_on(real, planner, request, listener)
+    puzzle = puzzle_of(request, listener)
+    request = replace(request, puzzle=puzzle, cubes=len(puzzle.cubes))
+    bench = RealBench(rig, port)
+    if is_simulated(port):
+        bench = StackBench(rig, port, puzzle, has_camera=is_simulated(camera or ""))
+    return _run_on(bench, planner, request, listener)
 
 
-def run_stack_job(job: StackJob, listener: StackWatcher) -> StackResult:
-    """Raises `HaltedError`, with an account of how far it got, if it is stopped or cut short."""
-    planner, rehearsal = Planner(job.rig), job.rehearsal
-    if is_simulated(job.port) and job.puzzle and not rehearsal:
-        rehearsal = Rehearsal(job.rig, job.puzzle)
-    if bool(job.puzzle) == bool(job.camera) or is_simulated(job.port) != bool(rehearsal):
-        raise InputError("usage", "A rig needs either the cubes, or its own camera to read them.")
+def _run_on(
+    bench: Bench, planner: Planner, request: StackRequest, listener: JobListener
+) -> StackResult:
+    """With a camera it reads the cubes. Without, they must be loaded as they were entered."""
 
     def stacks_of(puzzle: Puzzle) -> list[Stack]:
-        clock = Deadline(job.time_ms, listener)
-        return some_stacks(puzzle, job.method, clock)
+        return some_stacks(puzzle, request.method, Deadline(request.time_ms, listener))
 
     # Before the port is opened, so that nothing moves for a job that cannot be done.
     with stoppable(Phase.PLANNING):
         listener.entered(Phase.PLANNING)
-        require_rotation(planner)
-        if job.puzzle:
-            puzzle, stacks = job.puzzle, stacks_of(job.puzzle)
-            if not stacks:
-                return StackResult(puzzle)
-        else:
-            scanner = StackScanner(job.cubes)
+        if bench.cameras:
+            scanner = StackScanner(request.cubes or USUAL_CUBES)
             plan_looks(planner, planner.loaded)
-    mechanism = rehearsal.mechanism if rehearsal else None
-    with connect(planner, job.port, mechanism, listener, loading=None) as session:
-        run = _Run(session, listener, job.camera, rehearsal)
-        if not job.puzzle:
+        elif not (stacks := stacks_of(puzzle := puzzle_of(request, listener))):
+            return StackResult(puzzle)
+    with connect(planner, bench, listener) as session:
+        run = _Run(session)
+        if bench.cameras:
             puzzle = run.scan(scanner)
             session.enter(Phase.PLANNING)
             if not (stacks := stacks_of(puzzle)):
-                return StackResult(puzzle, seconds=round(run.seconds, 3))
+                listener.notice("A cube that slips in the rig is misread: check the table above.")
+                return StackResult(puzzle)
         ways = ways_from(planner, planner.loaded)
-        tower = Tower(puzzle, stacks, ways, any_way_round=not job.puzzle)
+        tower = Tower(puzzle, stacks, ways, any_way_round=bool(bench.cameras))
         while tower.waiting:
             run.add_to(tower)
-    checked_by = "simulator" if rehearsal else "camera" if job.camera else None
-    solved = rehearsal is None or rehearsal.is_solved
-    seconds = round(run.seconds, 3)
-    return StackResult(puzzle, tower.stacks[0], tuple(run.moves), seconds, solved, checked_by)
+    checked_by = bench.witness or ("camera" if bench.cameras else None)
+    done = StackRun(tuple(run.moves), round(run.seconds, 3), not bench.refutes_stack(), checked_by)
+    return StackResult(puzzle, True, tower.stacks[:1], run=done)
 
 
 class _Run:
-    def __init__(
-        self,
-        session: Session,
-        listener: StackWatcher,
-        camera: Callable[[], Frame] | None,
-        rehearsal: Rehearsal | None,
-    ) -> None:
+    def __init__(self, session: Session) -> None:
         self.seconds = 0.0
         self.moves: list[Move] = []
         self._session = session
         self._planner = session.planner
-        self._listener = listener
-        self._camera = camera
-        self._rehearsal = rehearsal
+        self._listener = session.listener
+        self._camera = next(iter(session.bench.cameras), None)
         self._palette: StackPalette | None = None
 
     def scan(self, scanner: StackScanner) -> Puzzle:
@@ -147,16 +113,16 @@ class _Run:
             if samples.count(None) > _MOST_UNREAD:
                 raise RigError(
                     "rig-scan-failed",
-                    f"The camera found no plain face in {samples.count(None)} of its six looks at "
-                    f"cube {number + 1}. Check the light, and that one whole face is in the middle "
-                    "of its picture, against a background of another colour.",
+                    f"The camera found no face in {samples.count(None)} of its six looks at "
+                    f"cube {number + 1}.",
+                    hint="Check the light, and that one whole face is in the middle of its "
+                    "picture, against a background of another colour.",
                 )
             for face, sample in enumerate(samples, 6 * number):
                 if sample:
                     scanner.add(sample, face)
-        self._listener.settle(scanner)
-        puzzle, self._palette = scanner.puzzle(), scanner.reading.palette
-        self._listener.scanned(puzzle)
+        puzzle = settled(scanner, self._listener)
+        self._palette = scanner.reading.palette
         return puzzle
 
     def add_to(self, tower: Tower) -> None:
@@ -168,9 +134,7 @@ class _Run:
         )
         where = "on the stack" if tower.placed else "down to begin the stack"
         tower.place(number, sides)
-        self._unload(f"Take the cube out without turning it, and set it {where}.")
-        if self._rehearsal:
-            self._rehearsal.stack_up()
+        self._unload(f"Take the cube out without turning it, and set it {where}.", Chore.STACK)
 
     def _pose_next(self, tower: Tower) -> tuple[int, Faces, Sides]:
         number = tower.waiting[0]
@@ -187,7 +151,7 @@ class _Run:
     def _pose_by_sight(self, tower: Tower) -> tuple[int, Faces, Sides]:
         self._load("Put in any cube that is not on the stack yet, any way round.", None)
         for attempt in range(1, MOST_ATTEMPTS + 1):
-            trouble = "The cube in the rig does not look like any that was scanned"
+            cause = "The cube in the rig does not look like any that was scanned"
             if found := tower.recognise([self._name(s) for s in self._look_round(Phase.CHECKING)]):
                 number, lying = found
                 if number in tower.placed:
@@ -196,14 +160,14 @@ class _Run:
                 face = face_in_view(self._planner, self._session.rig_state)
                 if self._name(self._sample()) == lying[FACE_ORDER.index(face)]:
                     return number, lying, sides
-                trouble = "The camera did not see the cube arrive in its pose"
+                cause = "The camera did not see the cube arrive in its pose"
             if attempt < MOST_ATTEMPTS:
-                self._listener.notice(f"{trouble}. Looking again.")
+                self._listener.notice(f"{cause}. Looking again.")
         self._unload("Take the cube out.")
         raise RigError(
             "rig-scan-failed",
-            f"{trouble}. {len(tower.placed)} of {len(tower.puzzle.cubes)} cubes are stacked. Check "
-            "for a slipping cube or a change in the light, and scan again.",
+            f"{cause}. {len(tower.placed)} of {len(tower.puzzle.cubes)} cubes are stacked.",
+            hint="Check for a slipping cube or a change in the light, and scan again.",
         )
 
     def _turn(self, tower: Tower, number: int, lying: Faces) -> Sides:
@@ -239,26 +203,14 @@ class _Run:
     def _name(self, sample: RGB | None) -> str | None:
         return self._palette.name(sample) if sample and self._palette else None
 
-    def _load(self, request: str, number: int | None) -> None:
-        cube = self._rehearsal.pick_up(number, bool(self._camera)) if self._rehearsal else None
-        self._session.load(request, cube)
+    def _load(self, text: str, number: int | None) -> None:
+        self._session.load(Prompt(Chore.LOAD, text, cube_number=number))
 
-    def _unload(self, request: str) -> None:
-        rig = self._planner.rig
-        if not rig.may_end(self._session.rig_state.pose):
+    def _unload(self, text: str, chore: Chore = Chore.TAKE_OUT) -> None:
+        if not self._planner.rig.may_end(self._session.rig_state.pose):
             ways = ways_from(self._planner, self._session.rig_state).values()
             self._perform(min(ways, key=lambda way: way.seconds).actions)
-        if not rig.gripping():
-            self._session.unload()
-            self._tell_the_user(request)
-            return
-        # Said beforehand too, because the cube is in the hand as soon as the grippers let go.
-        self._tell_the_user(f"Next: {request}")
-        self._session.unload(f"{request} Keep clear of the grippers.")
-
-    def _tell_the_user(self, request: str) -> None:
-        if not self._rehearsal:
-            self._listener.notice(request)
+        self._session.unload(Prompt(chore, text))
 
     def _perform(self, actions: Sequence[Action], task: str = "") -> None:
         if actions:

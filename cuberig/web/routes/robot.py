@@ -1,20 +1,18 @@
 """What the Robot view asks for. A run is planned and shown first, and then started by its id."""
 
 import secrets
-from pathlib import Path
 from typing import NamedTuple
 
 from starlette.routing import BaseRoute
 
 from cuberig.common.errors import InputError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.record import load_record, record_path
-from cuberig.pipeline.run import Job
-from cuberig.pipeline.solve import SolverOptions, plan_solution
+from cuberig.pipeline.record import load_record
+from cuberig.pipeline.run import RunRequest, planned
+from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.planning.planner import Planner
 from cuberig.solver.model.validation import validate
 from cuberig.web.calls import Arguments, Json, RefusalError, long_call, paced_call, quick_call
 from cuberig.web.choices import RigChoices, checked_camera
@@ -66,8 +64,7 @@ class ToWatch(Arguments):
 class _PendingPlan(NamedTuple):
     id: str
     rig_name: str
-    job: Job
-    cameras: list[str]
+    request: RunRequest
 
 
 class RobotCalls:
@@ -91,13 +88,12 @@ class RobotCalls:
             paced_call("robot/watch", ToWatch, self._watch),
         ]
 
-    def _rig_and_record(self, setup: Setup) -> tuple[Rig, Path]:
+    def _rig(self, setup: Setup) -> Rig:
         self._choices.require_offered(setup.rig, setup.port)
-        rig = load_rig(setup.rig)
-        return rig, record_path(rig.name, is_simulated(setup.port))
+        return load_rig(setup.rig)
 
     def _unfinished(self, setup: Setup) -> Json | None:
-        _, path = self._rig_and_record(setup)
+        path = RunRequest(self._rig(setup), setup.port).record
         if not path.exists():
             return None
         record = load_record(path)
@@ -106,28 +102,31 @@ class RobotCalls:
 
     def _plan(self, given: ToPlan, listener: JobListener) -> Json:
         self._runner.require_free()
-        rig, record = self._rig_and_record(given)
-        cameras = _cameras(given)
-        cube = validate(given.stickers) if given.stickers else None
-        options = SolverOptions(
-            given.method, goal=load_record(record).goal_cube if given.resume else None
+        request = RunRequest(
+            self._rig(given),
+            given.port,
+            cube=validate(given.stickers) if given.stickers else None,
+            resume=given.resume,
+            cameras=_cameras(given),
+            options=SolverOptions(given.method),
         )
-        plan = plan_solution(cube, Planner(rig), options, listener=listener) if cube else None
+        request = planned(request, listener)
         listener.cancel.check()
-        job = Job(
-            rig, given.port, cube, options=options, record=record, plan=plan, resumed=given.resume
-        )
-        offer = self._offer = _PendingPlan(secrets.token_hex(8), given.rig, job, cameras)
-        return {"id": offer.id, "plan": plan_json(plan) if plan else None}
+        offer = self._offer = _PendingPlan(secrets.token_hex(8), given.rig, request)
+        return {"id": offer.id, "plan": plan_json(request.plan) if request.plan else None}
 
     def _start(self, given: ToStart) -> None:
         def accept_offer() -> RigRun:
             offer = self._offer
-            if not offer or offer.id != given.offer or load_rig(offer.rig_name) != offer.job.rig:
-                message = "This plan is out of date, so nothing moved. Plan again."
-                raise RefusalError(409, "stale-plan", message)
+            if (
+                not offer
+                or offer.id != given.offer
+                or load_rig(offer.rig_name) != offer.request.rig
+            ):
+                cause = "This plan is out of date, so nothing moved."
+                raise RefusalError(409, "stale-plan", cause, "Plan again.")
             self._offer = None
-            return RigRun(offer.rig_name, offer.job, offer.cameras)
+            return RigRun(offer.rig_name, offer.request)
 
         self._runner.start(accept_offer)
 
@@ -156,11 +155,11 @@ class RobotCalls:
         return job.report(Seen(given.logged, given.acknowledged) if job.id == given.job else Seen())
 
 
-def _cameras(given: ToPlan) -> list[str]:
+def _cameras(given: ToPlan) -> tuple[str, ...]:
     if given.cameras is None:
-        return []
+        return ()
     if is_simulated(given.port):
-        return [SIMULATED]
+        return (SIMULATED,)
     if not given.cameras:
         raise InputError("usage", "Give the number or the address of the rig's camera.")
-    return [checked_camera(source) for source in given.cameras]
+    return tuple(map(checked_camera, given.cameras))

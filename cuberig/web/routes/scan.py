@@ -10,9 +10,10 @@ from cuberig.solver.model.colours import WESTERN_SCHEME, face_of_colour
 from cuberig.vision.estimate.result import Origin
 from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import Scanner
+from cuberig.vision.track.tracker import TrackResult
 from cuberig.web.calls import Json
 from cuberig.web.cubes import colours_json
-from cuberig.web.hints import for_the_page
+from cuberig.web.hints import BUTTONS
 from cuberig.web.scanning import FrameResult, OfScan, PageScan, Scans
 
 
@@ -30,6 +31,8 @@ class Mirroring(OfScan):
 
 
 class CubeScan(PageScan):
+    scanner: Scanner
+
     def __init__(self) -> None:
         self.scanner = Scanner()
 
@@ -43,35 +46,31 @@ class CubeScan(PageScan):
     def set_mirroring(self, given: Mirroring) -> None:
         self.scanner.mirrored = given.mirrored
 
-    def update(self, frame: Frame) -> FrameResult:
-        tracked = self.scanner.update(frame)
-        finished = bool(tracked.captured) and self.scanner.status.needs_no_more_pictures
-        advice = for_the_page(tracked.error) if tracked.error else self._advice()
-        return FrameResult(
-            [face.corners for face in tracked.faces], tracked.steadiness, finished, advice
-        )
+    def describe(self, tracked: TrackResult) -> FrameResult:
+        advice = tracked.error.worded(BUTTONS) if tracked.error else self._advice()
+        return FrameResult([face.corners for face in tracked.faces], tracked.steadiness, advice)
 
-    def add_photo(self, picture: Frame, name: str) -> FrameResult:
+    def add_photo(self, picture: Frame, name: str, first: bool) -> FrameResult:
+        if first:
+            self.scanner.end_batch()
         return FrameResult([face.corners for face in self.scanner.add_photo(picture, name)])
 
     def json(self) -> Json:
-        findings = self.scanner.status
-        cubes = findings.scan.candidates if findings.scan else ()
+        status = self.scanner.status
+        cubes = status.scan.candidates if status.scan else ()
         return {
-            "net": colours_json(findings.net),
-            "origins": [origin._asdict() if origin else None for origin in findings.origins],
-            "marked": findings.marked,
-            "faces": [
-                {"name": face.name, "centre": face.colours[4].name} for face in findings.faces
-            ],
-            "refusal": findings.code,
+            "net": colours_json(status.net),
+            "origins": [origin._asdict() if origin else None for origin in status.origins],
+            "marked": status.marked,
+            "faces": [{"name": face.name, "centre": face.colours[4].name} for face in status.faces],
+            "refusal": status.code,
             "advice": self._advice(),
             "candidates": [colours_json(cube.colours) for cube in cubes],
         }
 
     def _advice(self) -> str:
         outcome = self.scanner.status.outcome
-        return for_the_page(outcome) if isinstance(outcome, ScanError) else self.scanner.advice()
+        return outcome.worded(BUTTONS) if isinstance(outcome, ScanError) else self.scanner.advice()
 
 
 def scan_routes() -> list[BaseRoute]:

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 from starlette.routing import BaseRoute
 
-from cuberig.common.errors import ScanError
 from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.solver.model.colours import NAMED
-from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.paints import paints
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import FACE_ORDER, Puzzle
-from cuberig.solver.stack.solve import SMALL, count_stacks, find_stack, minimal_unsolvable_subset
 from cuberig.vision.frame import Frame
 from cuberig.vision.stack.scanner import StackScanner
+from cuberig.vision.stack.tracker import StackTrackResult
 from cuberig.web.calls import Arguments, Json, long_call, quick_call
 from cuberig.web.cubes import colours_json
 from cuberig.web.scanning import FrameResult, OfScan, PageScan, Scans
@@ -65,19 +64,17 @@ def _colours_json(names: Sequence[str]) -> list[Json]:
 
 
 def _solve(given: Painted, listener: JobListener) -> Json:
-    puzzle, clock = Puzzle(tuple(given.cubes)), Deadline(listener=listener)
-    is_small = len(puzzle.cubes) <= SMALL
-    if not (stack := find_stack(puzzle, clock=clock)):
-        return {
-            "placed": None,
-            "obstacle": minimal_unsolvable_subset(puzzle, clock) if is_small else (),
-        }
+    found = stack(StackRequest(Puzzle(tuple(given.cubes)), count=None, obstacle=None), listener)
+    if found.error:
+        raise found.error
+    if not found.stacks:
+        return {"placed": None, "obstacle": found.obstacle}
     return {
         "placed": [
             {"faces": placement.faces, "turns": placement.turns}
-            for placement in placements(puzzle, stack)
+            for placement in placements(found.puzzle, found.stacks[0])
         ],
-        "counts": count_stacks(puzzle, clock=clock)._asdict() if is_small else None,
+        "counts": found.counts._asdict() if found.counts else None,
     }
 
 
@@ -91,6 +88,8 @@ class ToRepaint(OfScan):
 
 
 class StackScan(PageScan):
+    scanner: StackScanner
+
     def __init__(self) -> None:
         self.scanner = StackScanner()
 
@@ -103,20 +102,16 @@ class StackScan(PageScan):
     def take_back(self, _: OfScan) -> None:
         self.scanner.undo()
 
-    def update(self, frame: Frame) -> FrameResult:
-        tracked = self.scanner.update(frame)
+    def describe(self, tracked: StackTrackResult) -> FrameResult:
         return FrameResult(
             [tracked.face.corners] if tracked.face else [],
             steadiness=1 if tracked.already_captured else tracked.steadiness,
-            finished=self.scanner.wanted is None,
             advice=self.scanner.advice(tracked),
         )
 
-    def add_photo(self, picture: Frame, name: str) -> FrameResult:
-        if self.scanner.wanted is None:
-            message = f"Every face is in, so {name} was not used. Check the number of cubes."
-            raise ScanError("picture-count", message)
-        return FrameResult([self.scanner.add_photo(picture, name).corners])
+    def add_photo(self, picture: Frame, name: str, first: bool) -> FrameResult:
+        face = self.scanner.add_photo(picture, name)
+        return FrameResult([face.corners] if face else [])
 
     def json(self) -> Json:
         wanted, reading = self.scanner.wanted, self.scanner.reading

@@ -29,15 +29,17 @@ class ProtocolClient:
         if reply is None:
             raise RigError(
                 "no-greeting",
-                f"Nothing on {self._transport.name} answered as a cuberig board. Check the port "
-                "with `cuberig doctor`, and put the firmware on with `cuberig firmware flash`.",
+                f"Nothing on {self._transport.name} answered as a cuberig board.",
+                hint="Check the port with `cuberig doctor`, and put the firmware on with "
+                "`cuberig firmware flash`.",
             )
         identity = Identity.read(_accepted(reply, "HELLO"))
         if identity.protocol != str(protocol.VERSION):
             raise RigError(
                 "protocol-version",
                 f"The board speaks protocol {identity.protocol} and this cuberig speaks "
-                f"{protocol.VERSION}. Run `cuberig firmware flash`.",
+                f"{protocol.VERSION}.",
+                hint=protocol.REFLASH,
             )
         return identity
 
@@ -45,7 +47,9 @@ class ProtocolClient:
         """Send a command, again if need be, and return the board's OK."""
         reply = self._exchange(words, wait_ms / 1000, poll=poll)
         if reply is None:
-            raise RigError("link-lost", "The board stopped answering. Check its cable and power.")
+            raise RigError(
+                "link-lost", "The board stopped answering.", hint="Check its cable and power."
+            )
         return _accepted(reply, words[0])
 
     def ask_for_pause(self) -> None:
@@ -69,8 +73,7 @@ class ProtocolClient:
         return Status.read(reply) if reply else None
 
     def idle(self, seconds: float) -> None:
-        for _ in self._lines(seconds):
-            pass
+        self._transport.wait(seconds)
 
     def _exchange(
         self,
@@ -102,6 +105,11 @@ def _greeting_in(data: bytes) -> Line | None:
     return Line.decode(start + rest) if start else None
 
 
+def halted(why: str) -> RigError:
+    hint = "Noise or a gap on the line can cause this."
+    return RigError("halted", f"The board halted{why and f' ({why})'}.", hint=hint)
+
+
 def _accepted(reply: Line, verb: str) -> Line:
     if reply.words[0] == "OK":
         return reply
@@ -109,9 +117,9 @@ def _accepted(reply: Line, verb: str) -> Line:
     if reason == "session":
         raise restarted()
     if reason == "halted":
-        raise RigError("halted", "The board halted. Noise or a gap on the line can cause this.")
-    advice = {
+        raise halted("")
+    hint = {
         "busy": "It is still moving: wait for it to finish.",
         "range": "Check the rig file's pins and limits against this board.",
     }.get(reason, "Check its firmware with `cuberig doctor`.")
-    raise RigError("board-refused", f"The board refused {verb} ({reason}). {advice}")
+    raise RigError("board-refused", f"The board refused {verb} ({reason}).", hint=hint)

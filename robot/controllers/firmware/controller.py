@@ -1,36 +1,91 @@
-"""Find the port that a cuberig board is on."""
+"""An Arduino that runs cuberig's firmware: its keys in the rig file, and the rules for its pins."""
 
-from cuberig.common.errors import RigError
-from cuberig.common.words import listed
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from cuberig.robot.config.schema import Settings
+from cuberig.robot.controllers.base import SerialController
+from cuberig.robot.controllers.driver import RigListener
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import ProtocolClient
-from cuberig.robot.controllers.firmware.protocol import Identity
-from cuberig.robot.controllers.ports import open_port, usb_ports
+from cuberig.robot.controllers.firmware.driver import FirmwareDriver, channel_of, pins_of
+from cuberig.robot.controllers.firmware.protocol import FASTEST_STEP_RATE, PINS, Identity
+from cuberig.robot.controllers.firmware.sim_board import SimBoard
+from cuberig.robot.controllers.firmware.sim_pins import joint_motion
+from cuberig.robot.controllers.ports import ARDUINO_VENDORS, is_simulated, open_port
 from cuberig.robot.controllers.transport import LineTransport
+from cuberig.robot.motion import Joint, Segment, Stepper
+from cuberig.robot.sim.faults import Faults
+from cuberig.robot.sim.mechanism import SimMechanism
+from cuberig.robot.sim.port import SimPort
+
+_LED_PIN = 13
 
 
-def listen_for_banner(device: str) -> Identity | None:
-    """Open a port, which resets an Arduino, and listen for the greeting. Nothing is sent."""
-    with open_port(device, protocol.BAUD) as port:
-        return ProtocolClient(LineTransport(port)).listen()
-
-
-def find_board() -> str:
-    """The one port on which a cuberig board greets. Other makers' ports are not even opened."""
-    found, failures = [], []
-    for port in usb_ports():
-        try:
-            if port.maker and listen_for_banner(port.device):
-                found.append(port.device)
-        except RigError as error:
-            failures.append(f" {error.message}")
-    if len(found) > 1:
-        raise RigError(
-            "many-boards", f"There are boards on {listed(found)}. Choose one with --port."
+def _not_a_name(pin: object) -> object:
+    if isinstance(pin, str):
+        raise ValueError(
+            f"{pin!r} should be a number; A0 is 14 on an Uno or Nano, and 54 on a Mega"
         )
-    if not found:
-        advice = "Run `cuberig doctor`, or name the port with --port."
-        raise RigError(
-            "no-board", f"No cuberig board greeted on any USB port. {advice}{''.join(failures)}"
-        )
-    return found[0]
+    return pin
+
+
+Pin = Annotated[int, Field(ge=PINS[0], le=PINS[-1]), BeforeValidator(_not_a_name)]
+
+
+# The fields of these two are in the order that the protocol gives them.
+class ServoPin(Settings):
+    pin: Pin
+
+
+class StepperPins(Settings):
+    step_pin: Pin
+    dir_pin: Pin
+    enable_pin: Pin | None = None
+
+
+class FirmwareController(SerialController):
+    baud: Literal[115_200] = protocol.BAUD
+
+    servo_wiring = ServoPin
+    stepper_wiring = StepperPins
+    usb_vendors = ARDUINO_VENDORS
+
+    def check(self, joints: Sequence[Joint]) -> None:
+        """No pin may have two jobs, but steppers may share a DIR pin or an enable pin."""
+        jobs: dict[int, tuple[str, str]] = {}
+        for joint in joints:
+            if isinstance(joint.motor, Stepper) and joint.motor.top_rate > FASTEST_STEP_RATE:
+                raise ValueError(
+                    f"top_steps_per_second times microsteps must be at most {FASTEST_STEP_RATE}"
+                )
+            for key, pin in pins_of(joint).items():
+                if pin == _LED_PIN and key != "dir_pin":
+                    raise ValueError(
+                        f"{joint.name}.{key} is pin {pin}, which the bootloader pulses at every "
+                        "reset to blink the LED, and that could move the motor; use it only as a "
+                        "dir_pin"
+                    )
+                name, job = jobs.setdefault(pin, (joint.name, key))
+                if job != key or (name != joint.name and key not in ("dir_pin", "enable_pin")):
+                    both = f"{name}.{job} and {joint.name}.{key}"
+                    raise ValueError(f"{both} are both pin {pin}; give each its own")
+
+    def can_make(self, segment: Segment, joints: Sequence[Joint]) -> bool:
+        return not protocol.has_direction_clash(segment, {j.name: channel_of(j) for j in joints})
+
+    def driver(self, transport: LineTransport, listener: RigListener) -> FirmwareDriver:
+        return FirmwareDriver(ProtocolClient(transport), listener)
+
+    def twin(self, mechanism: SimMechanism) -> SimBoard:
+        return SimBoard(lambda signals: mechanism.drive(joint_motion(signals, mechanism.joints)))
+
+    def probe(self, port: str) -> Identity | None:
+        """Opening a port resets an Arduino, which then greets. Nothing is sent."""
+        if is_simulated(port):
+            twin = SimPort(SimBoard(), self.baud, Faults.from_url(port))
+            return ProtocolClient(LineTransport(twin)).listen()
+        with open_port(port, self.baud) as opened:
+            return ProtocolClient(LineTransport(opened, RigListener().trace)).listen()

@@ -1,63 +1,63 @@
-"""Feed a rig its actions, and give a true account if it stops."""
+"""Keep the firmware's queue of actions fed, and give a true account if it stops."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Protocol
+from itertools import count
 
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import HaltedError, InputError, RigError
-from cuberig.robot.config.joints import Joint
-from cuberig.robot.config.schema import milliseconds
-from cuberig.robot.controllers.base import Control, sit_out_pause
+from cuberig.robot.controllers.driver import Driver, OnProgress, RigListener
 from cuberig.robot.controllers.firmware import protocol
-from cuberig.robot.controllers.firmware.client import REPLY_SECONDS, ProtocolClient
-from cuberig.robot.controllers.firmware.protocol import Status
-from cuberig.robot.mechanisms.base import Action
+from cuberig.robot.controllers.firmware.client import REPLY_SECONDS, ProtocolClient, halted
+from cuberig.robot.controllers.firmware.protocol import Channel, Status
+from cuberig.robot.motion import Action, Joint, Segment, Servo, Stepper
 
 # The board halts after this long without a line: three of the host's longest waits.
-_SILENCE_MS = 3 * (protocol.LONGEST_WAIT_MS + milliseconds(REPLY_SECONDS))
+_SILENCE_MS = 3 * (protocol.LONGEST_WAIT_MS + round(1000 * REPLY_SECONDS))
 _POLL_SECONDS = 0.1
 
-# Told how many actions are done, and how many may have been started, before either is acted on.
-OnProgress = Callable[[int, int], None]
+
+def pins_of(joint: Joint) -> dict[str, int]:
+    """By their keys in the rig file."""
+    return {key: pin for key, pin in joint.wiring if pin is not None}
 
 
-class Driver(Protocol):
-    def start(self, parts: Sequence[Joint]) -> None:
-        """Make the board ready to move. Nothing moves yet."""
-
-    def perform(self, actions: Sequence[Action], on_progress: OnProgress) -> float:
-        """Returns the seconds taken, less pauses, or halts the rig and raises `HaltedError`."""
-
-    def release(self) -> None:
-        """Switch the motors off, even after a failure, if the board can be reached."""
+def channel_of(joint: Joint) -> Channel:
+    return Channel(tuple(pin or protocol.NO_PIN for _, pin in joint.wiring), joint.motor)
 
 
-class FirmwareDriver:
-    """For boards that run cuberig's firmware."""
+def channel_names(joints: Sequence[Joint]) -> dict[str, str]:
+    """For each joint's name, the board's: m0 and up for steppers, s0 and up for servos."""
+    names = {Stepper: map("m{}".format, count()), Servo: map("s{}".format, count())}
+    return {joint.name: next(names[type(joint.motor)]) for joint in joints}
 
-    def __init__(self, client: ProtocolClient, control: Control) -> None:
+
+class FirmwareDriver(Driver):
+    def __init__(self, client: ProtocolClient, listener: RigListener) -> None:
+        super().__init__(listener)
         self._client = client
-        self._control = control
+        self._channels: dict[str, str] = {}
         self._pausing = False
 
-    def start(self, parts: Sequence[Joint]) -> None:
+    def start(self, joints: Sequence[Joint]) -> None:
         client = self._client
         client.listen()
         identity = client.greet()
         pin_count = protocol.read_count(identity.pins)
-        for part in parts:
-            for key, pin in part.pins.items():
+        for joint in joints:
+            for key, pin in pins_of(joint).items():
                 if pin >= pin_count:
                     raise InputError(
                         "bad-rig-file",
-                        f"{part.table}.{key} is pin {pin}, but this board ({identity.board}) has "
-                        f"pins up to {pin_count - 1}. Correct the rig file.",
+                        f"{joint.name}.{key} is pin {pin}, but this board ({identity.board}) has "
+                        f"pins up to {pin_count - 1}.",
+                        hint="Correct the rig file.",
                     )
-        self._control.cancel.check()
+        self.listener.cancel.check()
         client.command("CLEAR")
-        for part in parts:
-            client.command(*protocol.setup_words(part.channel, part.actuator))
+        self._channels = channel_names(joints)
+        for joint in joints:
+            client.command(*channel_of(joint).setup_words(self._channels[joint.name]))
         client.command("ARM", str(_SILENCE_MS))
 
     def release(self) -> None:
@@ -80,16 +80,16 @@ class FirmwareDriver:
                     status = self._come_to_rest(status)
                     done = sent = status.done - first.done
                     on_progress(done, sent)
-                    rested_at, status = status.ms, self._sit_out_pause()
+                    rested_at, status = status.ms, self._rest()
                     paused_ms += status.ms - rested_at
                 elif status.fault != protocol.NO_FAULT and not status.queued:
-                    raise _halted(status)
+                    raise halted(status.fault)
                 elif sent < min(len(actions), done + protocol.QUEUE_LENGTH):
                     # Counted first: if the reply is lost, the action may still be made.
                     sent += 1
                     on_progress(done, sent)
-                    words = protocol.move_words(actions[sent - 1].segments)
-                    self._client.command(*words, poll=self._control.cancel.check)
+                    words = protocol.move_words(map(self._by_channel, actions[sent - 1].segments))
+                    self._client.command(*words, poll=self.listener.cancel.check)
                 else:
                     status = self._wait(status.done + 1)
                     done = status.done - first.done
@@ -109,14 +109,18 @@ class FirmwareDriver:
             raise
         return (status.ms - first.ms - paused_ms) % 2**32 / 1000
 
+    def _by_channel(self, segment: Segment) -> Segment:
+        targets = tuple((self._channels[name], target) for name, target in segment.targets)
+        return segment._replace(targets=targets)
+
     def _wait(self, done: int) -> Status:
         longest = protocol.LONGEST_WAIT_MS
         words = ("WAIT", str(done), str(longest))
         return Status.read(self._client.command(*words, wait_ms=longest, poll=self._poll_control))
 
     def _poll_control(self) -> None:
-        self._control.cancel.check()
-        if not self._pausing and self._control.should_pause():
+        self.listener.cancel.check()
+        if not self._pausing and self.listener.should_pause():
             self._pausing = True
             self._client.ask_for_pause()
 
@@ -126,11 +130,11 @@ class FirmwareDriver:
             if status.fault == protocol.NO_FAULT:
                 self._client.ask_for_pause()
         if status.fault == protocol.STOPPED:
-            raise _halted(status)
+            raise halted(status.fault)
         return status
 
-    def _sit_out_pause(self) -> Status:
-        sit_out_pause(self._control, lambda: self._wait(0))
+    def _rest(self) -> Status:
+        self.wait_out_pause(lambda: self._wait(0))
         self._client.command("CLEAR")
         self._pausing = False
         return self._wait(0)
@@ -150,8 +154,3 @@ class FirmwareDriver:
             except INTERRUPTIONS:
                 last = self._client.halt(protocol.STOP)
         return last
-
-
-def _halted(status: Status) -> RigError:
-    cause = "Noise or a gap on the line can cause this."
-    return RigError("halted", f"The board halted ({status.fault}). {cause}")

@@ -63,13 +63,13 @@ def export(folder: Path) -> Path:
         target.mkdir(parents=True, exist_ok=True)
         for name, content in sources.items():
             if (target / name).exists() and (target / name).read_bytes() != content:
-                message = f"{target / name} is there already, and differs. Choose another folder."
-                raise InputError("would-overwrite", message)
+                cause = f"{target / name} is there already, and differs."
+                raise InputError("would-overwrite", cause, hint="Choose another folder.")
         for name, content in sources.items():
             (target / name).write_bytes(content)
     except OSError as error:
-        message = f"Cannot write to {target}: {error.strerror}. Choose another folder."
-        raise InputError("unwritable-file", message) from error
+        cause = f"Cannot write to {target}: {error.strerror}."
+        raise InputError("unwritable-file", cause, hint="Choose another folder.") from error
     return target / f"{SKETCH}.ino"
 
 
@@ -81,21 +81,15 @@ def build(board: BoardKind, folder: Path) -> Image:
             command = ["arduino-cli", "compile", "--fqbn", board.fqbn, "--output-dir", str(output)]
             log = _run([*command, str(sketch.parent)], INSTALL_ADVICE)
         case "arduino-builder":
-            command = [
-                "arduino-builder",
-                "-compile",
-                "-fqbn",
-                board.fqbn,
-                "-build-path",
-                str(output),
-            ]
+            command = ["arduino-builder", "-compile", "-fqbn", board.fqbn]
+            command += ["-build-path", str(output)]
             command += [word for path in _DEBIAN_HARDWARE for word in ("-hardware", str(path))]
             command += ["-tools", str(Path(shutil.which("avr-gcc") or "").parent)]
             # Debian 12's avr-gcc lacks this macro, which the Arduino core uses.
             command += ["-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"]
             log = _run([*command, str(sketch)], INSTALL_ADVICE)
         case _:
-            raise RigError("no-toolchain", f"No Arduino tools were found. {INSTALL_ADVICE}")
+            raise RigError("no-toolchain", "No Arduino tools were found.", hint=INSTALL_ADVICE)
     sizes = re.findall(r"^(?:Sketch uses|Global variables).*", log, re.MULTILINE)
     return Image(output / f"{sketch.name}.hex", "\n".join(sizes))
 
@@ -126,8 +120,10 @@ def _run(command: list[str], advice: str) -> str:
             timeout=_LONGEST_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise RigError("tool-failed", f"{command[0]} did not finish ({error}). {advice}") from error
+        raise RigError(
+            "tool-failed", f"{command[0]} did not finish ({error}).", hint=advice
+        ) from error
     if done.returncode:
         last_lines = "\n".join(done.stdout.strip().splitlines()[-12:])
-        raise RigError("tool-failed", f"{command[0]} failed:\n{last_lines}\n{advice}")
+        raise RigError("tool-failed", f"{command[0]} failed:\n{last_lines}", hint=advice)
     return done.stdout

@@ -2,16 +2,16 @@
 
 import re
 from binascii import crc_hqx
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Final, NamedTuple
 
 from cuberig.common.errors import RigError
-from cuberig.robot.config.motors import Segment, Servo, Stepper
+from cuberig.robot.motion import Segment, Servo, Stepper
 
 VERSION = 1
 # The version of the sketch that ships with this package.
 FIRMWARE = 1
-BAUD = 115_200
+BAUD: Final = 115_200
 LONGEST_LINE = 120
 MOST_SEGMENTS = 5
 MOST_WORDS = 24
@@ -19,9 +19,15 @@ LARGEST_NUMBER = 99_999_999
 # The action in hand and the next, so that the motors never wait for the host.
 QUEUE_LENGTH = 2
 LONGEST_WAIT_MS = 1000
+# Pins 0 and 1 carry the serial link, and a Mega's last pin is 69.
+PINS = range(2, 70)
+NO_PIN = 0
+FASTEST_STEP_RATE = 20_000
 
 # Single bytes that act at once, even in the middle of a line.
 STOP, PAUSE = b"!", b"%"
+
+REFLASH = "Run `cuberig firmware flash`."
 
 # The number on a line that answers no command.
 UNASKED = 0
@@ -92,8 +98,8 @@ class Identity(NamedTuple):
 def read_count(text: str | None) -> int:
     """A number in a reply. The checksum was right, so a bad one is the firmware's doing."""
     if text is None or not text.isdecimal():
-        message = "The board's reply does not follow the protocol. Run `cuberig firmware flash`."
-        raise RigError("protocol-version", message)
+        cause = "The board's reply does not follow the protocol."
+        raise RigError("protocol-version", cause, hint=REFLASH)
     return int(text)
 
 
@@ -101,12 +107,29 @@ def field_words(record: Status | Identity) -> list[str]:
     return [f"{key}={value}" for key, value in record._asdict().items()]
 
 
-def setup_words(channel: str, actuator: Stepper | Servo) -> list[str]:
-    return ["STEPPER" if isinstance(actuator, Stepper) else "SERVO", channel, *map(str, actuator)]
+class Channel(NamedTuple):
+    """A motor as the board is told of it. The pins are a servo's one, or STEP, DIR and enable."""
+
+    pins: tuple[int, ...]
+    motor: Servo | Stepper
+
+    def setup_words(self, name: str) -> list[str]:
+        verb = "STEPPER" if isinstance(self.motor, Stepper) else "SERVO"
+        return [verb, name, *map(str, (*self.pins, *self.motor))]
+
+
+def has_direction_clash(segment: Segment, channels: Mapping[str, Channel]) -> bool:
+    """Whether two steppers that share a DIR pin need it at different levels."""
+    levels = {
+        (channels[name].pins[1], motor.dir_level(steps))
+        for name, steps in segment.targets
+        if isinstance(motor := channels[name].motor, Stepper)
+    }
+    return len(levels) > len({pin for pin, _ in levels})
 
 
 def move_words(segments: Iterable[Segment]) -> list[str]:
-    """Each segment is its targets, then its settle time: MOVE s0=1100 +300 s1=2450 +800."""
+    """Each segment's targets by channel, then its wait: MOVE s0=1100 +300 s1=2450 +800."""
     words = ["MOVE"]
     for targets, settle_ms in segments:
         words += [*(f"{channel}={target}" for channel, target in targets), f"+{settle_ms}"]

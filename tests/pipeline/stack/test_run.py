@@ -3,9 +3,10 @@ from itertools import count
 import numpy as np
 import pytest
 
-from cuberig.common.errors import HaltedError, InputError, RigError
-from cuberig.pipeline.stack.bench import Rehearsal
-from cuberig.pipeline.stack.run import StackJob, StackWatcher, run_stack_job
+from cuberig.common.errors import HaltedError, InputError
+from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.stack.bench import StackBench
+from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.pipeline.stack.tower import Tower
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.planning.planner import Planner
@@ -17,7 +18,7 @@ from cuberig.solver.stack.parsing import classic_puzzle
 from cuberig.solver.stack.placement import turned
 from cuberig.solver.stack.puzzle import Puzzle
 from cuberig.solver.stack.solve import all_stacks
-from tests.support import edited_rig
+from tests.support import edited_rig, refused
 from tests.vision.stack.support import PUZZLE
 
 ROTATING = ("cubotino", "popsicle", "two-gripper", "four-gripper")
@@ -27,7 +28,7 @@ PAIR = Puzzle(
 WALL = np.full((360, 480, 3), 90, np.uint8)
 
 
-class Listener(StackWatcher):
+class Listener(JobListener):
     def __init__(self):
         super().__init__()
         self.notices, self.requests, self.sent = [], [], []
@@ -38,14 +39,25 @@ class Listener(StackWatcher):
     def traffic(self, direction, line):
         self.sent.append(line)
 
+    def simulated(self, request):
+        self.requests.append(request)
+
     def confirm(self, request, needs_hands):
         self.requests.append(request)
         return True
 
 
-def by_sight(rehearsal, rig, camera=None, listener=None):
-    job = StackJob(rig, "sim://", None, camera or rehearsal.capture, 2, rehearsal)
-    return run_stack_job(job, listener or Listener())
+def bench_of(rig, puzzle, seed=0, has_camera=True):
+    return StackBench(rig, "sim://", puzzle, has_camera, seed)
+
+
+def by_sight(bench, camera=None, listener=None, cubes=2):
+    bench.cameras = [camera or bench.capture]
+    return stack(StackRequest(cubes=cubes), listener or Listener(), bench)
+
+
+def typed(name, puzzle, port="sim://", listener=None):
+    return stack(StackRequest(puzzle, rig=load_rig(name), port=port), listener or Listener())
 
 
 def sides_differ(tower):
@@ -54,15 +66,12 @@ def sides_differ(tower):
 
 @pytest.mark.parametrize("name", ROTATING)
 def test_typed_cubes_come_out_as_a_right_stack(name):
-    rig = load_rig(name)
-    rehearsal = Rehearsal(rig, classic_puzzle())
-    result = run_stack_job(
-        StackJob(rig, "sim://", classic_puzzle(), rehearsal=rehearsal), Listener()
-    )
-    assert result.solved
-    assert len(rehearsal.tower) == 4
-    assert sides_differ(rehearsal.tower)
-    assert tuple(cube[:4] for cube in rehearsal.tower) == result.stack
+    bench = bench_of(load_rig(name), classic_puzzle(), has_camera=False)
+    result = stack(StackRequest(classic_puzzle()), Listener(), bench)
+    assert result.run.solved
+    assert len(bench.tower) == 4
+    assert sides_differ(bench.tower)
+    assert tuple(cube[:4] for cube in bench.tower) == result.stacks[0]
 
 
 @pytest.mark.parametrize("name", ["cubotino", "two-gripper"])
@@ -70,15 +79,15 @@ def test_the_stack_chosen_costs_the_rig_least(name):
     planner = Planner(load_rig(name))
     ways = ways_from(planner, planner.loaded)
 
-    def cost(stack):
+    def cost(chosen):
         return sum(
             min(ways[held].seconds for held in ORIENTATIONS if turned(cube, held)[:4] == sides)
-            for cube, sides in zip(PUZZLE.cubes, stack, strict=True)
+            for cube, sides in zip(PUZZLE.cubes, chosen, strict=True)
         )
 
-    costs = [cost(stack) for stack in all_stacks(PUZZLE)]
-    result = run_stack_job(StackJob(planner.rig, "sim://", PUZZLE), Listener())
-    assert cost(result.stack) == pytest.approx(min(costs))
+    costs = [cost(each) for each in all_stacks(PUZZLE)]
+    result = typed(name, PUZZLE)
+    assert cost(result.stacks[0]) == pytest.approx(min(costs))
     assert min(costs) < max(costs)
 
 
@@ -88,13 +97,13 @@ def test_the_camera_is_shown_each_face_once(name):
     assert sorted(look.face for look in plan_looks(planner, planner.loaded)) == sorted(FACES)
 
 
-def test_the_rehearsal_can_fail():
+def test_the_simulated_stack_can_be_wrong():
     rig = load_rig("cubotino")
-    rehearsal = Rehearsal(rig, classic_puzzle())
+    bench = bench_of(rig, classic_puzzle(), has_camera=False)
     for number in range(4):
-        rehearsal.mechanism.cube = rehearsal.pick_up(number, any_way_round=False)
-        rehearsal.stack_up()
-    assert not rehearsal.is_solved
+        bench.mechanism.cube = bench.pick_up(number)
+        bench.stack_up()
+    assert bench.refutes_stack()
 
 
 @pytest.mark.parametrize(
@@ -107,15 +116,15 @@ def test_the_rehearsal_can_fail():
 def test_a_rig_that_cannot_do_it_says_so_before_anything_moves(rig, code):
     listener = Listener()
     with pytest.raises(InputError) as refusal:
-        by_sight(Rehearsal(rig, PAIR), rig, listener=listener)
+        by_sight(bench_of(rig, PAIR), listener=listener)
     assert (refusal.value.code, listener.sent) == (code, [])
 
 
 def test_an_unsolvable_puzzle_moves_nothing():
     listener = Listener()
     puzzle = Puzzle((tuple("RRRRRR"), tuple("RRRRRG")))
-    result = run_stack_job(StackJob(load_rig("cubotino"), "sim://", puzzle), listener)
-    assert (result.stack, result.solved, listener.sent) == (None, False, [])
+    result = typed("cubotino", puzzle, listener=listener)
+    assert (result.solvable, result.run, listener.sent) == (False, None, [])
 
 
 def test_recognising_needs_certainty():
@@ -134,7 +143,7 @@ def test_recognising_needs_certainty():
 @pytest.mark.slow
 def test_a_cube_that_misses_its_pose_is_turned_again():
     rig, listener = load_rig("cubotino"), Listener()
-    rehearsal = Rehearsal(rig, PAIR, 1)
+    bench = bench_of(rig, PAIR, 1)
     slips = [parse_moves(move) for move in ("x", "x'", "x2", "z", "z'")]
 
     def slip_once(phase):
@@ -142,17 +151,17 @@ def test_a_cube_that_misses_its_pose_is_turned_again():
 
     def camera():
         if listener.slipping:
-            cube = rehearsal.mechanism.cube
+            cube = bench.mechanism.cube
             slipped = (cube.apply(slip) for slip in slips)
-            rehearsal.mechanism.cube = next(
+            bench.mechanism.cube = next(
                 c for c in slipped if c.scheme[0].name != cube.scheme[0].name
             )
             slips.clear()
             listener.slipping = False
-        return rehearsal.capture()
+        return bench.capture()
 
     listener.entered = slip_once
-    assert by_sight(rehearsal, rig, camera, listener).solved
+    assert by_sight(bench, camera, listener).run.solved
     assert listener.notices == [
         "The camera did not see the cube arrive in its pose. Looking again."
     ]
@@ -161,60 +170,53 @@ def test_a_cube_that_misses_its_pose_is_turned_again():
 @pytest.mark.slow
 def test_a_cube_that_was_not_scanned_is_never_stacked():
     rig, listener = load_rig("cubotino"), Listener()
-    rehearsal = Rehearsal(rig, PAIR)
-    stranger = Rehearsal(rig, Puzzle((("red",) * 6,))).pick_up(0, False)
-    listener.scanned = lambda _: setattr(rehearsal, "pick_up", lambda *_: stranger)
-    with pytest.raises(RigError, match="does not look like any"):
-        by_sight(rehearsal, rig, listener=listener)
-    assert rehearsal.tower == []
+    bench = bench_of(rig, PAIR)
+    stranger = bench_of(rig, Puzzle((("red",) * 6,))).pick_up(0)
+    listener.scanned = lambda _: setattr(bench, "pick_up", lambda *_: stranger)
+    with refused("rig-scan-failed", "does not look like any"):
+        by_sight(bench, listener=listener)
+    assert bench.tower == []
 
 
 @pytest.mark.slow
 def test_a_face_that_cannot_be_read_is_asked_about():
     rig, listener, pictures = load_rig("two-gripper"), Listener(), count()
-    rehearsal = Rehearsal(rig, PAIR)
+    bench = bench_of(rig, PAIR)
     hidden = []
 
     def camera():
         if next(pictures) >= 3:
-            return rehearsal.capture()
-        hidden.append(rehearsal.mechanism.cube.scheme[2].name)
+            return bench.capture()
+        hidden.append(bench.mechanism.cube.scheme[2].name)
         return WALL
 
-    listener.settle = lambda scanner: scanner.override_colour(scanner.wanted, hidden[0])
-    assert by_sight(rehearsal, rig, camera, listener).solved
+    listener.correct = lambda scanner: scanner.override_colour(scanner.wanted, hidden[0])
+    assert by_sight(bench, camera, listener).run.solved
 
 
 def test_a_camera_that_sees_nothing_stops_at_the_first_cube():
     rig = load_rig("cubotino")
-    with pytest.raises(RigError, match="6 of its six looks at cube 1"):
-        by_sight(Rehearsal(rig, PAIR), rig, lambda: WALL)
+    with refused("rig-scan-failed", "cube 1"):
+        by_sight(bench_of(rig, PAIR), lambda: WALL)
 
 
 def test_a_lost_board_gives_an_account():
-    job = StackJob(load_rig("four-gripper"), "sim://?unplug=14", PUZZLE)
     with pytest.raises(HaltedError, match="The rig was"):
-        run_stack_job(job, Listener())
+        typed("four-gripper", PUZZLE, "sim://?unplug=14")
 
 
 @pytest.mark.slow
 def test_a_slip_while_scanning_is_caught_before_any_stack_is_vouched_for():
     rig, pictures = load_rig("cubotino"), count()
-    rehearsal = Rehearsal(rig, PUZZLE, 3)
+    bench = bench_of(rig, PUZZLE, 3)
 
     def camera():
         if next(pictures) == 2:
-            rehearsal.mechanism.cube = rehearsal.mechanism.cube.apply(parse_moves("x"))
-        return rehearsal.capture()
+            bench.mechanism.cube = bench.mechanism.cube.apply(parse_moves("x"))
+        return bench.capture()
 
-    with pytest.raises(RigError, match="does not look like any"):
-        run_stack_job(StackJob(rig, "sim://", None, camera, 4, rehearsal), Listener())
-
-
-@pytest.fixture
-def as_if_real(monkeypatch):
-    """The simulated board, with no machine behind it and a user who must be asked."""
-    monkeypatch.setattr("cuberig.pipeline.stack.run.is_simulated", lambda _: False)
+    with refused("rig-scan-failed", "does not look like any"):
+        by_sight(bench, camera, cubes=4)
 
 
 @pytest.mark.parametrize(
@@ -224,18 +226,18 @@ def as_if_real(monkeypatch):
         ("two-gripper", ["The grippers"], ["Put cube", "Hold the", "Take the"]),
     ],
 )
-def test_a_real_rig_waits_for_the_users_hands(as_if_real, name, before, for_each_cube):
+def test_a_real_rig_waits_for_the_users_hands(real_port, name, before, for_each_cube):
     listener = Listener()
-    result = run_stack_job(StackJob(load_rig(name), "sim://", PAIR), listener)
+    result = typed(name, PAIR, real_port, listener)
     assert [" ".join(r.split()[:2]) for r in listener.requests] == before + 2 * for_each_cube
     assert "without turning it" in listener.notices[-1]
-    assert (result.solved, result.checked_by) == (True, None)
+    assert (result.run.solved, result.run.checked_by) == (True, None)
 
 
-def test_no_cube_is_turned_without_a_yes(as_if_real):
+def test_no_cube_is_turned_without_a_yes(real_port):
     listener = Listener()
     listener.confirm = lambda *_: False
     listener.acknowledged = lambda action, *_: listener.notices.append(action.name)
-    with pytest.raises(InputError, match="Not confirmed"):
-        run_stack_job(StackJob(load_rig("cubotino"), "sim://", PUZZLE), listener)
+    with refused("not-confirmed"):
+        typed("cubotino", PUZZLE, real_port, listener)
     assert listener.notices == ["home"]

@@ -1,23 +1,29 @@
 import pytest
 
-from cuberig.common.errors import InputError
-from cuberig.robot.config.rig_file import load_rig, rig_text, shipped_rigs
+from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.controllers.firmware import protocol
+from cuberig.robot.controllers.firmware.driver import channel_names
+from cuberig.robot.motion import Segment
 from cuberig.robot.planning.planner import Planner, dijkstra
-from tests.support import edited_rig, edited_rig_text
+from tests.support import edited_rig, edited_rig_text, refused
 
 
 @pytest.mark.parametrize("name", shipped_rigs())
 def test_every_action_of_a_shipped_rig_fits_on_a_line(name):
     planner = Planner(load_rig(name))
     assert planner.rig.name == name
+    channels = channel_names(planner.rig.joints)
     rig_states = dijkstra(planner.loaded, lambda s: ((e, e.to) for e in planner.edges(s)))
     for action in {edge.action for rig_state, _ in rig_states for edge in planner.edges(rig_state)}:
         if not action.segments:
             continue
-        words = protocol.move_words(action.segments)
+        segments = tuple(
+            Segment(tuple((channels[joint], target) for joint, target in targets), wait)
+            for targets, wait in action.segments
+        )
+        words = protocol.move_words(segments)
         assert len(protocol.Line(65535, tuple(words)).encode()) <= protocol.LONGEST_LINE
-        assert tuple(protocol.read_segments(words[1:])) == action.segments
+        assert tuple(protocol.read_segments(words[1:])) == segments
 
 
 @pytest.mark.parametrize(
@@ -59,15 +65,44 @@ def test_every_action_of_a_shipped_rig_fits_on_a_line(name):
         ("four-gripper", "half_us = 2420", "half_us = 1500", "must rise or fall"),
         ("popsicle", "release = 0.075", "", "seconds.release is missing"),
         ("own-sketch", 'reply = "ok"', 'reply = ""', "sketch.reply"),
+        ("own-sketch", "reply =", "replay =", "sketch.replay .* Did you mean 'reply'"),
+        ("own-sketch", "[sketch]", "[skecth]", "(?s)sketch is missing.*Did you mean 'sketch'"),
+        ("own-sketch", "[sketch]", '[controller]\nkind = "firmware"\n[x]', "x is not a setting"),
+        ("cubotino", "[lid]", '[controller]\nkind = "lego"\n[lid]', "controller.kind .* 'lego'"),
+        ("cubotino", "[lid]", "[controller]\nbaud = 9600\n[lid]", "controller.baud is 9600"),
+        ("cubotino", "[camera]", "controller = 1\n[camera]", "controller must be a table"),
+        (
+            "cubotino",
+            "[lid]",
+            '[controller]\nkind = "sketch"\nreply = "ok"\n[lid]',
+            "drive a servo",
+        ),
+        (
+            "cubotino",
+            "pin = 9",
+            "wiring = 9",
+            "(?s)lid.pin is missing.*lid.wiring is not a setting",
+        ),
     ],
 )
 def test_a_bad_setting_is_named(name, old, new, says):
-    with pytest.raises(InputError, match=says):
+    with refused("bad-rig-file", says):
         edited_rig(name, (old, new))
 
 
+def test_a_file_may_name_its_controller():
+    named = edited_rig("cubotino", ("[lid]", '[controller]\nkind = "firmware"\n[lid]'))
+    assert type(named.controller) is type(load_rig("cubotino").controller)
+    assert edited_rig("own-sketch", ("[sketch]", "[controller]")) == load_rig("own-sketch")
+
+
+def test_face_turns_need_a_controller_that_takes_them():
+    with refused("bad-rig-file", "takes face turns"):
+        parse_rig('format = 1\nmechanism = "plain"\n[controller]\nkind = "firmware"', "mine.toml")
+
+
 def test_the_led_pin_may_set_a_direction():
-    assert edited_rig("six-stepper", ("dir_pin = 55", "dir_pin = 13")).motors.U.dir_pin == 13
+    assert edited_rig("six-stepper", ("dir_pin = 55", "dir_pin = 13")).motors.U.wiring.dir_pin == 13
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -99,9 +134,9 @@ def test_curly_quotes_inside_a_string_are_kept(tmp_path):
 
 
 def test_unknown_rigs(tmp_path):
-    with pytest.raises(InputError, match="Did you mean 'cubotino'"):
+    with refused("unknown-rig", "'cubotino'"):
         load_rig("cubotno")
-    with pytest.raises(InputError, match="no rig called"):
+    with refused("unknown-rig"):
         load_rig("x" * 300)
-    with pytest.raises(InputError, match="Cannot open"):
+    with refused("unreadable-file"):
         load_rig(tmp_path / "gone.toml")

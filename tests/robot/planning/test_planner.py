@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 
 from cuberig.common.errors import ReplayError
-from cuberig.robot.config.motors import Stepper
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
+from cuberig.robot.motion import Stepper
 from cuberig.robot.planning import planner as planner_module
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.scan import plan_scan
@@ -78,7 +78,7 @@ def test_a_wrong_plan_is_withheld(monkeypatch):
     ("steps", "seconds"), [(0, 0), (30, 0.2), (-30, 0.2), (80, 0.4), (380, 1.4)]
 )
 def test_ramp_times(steps, seconds):
-    assert Stepper(2, 3, 4, 1, 0, 100, 300, 1000).seconds(steps) == pytest.approx(seconds)
+    assert Stepper(1, 0, 100, 300, 1000).seconds(steps) == pytest.approx(seconds)
 
 
 @pytest.mark.parametrize("name", shipped_rigs())

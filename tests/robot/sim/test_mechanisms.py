@@ -5,27 +5,29 @@ from math import ceil, floor
 
 import pytest
 
-from cuberig.common.errors import RigError
-from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.session import connect
+from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import plan_solution
-from cuberig.robot.config.motors import Segment
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
-from cuberig.robot.mechanisms.base import Action
+from cuberig.robot.mechanisms.grippers import jaw_name as jaw
+from cuberig.robot.mechanisms.grippers import wrist_name as wrist
+from cuberig.robot.motion import Action, Segment
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.sim.build import build_mechanism
-from cuberig.robot.sim.outputs import Signals
 from cuberig.solver.parsing.notation import parse_moves
-from tests.support import edited_rig, scrambled, seeded_cube
+from tests.support import edited_rig, loaded, refused, scrambled, seeded_cube
 
 CUBE = scrambled("R U F' L2 D B")
 
 
-def machine_after(plan, rig, built_as=None, cube=CUBE):
-    mechanism = build_mechanism(built_as or rig, cube)
-    with connect(Planner(rig), "sim://", mechanism, JobListener()) as session:
+pytestmark = pytest.mark.usefixtures("first_answer")
+
+
+def mechanism_after(plan, rig, built_as=None):
+    bench = SimBench(rig, cube=CUBE)
+    bench.mechanism = build_mechanism(built_as or rig, CUBE)
+    with loaded(bench) as session:
         session.carry_out(plan)
-    return mechanism
+    return bench.mechanism
 
 
 @pytest.mark.slow
@@ -33,10 +35,10 @@ def machine_after(plan, rig, built_as=None, cube=CUBE):
 def test_a_right_plan_solves_in_the_time_planned(name):
     rig, cube = load_rig(name), seeded_cube(2)
     planner = Planner(rig)
-    plan, mechanism = plan_solution(cube, planner), build_mechanism(rig, cube)
-    with connect(planner, "sim://", mechanism, JobListener()) as session:
+    plan, bench = plan_solution(cube, planner), SimBench(rig, cube=cube)
+    with loaded(bench) as session:
         assert session.carry_out(plan) == pytest.approx(plan.seconds, rel=0.01)
-    assert mechanism.is_solved
+    assert bench.mechanism.is_solved
 
 
 def reversed_motor(action):
@@ -44,7 +46,7 @@ def reversed_motor(action):
     segments = []
     for targets, settle in action.segments:
         mirrored = [
-            (c, 3000 - n if c == "s1" else -n if c[0] == "m" else n) for c, n in targets[:1]
+            (j, 3000 - n if j == "holder" else -n if "motors" in j else n) for j, n in targets[:1]
         ]
         segments.append(Segment((*mirrored, *targets[1:]), settle))
     return action._replace(segments=tuple(segments))
@@ -54,7 +56,7 @@ def reversed_motor(action):
 def test_one_wrong_direction_fails(name):
     rig = load_rig(name)
     plan = plan_solution(CUBE, Planner(rig))
-    assert machine_after(plan, rig).is_solved
+    assert mechanism_after(plan, rig).is_solved
     # A quarter turn that, on the flip rig, leaves the centre and so can go either way.
     number, action = next(
         (number, action)
@@ -64,7 +66,7 @@ def test_one_wrong_direction_fails(name):
         and getattr(action.pose, "holder", True)
     )
     actions = (*plan.actions[:number], reversed_motor(action), *plan.actions[number + 1 :])
-    assert not machine_after(replace(plan, actions=actions), rig).is_solved
+    assert not mechanism_after(replace(plan, actions=actions), rig).is_solved
 
 
 @pytest.mark.parametrize(
@@ -85,8 +87,8 @@ def test_one_wrong_direction_fails(name):
 def test_a_rig_file_that_differs_from_the_build_fails(name, edits):
     wrong = edited_rig(name, *edits)
     plan = plan_solution(CUBE, Planner(wrong))
-    assert machine_after(plan, wrong).is_solved
-    assert not machine_after(plan, wrong, built_as=load_rig(name)).is_solved
+    assert mechanism_after(plan, wrong).is_solved
+    assert not mechanism_after(plan, wrong, built_as=load_rig(name)).is_solved
 
 
 TURNTABLE = """[turntable]
@@ -106,7 +108,7 @@ closed_flip = 0.1
 
 def test_an_unlimited_turntable_solves_and_never_winds_back():
     rig = parse_rig(rig_text("popsicle").partition("[holder]")[0] + TURNTABLE, "turntable")
-    assert machine_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+    assert mechanism_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
     plan = Planner(rig).plan(CUBE, parse_moves("D F"))
     assert [action.name for action in plan.actions] == ["turn +1", "flip", "turn +1"]
 
@@ -121,7 +123,7 @@ def test_an_unlimited_turntable_solves_and_never_winds_back():
 )
 def test_other_builds_solve(name, edits):
     rig = edited_rig(name, *edits)
-    assert machine_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+    assert mechanism_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
 
 
 def test_ramps_microsteps_and_overshoot_solve():
@@ -131,47 +133,50 @@ def test_ramps_microsteps_and_overshoot_solve():
         ("top_steps_per_second = 746", "top_steps_per_second = 2000"),
         ("overshoot_steps = 0", "overshoot_steps = 3"),
     )
-    assert machine_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+    assert mechanism_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
 
 
 @pytest.mark.parametrize(
     ("name", "segments", "says"),
     [
-        ("six-stepper", [{"m0": 50, "m1": 50}], "jam: U and R turned at the same time"),
-        ("six-stepper", [{"m0": 25}, {"m1": 50}], "jam: R turned while U was out of line"),
-        ("cubotino", [{"s0": 1900, "s1": 2400}], "collision: the lid and the holder"),
-        ("cubotino", [{"s0": 1000}, {"s1": 2400}], "collision: the holder moved"),
-        ("cubotino", [{"s1": 1900}, {"s0": 1900}], "collision: the lid moved"),
-        ("cubotino", [{"s0": 1900}, {"s1": 1900}, {"s0": 1600}], "jam: the lid opened"),
-        ("two-gripper", [{"s1": 1200}, {"s3": 1200}], "drop"),
-        ("two-gripper", [{"s1": 1200}, {"s1": 1700, "s3": 1200}], "drop"),
-        ("two-gripper", [{"s0": 2400}, {"s2": 2400}], "collision: the R wrist swung into the D"),
-        ("two-gripper", [{"s0": 2400, "s2": 2400}], "collision"),
-        ("two-gripper", [{"s0": 2400, "s3": 1200}], "collision: a jaw and a wrist"),
-        ("two-gripper", [{"s0": 1900}, {"s3": 1200}], "collision: a jaw moved"),
-        ("four-gripper", [{"s1": 1880, "s3": 1880, "s5": 1880}], "drop"),
-        ("four-gripper", [{"s1": 1880}, {"s3": 1880}], "drop"),
-        ("four-gripper", [{"s3": 1880}, {"s0": 1790}], "jam: the L wrist turned"),
-        ("four-gripper", [{"s3": 1880, "s7": 1880}, {"s0": 1790, "s4": 1790}], "jam: opposite"),
-        ("four-gripper", [{"s0": 1790}, {"s2": 2420}], "collision"),
+        ("six-stepper", [{"motors.U": 50, "motors.R": 50}], "jam: U and R turned at the same time"),
+        (
+            "six-stepper",
+            [{"motors.U": 25}, {"motors.R": 50}],
+            "jam: R turned while U was out of line",
+        ),
+        ("cubotino", [{"lid": 1900, "holder": 2400}], "collision: the lid and the holder"),
+        ("cubotino", [{"lid": 1000}, {"holder": 2400}], "collision: the holder moved"),
+        ("cubotino", [{"holder": 1900}, {"lid": 1900}], "collision: the lid moved"),
+        ("cubotino", [{"lid": 1900}, {"holder": 1900}, {"lid": 1600}], "jam: the lid opened"),
+        ("two-gripper", [{jaw("D"): 1200}, {jaw("R"): 1200}], "drop"),
+        ("two-gripper", [{jaw("D"): 1200}, {jaw("D"): 1700, jaw("R"): 1200}], "drop"),
+        (
+            "two-gripper",
+            [{wrist("D"): 2400}, {wrist("R"): 2400}],
+            "collision: the R wrist swung into the D",
+        ),
+        ("two-gripper", [{wrist("D"): 2400, wrist("R"): 2400}], "collision"),
+        ("two-gripper", [{wrist("D"): 2400, jaw("R"): 1200}], "collision: a jaw and a wrist"),
+        ("two-gripper", [{wrist("D"): 1900}, {jaw("R"): 1200}], "collision: a jaw moved"),
+        ("four-gripper", [{jaw("L"): 1880, jaw("U"): 1880, jaw("R"): 1880}], "drop"),
+        ("four-gripper", [{jaw("L"): 1880}, {jaw("U"): 1880}], "drop"),
+        ("four-gripper", [{jaw("U"): 1880}, {wrist("L"): 1790}], "jam: the L wrist turned"),
+        (
+            "four-gripper",
+            [{jaw("U"): 1880, jaw("D"): 1880}, {wrist("L"): 1790, wrist("R"): 1790}],
+            "jam: opposite",
+        ),
+        ("four-gripper", [{wrist("L"): 1790}, {wrist("U"): 2420}], "collision"),
     ],
 )
 def test_jams_and_collisions(name, segments, says):
     rig = load_rig(name)
     action = Action("bad", (), tuple(Segment(tuple(s.items()), 500) for s in segments), 0, None)
-    mechanism = build_mechanism(rig, scrambled(""))
-    with (
-        pytest.raises(RigError, match=says),
-        connect(Planner(rig), "sim://", mechanism, JobListener()) as session,
-    ):
+    bench = SimBench(rig, cube=scrambled(""))
+    with refused("mishap", says), loaded(bench) as session:
         session.perform([action])
-    assert not mechanism.is_solved
-
-
-def wrist_signals(rig, stops):
-    for gripper, stop in zip(rig.grippers.values(), stops, strict=True):
-        pulses = gripper.wrist.stops
-        yield gripper.wrist.pin, (pulses[floor(stop)] + pulses[ceil(stop)]) // 2
+    assert not bench.mechanism.is_solved
 
 
 @pytest.mark.parametrize(
@@ -191,13 +196,16 @@ def test_grippers_home_from_wherever_a_run_can_stop(name, edits):
             halfway = [(a + b) / 2 for a, b in zip(pose.wrists, action.pose.wrists, strict=True)]
             stopped_at |= {action.pose.wrists, tuple(halfway)}
     assert len(stopped_at) > 8
+
+    def pulse(face, angle):
+        pulses = rig.grippers[face].wrist.positions
+        return (pulses[floor(angle)] + pulses[ceil(angle)]) // 2
+
     for stops in stopped_at:
-        mechanism = build_mechanism(rig, CUBE)
-        # The second team first, which is the only way to set up both without a collision.
-        widths = dict(wrist_signals(rig, stops))
+        bench, at = SimBench(rig, cube=CUBE), dict(zip(rig.grippers, stops, strict=True))
+        # The second pair first, which is the only way to set up both without a collision.
         for pair in rig.axis_pairs[::-1]:
-            pins = [rig.grippers[face].wrist.pin for face in pair]
-            mechanism.drive(Signals({}, {}, {pin: widths[pin] for pin in pins}))
-        assert mechanism.fault is None, stops
-        with connect(Planner(rig), "sim://", mechanism, JobListener()):
-            pass
+            bench.mechanism.drive({wrist(face): pulse(face, at[face]) for face in pair})
+        assert bench.fault is None, stops
+        with loaded(bench):
+            assert bench.fault is None, stops

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cuberig.common.errors import ScanError
-from cuberig.pipeline.scan import scan_from_text
+from cuberig.pipeline.scan_files import scan_from_text
 from cuberig.solver.model.geometry import FACES
 from tests.support import seeded_cube
 

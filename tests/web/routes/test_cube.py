@@ -1,10 +1,8 @@
 import pytest
 
-from cuberig.common.errors import CuberigError
 from cuberig.solver.layered.solver import solve_layered
 from cuberig.solver.model.cube import Cube
 from cuberig.web.cubes import model_json
-from cuberig.web.hints import for_the_page
 from cuberig.web.routes.cube import lesson_playback
 from tests.support import seeded_cube
 
@@ -22,25 +20,6 @@ def test_a_lesson_solves_the_cube_and_marks_the_pieces_that_it_names(seed):
         assert sorted(named) == sorted(colours[n].name for n in frame["marked"])
         colours = [colours[source] for source in moves[frame["move"]]["sources"]]
     assert Cube.from_colours(colours).is_solved
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("Cannot open a--b.jpg. Check it.", "Cannot open a--b.jpg. Check it."),
-        ("Add --new-flag.", "Correct it and try again."),
-        (
-            "It mirrors. If so, use --mirrored. If not, use --not-mirrored.",
-            "It mirrors. Say whether it does.",
-        ),
-        (
-            "Bad:\n- pin\nCorrect it and run the command again.",
-            "Bad:\n- pin\nCorrect it and try again.",
-        ),
-    ],
-)
-def test_advice_about_flags_gives_way_to_advice_about_the_page(message, shown):
-    assert for_the_page(CuberigError("any", message)) == shown
 
 
 def test_moves_given_as_stickers_get_the_name_of_the_right_button(site):

@@ -74,7 +74,8 @@ export class Sources {
       for (const [done, file] of files.entries()) {
         this.#progress.show({ task, done, total: files.length });
         try {
-          await this.#show(await this.#scan.send("photo", { name: file.name }, file, { signal }));
+          const about = { name: file.name, first: done === 0 };
+          await this.#show(await this.#scan.send("photo", about, file, { signal }));
         } catch (error) {
           signal.throwIfAborted();
           failures.add(error.message);

@@ -1,32 +1,27 @@
-"""A board that speaks the protocol, on a clock of its own. It knows pins, and nothing of cubes."""
+"""The firmware's simulated twin. It speaks the protocol and knows pins, but nothing of cubes."""
 
 from collections.abc import Callable, Sequence
 from math import inf
 
-from cuberig.robot.config.motors import (
-    FASTEST_STEP_RATE,
-    FASTEST_SWEEP,
-    GENTLEST_RAMP,
-    NO_PIN,
-    PINS,
-    PULSES_US,
-    Segment,
-    Servo,
-    Stepper,
-)
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import (
+    FASTEST_STEP_RATE,
     LARGEST_NUMBER,
     NO_FAULT,
+    NO_PIN,
+    PINS,
     STOPPED,
     UNASKED,
+    Channel,
     Identity,
     Line,
     Status,
     field_words,
     read_number,
 )
-from cuberig.robot.sim.outputs import Outputs, Signals
+from cuberig.robot.controllers.firmware.sim_pins import Outputs, Signals
+from cuberig.robot.motion import FASTEST_SWEEP, GENTLEST_RAMP, PULSES_US, Segment, Servo, Stepper
+from cuberig.robot.sim.port import SimDevice
 
 BOOT_SECONDS = 1.4
 _IDENTITY = field_words(
@@ -39,20 +34,18 @@ class _RefusalError(Exception):
     """Becomes an ERR reply."""
 
 
-class Board:
-    """Bytes go in by `receive` and come out in `output`. What its pins do goes to `on_signals`."""
+class SimBoard(SimDevice):
+    """What its pins do goes to `on_signals`."""
 
-    def __init__(self, on_signals: Callable[[Signals], None]) -> None:
-        self.now = 0.0
-        self.output = bytearray()
+    def __init__(self, on_signals: Callable[[Signals], None] = lambda _: None) -> None:
+        super().__init__()
         self._outputs = Outputs(on_signals)
         self.reset()
 
     def reset(self) -> None:
-        """As when the power dips: outputs off, everything forgotten, and deaf while it boots."""
         self._outputs.cut(self.now)
         self._outputs.switch_off()
-        self._outputs.actuators.clear()
+        self._outputs.channels.clear()
         self._started, self._boots_at = self.now, self.now + BOOT_SECONDS
         self._incoming = bytearray()
         self._last_number: int | None = None
@@ -67,7 +60,6 @@ class Board:
         self._wait_ends = inf
 
     def run_until(self, end: float) -> None:
-        """Let time pass, but stop early when there is output to take."""
         while not self.output:
             events = (
                 (self._boots_at, self._boot),
@@ -145,7 +137,7 @@ class Board:
                 raise _RefusalError("busy")
             case "HELLO", []:
                 self._silence_seconds = None
-                self._outputs.actuators.clear()
+                self._outputs.channels.clear()
                 self._reply("OK", *_IDENTITY)
                 return
             case "STEPPER" | "SERVO", [channel, *numbers]:
@@ -162,14 +154,15 @@ class Board:
                 raise _RefusalError("syntax")
         self._reply("OK")
 
-    def _configure(self, verb: str, channel: str, numbers: Sequence[int]) -> None:
-        actuator = Stepper(*numbers) if verb == "STEPPER" else Servo(*numbers)
+    def _configure(self, verb: str, name: str, numbers: Sequence[int]) -> None:
+        kind, pins = (Stepper, 3) if verb == "STEPPER" else (Servo, 1)
+        channel = Channel(tuple(numbers[:pins]), kind(*numbers[pins:]))
         if self._silence_seconds is not None:
             raise _RefusalError("armed")
-        if channel not in _CHANNELS[verb] or not _is_valid(actuator):
+        if name not in _CHANNELS[verb] or not _is_valid(*channel):
             raise _RefusalError("range")
         self._outputs.switch_off()
-        self._outputs.actuators[channel] = actuator
+        self._outputs.channels[name] = channel
 
     def _enqueue(self, segments: list[Segment]) -> None:
         if self._fault != NO_FAULT:
@@ -226,16 +219,17 @@ class Board:
         return field_words(Status(self._done, len(self._queue), self._fault, ms))
 
 
-def _is_valid(actuator: Stepper | Servo) -> bool:
-    if isinstance(actuator, Servo):
-        pulses = range(actuator.least_us, actuator.most_us + 1)
+def _is_valid(pins: Sequence[int], motor: Servo | Stepper) -> bool:
+    if isinstance(motor, Servo):
+        pulses = range(motor.least_us, motor.most_us + 1)
         within = bool(pulses) and pulses[0] in PULSES_US and pulses[-1] in PULSES_US
-        return actuator.pin in PINS and within and actuator.speed <= FASTEST_SWEEP
+        return pins[0] in PINS and within and motor.speed <= FASTEST_SWEEP
+    step_pin, dir_pin, enable_pin = pins
     return (
-        actuator.step_pin in PINS
-        and actuator.dir_pin in PINS
-        and (actuator.enable_pin in PINS or actuator.enable_pin == NO_PIN)
-        and {actuator.forward_level, actuator.enabled_level} <= {0, 1}
-        and 0 < actuator.start_rate <= actuator.top_rate <= FASTEST_STEP_RATE
-        and actuator.acceleration >= GENTLEST_RAMP
+        step_pin in PINS
+        and dir_pin in PINS
+        and (enable_pin in PINS or enable_pin == NO_PIN)
+        and {motor.forward_level, motor.enabled_level} <= {0, 1}
+        and 0 < motor.start_rate <= motor.top_rate <= FASTEST_STEP_RATE
+        and motor.acceleration >= GENTLEST_RAMP
     )

@@ -1,0 +1,81 @@
+"""What every command shares: option groups, --json, --verbose, Ctrl-C and the exit status."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import fields, is_dataclass
+from inspect import Parameter, Signature, signature
+from typing import Any
+
+from typer import Context, Exit
+
+from cuberig.cli import options
+from cuberig.cli.terminal.keyboard import cancelling_on_signals
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.cli.terminal.output import InterruptionError
+from cuberig.common.cancel import INTERRUPTIONS
+from cuberig.common.errors import CuberigError
+from cuberig.common.log import logging_to
+
+Command = Callable[..., None]
+
+
+def command(has_json: bool = True) -> Callable[[Command], Command]:
+    """Make a Typer command of a function whose first parameter is the `Terminal`.
+
+    A parameter whose type is a dataclass stands for that group of options.
+    """
+
+    def decorate(function: Command) -> Command:
+        _, *own = signature(function).parameters.values()
+        groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+
+        def run(context: Context, as_json: bool = False, **values: Any) -> None:
+            for name, group in groups.items():
+                values[name] = group(**{f.name: values.pop(f.name) for f in fields(group)})
+            verbose = values.pop("verbose") or context.find_root().params["verbose"]
+            with _reporting(as_json, verbose) as terminal:
+                function(terminal, **values)
+
+        kind = Parameter.KEYWORD_ONLY
+        flat = [Parameter("context", kind, annotation=Context)]
+        for each in own:
+            flat += (
+                signature(each.annotation).parameters.values() if each.name in groups else [each]
+            )
+        flat += [Parameter("as_json", kind, default=False, annotation=options.Json)] * has_json
+        flat.append(Parameter("verbose", kind, default=False, annotation=options.Verbose))
+        run.__signature__ = Signature([each.replace(kind=kind) for each in flat])  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in flat}
+        run.__name__, run.__doc__ = function.__name__, function.__doc__
+        return run
+
+    return decorate
+
+
+@contextmanager
+def _reporting(as_json: bool, verbose: bool) -> Iterator[Terminal]:
+    """Turn a command's errors, or Ctrl-C, into messages and an exit status."""
+    terminal = Terminal(as_json)
+    with logging_to(_Notes(terminal)) if verbose else nullcontext():
+        try:
+            with cancelling_on_signals(terminal.cancel):
+                yield terminal
+        except CuberigError as error:
+            terminal.fail(error)
+        except INTERRUPTIONS:
+            terminal.fail(InterruptionError())
+        finally:
+            terminal.hide_progress()
+    raise Exit(terminal.status)
+
+
+class _Notes(logging.Handler):
+    def __init__(self, terminal: Terminal) -> None:
+        super().__init__()
+        self._terminal = terminal
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # The terminal may have been closed, and that must not keep the motors from being stopped.
+        with suppress(OSError):
+            self._terminal.note(self.format(record), style="dim")

@@ -1,0 +1,119 @@
+"""`cuberig rigs`, `cuberig tables` and `cuberig firmware`."""
+
+import re
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from cuberig.cli.command import command
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.common.errors import CuberigError, InputError, RigError
+from cuberig.solver.registry import FAST, load_solver
+
+
+@command(has_json=False)
+def rigs(
+    terminal: Terminal,
+    name: Annotated[
+        str | None, Argument(metavar="RIG", help="Print this rig's file, to start your own.")
+    ] = None,
+) -> None:
+    """List the rigs that come with cuberig, or print one's file.
+
+    Example: cuberig rigs cubotino > my-rig.toml
+    """
+    from cuberig.robot.config.rig_file import rig_text, shipped_rigs
+
+    if name is None:
+        for shipped in shipped_rigs():
+            summary = re.split(r"[.:]", rig_text(shipped), maxsplit=1)[0].removeprefix("# ")
+            terminal.say(f"{shipped:<14}{summary}")
+    else:
+        # Line by line, or Windows would add a carriage return to those already there.
+        print(*rig_text(name).splitlines(), sep="\n")
+
+
+@command()
+def tables(
+    terminal: Terminal,
+    remove: Annotated[
+        bool, Option("--remove", help="Delete them. The next solve builds them again.")
+    ] = False,
+) -> None:
+    """Check the fast solver's tables, and build them now if need be.
+
+    Example: cuberig tables
+    """
+
+    load_solver(FAST)
+    from cuberig.solver.twophase.search import prepare
+    from cuberig.solver.twophase.table_cache import remove_tables, tables_path
+
+    path, size = tables_path(), 0
+    if remove:
+        remove_tables()
+        terminal.say(f"There are now no tables in {path.parent}.")
+    else:
+        prepare(terminal)
+        with suppress(OSError):
+            size = path.stat().st_size
+        if not size:
+            raise CuberigError("tables-not-kept", f"The tables could not be saved as {path}.")
+        terminal.say(f"The tables are ready: {size / 1e6:.0f} MB in {path}")
+    terminal.record(path=str(path), bytes=size)
+
+
+firmware = Typer(
+    help="Export the Arduino sketch, or put it on a board.\n\nExample: cuberig firmware export ."
+)
+
+
+class BoardName(StrEnum):
+    UNO = "uno"
+    NANO = "nano"
+    NANO_OLD = "nano-old"
+    MEGA = "mega"
+
+
+@firmware.command()
+@command(has_json=False)
+def export(
+    terminal: Terminal,
+    folder: Annotated[Path, Argument(help="Where to put the sketch's own folder.")] = Path(),
+) -> None:
+    """Write out the sketch, to open in the Arduino IDE.
+
+    Example: cuberig firmware export ~/Arduino
+    """
+    from cuberig.robot.controllers.firmware import flashing
+
+    terminal.say(f"Open {flashing.export(folder)} in the Arduino IDE, and upload it.")
+
+
+@firmware.command()
+@command(has_json=False)
+def flash(
+    terminal: Terminal,
+    board: Annotated[BoardName, Option(help="nano-old is a Nano with the old bootloader.")],
+    port: Annotated[str, Option("--port", metavar="PORT", help="`cuberig doctor` lists them.")],
+) -> None:
+    """Build the sketch and upload it, replacing what is on the board.
+
+    Example: cuberig firmware flash --board uno --port /dev/ttyACM0
+    """
+    from cuberig.robot.controllers.firmware import flashing
+    from cuberig.robot.controllers.firmware.controller import FirmwareController
+    from cuberig.robot.controllers.ports import AUTO, is_simulated
+
+    if port == AUTO or is_simulated(port):
+        raise InputError("usage", "Name the port to flash.", hint="`cuberig doctor` lists them.")
+    with terminal.aside.status("Building and uploading"):
+        terminal.say(flashing.flash(flashing.BOARDS[board], port))
+        identity = FirmwareController().probe(port)
+    if identity is None:
+        cause = "The upload finished, but the board did not greet."
+        raise RigError("no-greeting", cause, hint="Check the kind of board.")
+    terminal.say(f"The board on {port} now runs firmware {identity.firmware}.")

@@ -1,0 +1,172 @@
+"""A scan in the terminal, of either puzzle: its preview, its questions, and why it failed."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+
+from cuberig.cli.terminal.drawing import draw_face
+from cuberig.cli.terminal.keyboard import is_interactive
+from cuberig.cli.terminal.output import Output
+from cuberig.cli.terminal.stacks import UNKNOWN, as_typed, draw_colours
+from cuberig.common.errors import CuberigError, InputError
+from cuberig.common.words import listed
+from cuberig.pipeline.listener import Preview
+from cuberig.solver.model.colours import letters_of
+from cuberig.solver.stack.puzzle import FACE_WORDS
+from cuberig.vision.estimate.result import AmbiguousScanError, ScanResult, ScanStatus
+from cuberig.vision.frame import Frame
+from cuberig.vision.scanner import Scanner
+from cuberig.vision.stack.scanner import StackReading, StackScanner, face_name
+
+if TYPE_CHECKING:
+    from cuberig.cli.terminal.windows import ScanWindow, StackWindow
+
+_FACE_WIDTH = 12
+
+
+@contextmanager
+def previewing(output: Output, scanner: Scanner | StackScanner, window: bool) -> Iterator[Preview]:
+    opened = _open_window(output, scanner) if window else None
+    with closing(opened) if opened else nullcontext():
+        yield _Commentary(output, scanner, opened)
+
+
+def _open_window(
+    output: Output, scanner: Scanner | StackScanner
+) -> "ScanWindow | StackWindow | None":
+    try:
+        from tkinter import TclError
+    except ImportError:
+        reason = "this Python has no Tk (on Debian: apt install python3-tk)"
+    else:
+        from cuberig.cli.terminal.windows import ScanWindow, StackWindow
+
+        try:
+            return ScanWindow(scanner) if isinstance(scanner, Scanner) else StackWindow(scanner)
+        except TclError:
+            reason = "there is no display"
+    output.note(f"Scanning without a preview, since {reason}. `cuberig ui` shows one in a browser.")
+    return None
+
+
+class _Commentary(Preview):
+    """Says what was captured and what to do next, and keeps any window up to date."""
+
+    def __init__(
+        self,
+        output: Output,
+        scanner: Scanner | StackScanner,
+        window: "ScanWindow | StackWindow | None",
+    ) -> None:
+        self.is_attended = window is not None
+        self._output, self._scanner, self._window = output, scanner, window
+        self._said: set[str] = set()
+        self._asked: int | None = None
+        if isinstance(scanner, StackScanner):
+            self._asked = scanner.wanted
+            output.note("Hold each face still and square on, in the middle of the picture.")
+            output.note(scanner.advice())
+
+    def show(self, frame: Frame, tracked: Any) -> None:
+        scanner, note = self._scanner, self._output.note
+        if isinstance(scanner, Scanner):
+            if self._is_new(advice := scanner.advice(tracked)):
+                if tracked.captured and not scanner.cube:
+                    note("", _draw_faces(scanner.status), "")
+                note(advice)
+        else:
+            if tracked.captured and (asked := self._asked) is not None:
+                note(f"The {face_name(asked)} looks {scanner.reading.colours[asked]}.")
+            if tracked.error and self._is_new(tracked.error.code):
+                note(tracked.error.message)
+            if scanner.wanted not in (self._asked, None):
+                note(scanner.advice(tracked))
+            self._asked = scanner.wanted
+        if self._window and not self._window.show(frame, tracked):
+            self._output.cancel.cancel()
+
+    def _is_new(self, remark: str) -> bool:
+        is_new = remark not in self._said
+        self._said.add(remark)
+        return is_new
+
+
+def scan_fields(status: str, found: ScanResult) -> dict[str, object]:
+    return {
+        "status": status,
+        "facelets": found.cube.facelets if status == "ok" else None,
+        "candidates": [cube.facelets for cube in found.candidates],
+        "candidate_colors": [letters_of(cube.colours) for cube in found.candidates],
+        "doubtful": found.doubtful,
+    }
+
+
+def explain_failure(
+    output: Output, error: CuberigError, scanner: Scanner | StackScanner | None
+) -> None:
+    if isinstance(scanner, StackScanner):
+        # All that was read is given as a command that the user can correct and run.
+        reading = scanner.reading
+        doubtful = [[face // 6 + 1, FACE_WORDS[face % 6]] for face in reading.doubtful]
+        cubes = _sure_cubes(reading)
+        retyping: list[str | Text] = [
+            *("", draw_colours(cubes), ""),
+            f"Or check these colours, replace any that is {UNKNOWN}, and run:",
+            Text(f"cuberig stack {as_typed(cubes)}"),
+        ]
+        output.explain(
+            {"cubes": reading.cubes, "doubtful": doubtful}, retyping * bool(reading.names)
+        )
+    elif isinstance(error, AmbiguousScanError):
+        output.explain(scan_fields("ambiguous", error.scan))
+    else:
+        is_refusal = scanner and error.code == scanner.status.code != "mirrored"
+        faces = list(_refused_faces(scanner.status)) if scanner and is_refusal else []
+        output.explain(scan_fields("refused", ScanResult((), error.stickers)), faces)
+
+
+def _refused_faces(status: ScanStatus) -> Iterator[str | Text]:
+    if status.faces:
+        yield from ("", _draw_faces(status), "")
+        yield from (f"Face {number} is {face.name}." for number, face in enumerate(status.faces, 1))
+        if status.code != "missing-faces":
+            yield "To correct a sticker, add --fix FACE:ROW,COLUMN=COLOUR, as in 3:1,2=red."
+
+
+def _draw_faces(status: ScanStatus) -> Text:
+    """The faces side by side, numbered, each as it was seen."""
+    rows = [Text() for _ in range(4)]
+    for number, face in enumerate(status.faces):
+        lines = [Text(f"   Face {number + 1}"), *draw_face(face.colours, face.doubtful).split()]
+        for row, line in zip(rows, lines, strict=True):
+            row.pad_right(_FACE_WIDTH * number - len(row))
+            row.append(line)
+    return Text("\n").join(rows)
+
+
+def ask_for_colours(output: Output, scanner: StackScanner) -> None:
+    """At a terminal, ask about each face that is unread or doubtful."""
+    while is_interactive():
+        reading = scanner.reading
+        face = next(iter(reading.doubtful), scanner.wanted)
+        if face is None or not reading.names:
+            return
+        output.note("", draw_colours(_sure_cubes(reading)), "")
+        choices = f"{listed(reading.names, 'or')}; Enter to give up"
+        if not (answer := output.ask(f"What colour is the {face_name(face)}? ({choices})")):
+            return
+        meant = [name for name in reading.names if name.startswith(answer.casefold())]
+        try:
+            scanner.override_colour(face, meant[0] if len(meant) == 1 else answer)
+        except InputError as error:
+            output.note(error.message, style="red")
+
+
+def _sure_cubes(reading: StackReading) -> list[list[str]]:
+    colours = [
+        colour if colour and face not in reading.doubtful else UNKNOWN
+        for face, colour in enumerate(reading.colours)
+    ]
+    return [colours[n : n + 6] for n in range(0, len(colours), 6)]

@@ -1,0 +1,170 @@
+"""A scan's files: read photos, videos, readings and saved scans, and write its results."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+
+from cuberig.common.errors import InputError, ScanError
+from cuberig.common.files import decode, read_text, write_atomically
+from cuberig.common.progress import Listener
+from cuberig.common.words import listed
+from cuberig.solver.model.geometry import Face
+from cuberig.vision.detect.detector import FaceDetection
+from cuberig.vision.draw.overlays import samples_and_verdicts, with_blobs, with_grids
+from cuberig.vision.frame import Frame
+from cuberig.vision.scanner import MOST_VIEWS, Scanner
+from cuberig.vision.sources.images import DEBUG_PREFIX, load_picture, picture_paths
+from cuberig.vision.sources.scan_file import dump_scan, is_saved_scan, load_scan
+from cuberig.vision.sources.sensor_file import views_from_json, views_from_table
+from cuberig.vision.sources.video import VIDEO_SUFFIXES, video_frames
+from cuberig.vision.track.tracker import TrackResult
+
+
+class DebugFolder:
+    """Writes annotated pictures."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._count = 0
+
+    def picture(self, name: str, picture: Frame, faces: Sequence[FaceDetection]) -> None:
+        self._count += 1
+        plain = re.sub(r"\W+", "-", name)[:60]
+        drawn = with_grids(picture, faces) if faces else with_blobs(picture)
+        self._write(f"{self._count:02}-{plain}", drawn)
+
+    def frame(self, frame: Frame, tracked: TrackResult) -> None:
+        if tracked.captured:
+            self.picture(tracked.captured[0].name, frame, tracked.faces)
+
+    def summary(self, scanner: Scanner) -> None:
+        views = [view.mirrored() if scanner.mirrored else view for view in scanner.views]
+        self._write("colours", samples_and_verdicts(scanner.status, views))
+
+    def _write(self, name: str, picture: Frame) -> None:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(picture).save(self._folder / f"{DEBUG_PREFIX}{name}.png")
+        except OSError as error:
+            cause = f"Cannot write in {self._folder}: {error.strerror}."
+            raise InputError("unwritable-file", cause, hint="Choose another folder.") from error
+
+
+MOST_TEXT_BYTES = 1_000_000
+_TEXT_SUFFIXES = frozenset({".csv", ".json", ".tsv", ".txt"})
+# What people add to JSON: a chat's code fence, comments and last commas. Strings are left alone.
+_NOT_JSON = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|```\w*|//.*|,(?=\s*+[\]}])')
+
+
+def scan_files(
+    sources: Sequence[Path],
+    pictures: Mapping[str, Frame],
+    order: Sequence[Face] | None,
+    mirrored: bool | None,
+    listener: Listener,
+    debug: DebugFolder | None,
+) -> Scanner:
+    """A saved scan or readings come first, and faces in photos or a video may replace theirs."""
+    paths = list(dict.fromkeys(picture_paths(sources)))
+    texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
+    videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+    photos: dict[str, Path | Frame] = {str(p): p for p in paths if p not in (*texts, *videos)}
+    photos.update(pictures)
+    if len(texts) > 1:
+        cause = f"{listed(texts)} cannot be used together."
+        raise InputError("usage", cause, hint="Give one saved scan or set of readings.")
+    scanner = Scanner()
+    if texts:
+        scanner = scan_from_text(read_text(texts[0], MOST_TEXT_BYTES), str(texts[0]), order)
+    scanner.order = order or scanner.order
+    scanner.mirrored = scanner.mirrored if mirrored is None else mirrored
+    if photos:
+        _add_photos(scanner, photos, listener, debug)
+    for path in videos:
+        _add_video(scanner, path, listener, debug)
+    return scanner
+
+
+def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) -> Scanner:
+    """From the text of a saved scan or of sensor readings."""
+    try:
+        data = json.loads(_NOT_JSON.sub(r"\1", text))
+    except (ValueError, RecursionError) as error:
+        if text.lstrip().startswith("{") or source.lower().endswith(".json"):
+            cause = f"{source} is not valid JSON ({error})."
+            raise ScanError("bad-readings", cause, hint="Mend it, or save it again.") from error
+        views = views_from_table(text, source)
+    else:
+        if is_saved_scan(data):
+            return load_scan(data, source)
+        views = views_from_json(data, source)
+    # A sensor that reads the faces in a stated order has no mirror in it.
+    scanner = Scanner(order, mirrored=False if order else None)
+    scanner.add(views)
+    return scanner
+
+
+def save_scan(scanner: Scanner, path: Path, listener: Listener | None = None) -> None:
+    require_replaceable(path)
+    write_atomically(path, dump_scan(scanner))
+    if listener:
+        listener.notice(f"Saved in {path}. Give it as a source to go on with it.")
+
+
+def require_replaceable(path: Path) -> None:
+    """Only an earlier saved scan is ever written over."""
+    if path.suffix.lower() != ".json":
+        raise InputError("usage", "A scan is saved as JSON.", hint=f"End {path} with .json.")
+    with suppress(OSError, ValueError, RecursionError):
+        if not path.exists() or is_saved_scan(json.loads(decode(path.read_bytes(), str(path)))):
+            return
+    raise InputError(
+        "file-exists", f"{path} exists and is not a saved scan.", hint="Choose another name."
+    )
+
+
+def _add_photos(
+    scanner: Scanner,
+    photos: Mapping[str, Path | Frame],
+    listener: Listener,
+    debug: DebugFolder | None,
+) -> None:
+    if len(photos) > MOST_VIEWS:
+        cause = f"A scan takes at most {MOST_VIEWS} pictures, not {len(photos)}."
+        raise ScanError("picture-count", cause, hint="Give fewer.")
+    strays: list[ScanError] = []
+    for done, (name, photo) in enumerate(photos.items(), 1):
+        picture, faces = None, []
+        try:
+            picture = load_picture(photo)[0] if isinstance(photo, Path) else photo
+            faces = scanner.add_photo(picture, name, retake=True)
+        except ScanError as error:
+            if error.code == "picture-count":
+                raise
+            strays.append(error)
+        if debug and picture is not None:
+            debug.picture(Path(name).stem, picture, faces)
+        listener.cancel.check()
+        listener.progress("Reading photos", done, len(photos))
+    for stray in strays:
+        # With faces still missing, this picture is the likely cause.
+        if scanner.status.code == "missing-faces":
+            scanner.set_error(stray)
+            return
+        listener.notice(f"Left out: {stray.cause}")
+
+
+def _add_video(scanner: Scanner, path: Path, listener: Listener, debug: DebugFolder | None) -> None:
+    for frame, share in video_frames(path):
+        tracked = scanner.update(frame)
+        listener.progress("Watching the video", int(99 * share), 100)
+        listener.cancel.check()
+        if debug:
+            debug.frame(frame, tracked)
+        if tracked.captured and scanner.cube:
+            break
+    listener.progress("Watching the video", 100, 100)

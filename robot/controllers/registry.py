@@ -1,0 +1,7 @@
+"""The table of controllers, by the `kind` that a rig file gives."""
+
+# Each is imported only for a rig that has it, so it may need libraries that others lack.
+CONTROLLERS = {
+    "firmware": "cuberig.robot.controllers.firmware.controller:FirmwareController",
+    "sketch": "cuberig.robot.controllers.sketch:SketchController",
+}

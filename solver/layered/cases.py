@@ -47,14 +47,14 @@ def options(stage: StageSpec, positions: Positions) -> list[Option]:
 @cache
 def _macros(stage: StageSpec) -> list[Macro]:
     up = Face.U if stage.working_slot else Face.D
-    holds = [hold for hold in ORIENTATIONS if hold.up == up]
+    orientations = [hold for hold in ORIENTATIONS if hold.up == up]
     setups: list[Moves] = [()]
     if stage.setup:
         setups += [(turn(stage.setup, quarters),) for quarters in (1, 2, 3)]
     macros = []
     for text, purpose in stage.sequences.items():
         sequence = parse_moves(text)
-        for hold, setup in product(holds, setups):
+        for hold, setup in product(orientations, setups):
             turns = simplify(face_turns(setup + sequence, hold)[0])
             macros.append(Macro(hold, setup, sequence, purpose, turns, permutation(turns)))
     return macros
@@ -81,46 +81,46 @@ def _slot_cases(stage: StageSpec) -> dict[tuple[int, int], list[_Insertion]]:
     return dict(cases)
 
 
-def _to_do(stage: StageSpec, case: bytes) -> set[int]:
+def _unsolved(stage: StageSpec, case: bytes) -> set[int]:
     return {piece for piece, home in enumerate(HOME[SPAN[stage]]) if case[piece] != home}
 
 
 def _insertions(stage: StageSpec, case: bytes) -> list[Option]:
-    to_do = _to_do(stage, case)
+    unsolved = _unsolved(stage, case)
     return [
         option
-        for piece in to_do
+        for piece in unsolved
         for option, disturbs in _slot_cases(stage).get((piece, case[piece]), ())
-        if disturbs <= to_do
+        if disturbs <= unsolved
     ]
 
 
 def _extractions(stage: StageSpec, case: bytes) -> list[Option]:
     """When every piece is stuck in a slot of its own layer, one must first be pushed out."""
-    to_do = _to_do(stage, case)
+    unsolved = _unsolved(stage, case)
     pushes = [
         option.macros[0]
         for insertions in _slot_cases(stage).values()
         for option, disturbs in insertions
-        if disturbs == {option.piece} and disturbs <= to_do and not option.macros[0].setup
+        if disturbs == {option.piece} and disturbs <= unsolved and not option.macros[0].setup
     ]
     return [
         Option((push, *option.macros), option.piece)
         for push in pushes
         for option in _insertions(stage, case.translate(push.table))
-        if option.piece in to_do
+        if option.piece in unsolved
     ]
 
 
 @cache
 def _layer_cases(stage: StageSpec) -> dict[bytes, list[Option]]:
     """For each case of a last-layer stage, every way to finish it in the fewest sequences."""
-    undoing = [(macro, permutation(invert(macro.turns))) for macro in _macros(stage)]
+    inverses = [(macro, permutation(invert(macro.turns))) for macro in _macros(stage)]
     cases = {case_of(stage, HOME): [Option(())]}
     frontier = {case_of(stage, HOME): HOME}
     while frontier:
         earlier: dict[bytes, Positions] = {}
-        for (later, positions), (macro, undo) in product(frontier.items(), undoing):
+        for (later, positions), (macro, undo) in product(frontier.items(), inverses):
             before = positions.translate(undo)
             case = case_of(stage, before)
             if case in earlier or case not in cases:

@@ -65,15 +65,15 @@ def _instruction(cube: Cube, step: Step) -> Instruction:
     pieces, marked = [], []
     for piece in step.pieces:
         colours = [cube.colour_of(Face(letter)) for letter in piece]
-        kind, slot = next(
-            (kind, slot)
-            for kind in ORBITS
-            for slot in kind.slots
+        orbit, slot = next(
+            (orbit, slot)
+            for orbit in ORBITS
+            for slot in orbit.slots
             if {held.colours[n] for n in slot} == set(colours)
         )
         lead = next(n for n in slot if held.colours[n] == colours[0])
         pieces.append(
-            f"The {'-'.join(colour.name for colour in colours)} {kind.word}: its {colours[0].name} "
+            f"The {'-'.join(colour.name for colour in colours)} {orbit.word}: its {colours[0].name} "
             f"sticker goes from {paper_coordinates(lead)} to {paper_coordinates(table[lead])}."
         )
         marked += [table[n] for n in slot]

@@ -26,7 +26,7 @@ _PER_STAGE = 4
 _FINISHED = _PER_STAGE * len(STAGES)
 
 
-class Attempt(NamedTuple):
+class PartialSolution(NamedTuple):
     """A part solution for the cube held as `start`, which has the first face on top."""
 
     start: Orientation
@@ -34,25 +34,25 @@ class Attempt(NamedTuple):
     choices: tuple[tuple[StageSpec, Option], ...]
 
 
-def best_attempt(cube: Cube, first_faces: Iterable[Face]) -> Attempt:
-    levels: list[dict[Positions, Attempt]] = [{} for _ in range(_FINISHED + 1)]
+def beam_search(cube: Cube, first_faces: Iterable[Face]) -> PartialSolution:
+    levels: list[dict[Positions, PartialSolution]] = [{} for _ in range(_FINISHED + 1)]
     for face in first_faces:
         start = next(orientation for orientation in ORIENTATIONS if orientation.up == face)
         positions = positions_of(cube.held(start))
-        levels[_progress(positions)].setdefault(positions, Attempt(start, (), ()))
+        levels[_progress(positions)].setdefault(positions, PartialSolution(start, (), ()))
 
     for level in range(_FINISHED):
         stage = STAGES[level // _PER_STAGE]
         beam = nsmallest(BEAM_WIDTH, levels[level].items(), key=lambda item: len(item[1].turns))
-        for before, attempt in beam:
+        for before, partial in beam:
             for option in options(stage, before):
-                positions, turns = before, attempt.turns
+                positions, turns = before, partial.turns
                 for macro in option.macros:
                     positions, turns = positions.translate(macro.table), join(turns, macro.turns)
-                rivals = levels[_progress(positions, level // _PER_STAGE)]
-                if positions not in rivals or len(turns) < len(rivals[positions].turns):
-                    choices = (*attempt.choices, (stage, option))
-                    rivals[positions] = Attempt(attempt.start, turns, choices)
+                bucket = levels[_progress(positions, level // _PER_STAGE)]
+                if positions not in bucket or len(turns) < len(bucket[positions].turns):
+                    choices = (*partial.choices, (stage, option))
+                    bucket[positions] = PartialSolution(partial.start, turns, choices)
     return levels[_FINISHED][HOME]
 
 
@@ -122,16 +122,16 @@ def solve(problem: Problem, listener: Listener) -> Answer:
 def solve_layered(cube: Cube, first_face: Face | None = None) -> LayeredSolution:
     """Solve from `first_face`, or from whichever face gives the fewest turns."""
     validate(cube.colours)
-    attempt = best_attempt(cube, [first_face] if first_face else FACES)
-    positions = positions_of(cube.held(attempt.start))
+    partial = beam_search(cube, [first_face] if first_face else FACES)
+    positions = positions_of(cube.held(partial.start))
     steps: dict[StageSpec, list[Step]] = {stage: [] for stage in STAGES}
-    for stage, option in attempt.choices:
-        steps[stage] += _steps(stage, option, positions, attempt.start)
+    for stage, option in partial.choices:
+        steps[stage] += _steps(stage, option, positions, partial.start)
         for macro in option.macros:
             positions = positions.translate(macro.table)
     solution = LayeredSolution(
         cube,
-        attempt.start.up,
+        partial.start.up,
         tuple(StageSolution(stage.name, stage.aim, tuple(steps[stage])) for stage in STAGES),
     )
     if not cube.apply(solution.moves).is_solved:

@@ -16,17 +16,17 @@ SPAN = {
     for stage in STAGES
 }
 
-_FIRST_IN_SLOT = {sticker: slot[0] for kind in ORBITS for slot in kind.slots for sticker in slot}
+_FIRST_IN_SLOT = {sticker: slot[0] for orbit in ORBITS for slot in orbit.slots for sticker in slot}
 SLOT_OF = bytes(_FIRST_IN_SLOT.get(sticker, sticker) for sticker in range(256))
 
 
 def positions_of(cube: Cube) -> Positions:
     """The positions on a legal cube."""
     found = {
-        kind.names[placed.piece]: slot[placed.twist]
-        for kind in ORBITS
-        for slot, placed in zip(kind.slots, kind.read(cube.facelets), strict=True)
-        if placed
+        orbit.names[cubie.piece]: slot[cubie.orientation]
+        for orbit in ORBITS
+        for slot, cubie in zip(orbit.slots, orbit.read(cube.facelets), strict=True)
+        if cubie
     }
     return bytes(found[piece] for piece in PIECES)
 

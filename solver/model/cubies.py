@@ -15,7 +15,7 @@ class Cubie(NamedTuple):
     """A piece, numbered by its home slot, and how far it is twisted or flipped."""
 
     piece: int
-    twist: int
+    orientation: int
 
 
 @dataclass(frozen=True)
@@ -34,23 +34,27 @@ class Orbit:
         """The stickers of each slot, in the order of its name."""
         return tuple(stickers_of(name) for name in self.names)
 
-    def letters(self, placed: Cubie) -> str:
+    def letters(self, cubie: Cubie) -> str:
         """What a slot shows when it holds this piece."""
-        name = self.names[placed.piece]
-        return name[self.sides - placed.twist :] + name[: self.sides - placed.twist]
+        name = self.names[cubie.piece]
+        return name[self.sides - cubie.orientation :] + name[: self.sides - cubie.orientation]
 
     @cached_property
     def by_letters(self) -> dict[str, Cubie]:
-        ways = (Cubie(p, twist) for p in range(len(self.names)) for twist in range(self.sides))
-        return {self.letters(placed): placed for placed in ways}
+        cubies = (
+            Cubie(p, orientation)
+            for p in range(len(self.names))
+            for orientation in range(self.sides)
+        )
+        return {self.letters(cubie): cubie for cubie in cubies}
 
     def read(self, facelets: str) -> list[Cubie | None]:
         """What is in each slot; None where the stickers make no real piece."""
         return [self.by_letters.get("".join([facelets[n] for n in slot])) for slot in self.slots]
 
-    def total_twist(self, pieces: Sequence[Cubie]) -> int:
+    def total_twist(self, cubies: Sequence[Cubie]) -> int:
         """Turns never change this, so it is 0 on a cube that can be solved."""
-        return sum(twist for _, twist in pieces) % self.sides
+        return sum(orientation for _, orientation in cubies) % self.sides
 
 
 def stickers_of(name: str) -> tuple[int, ...]:
@@ -65,42 +69,42 @@ EDGES = Orbit("edge", ("UR", "UF", "UL", "UB", "DR", "DF", "DL", "DB", "FR", "FL
 ORBITS = (CORNERS, EDGES)
 
 
-def parity(pieces: Sequence[Cubie]) -> int:
+def parity(cubies: Sequence[Cubie]) -> int:
     """1 if it takes an odd number of swaps to send every piece home."""
-    return sum(a.piece > b.piece for a, b in combinations(pieces, 2)) % 2
+    return sum(a.piece > b.piece for a, b in combinations(cubies, 2)) % 2
 
 
 def facelets_of(corners: Sequence[Cubie], edges: Sequence[Cubie]) -> str:
     letters = list(SOLVED_FACELETS)
-    for kind, pieces in zip(ORBITS, (corners, edges), strict=True):
-        for slot, placed in zip(kind.slots, pieces, strict=True):
-            for sticker, letter in zip(slot, kind.letters(placed), strict=True):
+    for orbit, cubies in zip(ORBITS, (corners, edges), strict=True):
+        for slot, cubie in zip(orbit.slots, cubies, strict=True):
+            for sticker, letter in zip(slot, orbit.letters(cubie), strict=True):
                 letters[sticker] = letter
     return "".join(letters)
 
 
 def random_cube(random: Random) -> Cube:
     """Any state that can be solved, each as likely as the next."""
-    corners, edges = (_shuffled(kind, random) for kind in ORBITS)
+    corners, edges = (_random_cubies(orbit, random) for orbit in ORBITS)
     if parity(corners) != parity(edges):
         edges[:2] = edges[1], edges[0]
     return Cube(facelets_of(corners, edges))
 
 
-def _shuffled(kind: Orbit, random: Random) -> list[Cubie]:
-    *free, last = random.sample(range(len(kind.names)), len(kind.names))
-    pieces = [Cubie(piece, random.randrange(kind.sides)) for piece in free]
-    return [*pieces, Cubie(last, -kind.total_twist(pieces) % kind.sides)]
+def _random_cubies(orbit: Orbit, random: Random) -> list[Cubie]:
+    *free, last = random.sample(range(len(orbit.names)), len(orbit.names))
+    cubies = [Cubie(piece, random.randrange(orbit.sides)) for piece in free]
+    return [*cubies, Cubie(last, -orbit.total_twist(cubies) % orbit.sides)]
 
 
 def sticker_homes(cube: Cube) -> list[int]:
     """For each of the 54 places of a legal cube, where the sticker that is there belongs."""
     homes = list(range(len(SOLVED_FACELETS)))
-    for kind in ORBITS:
-        for slot, placed in zip(kind.slots, kind.read(cube.facelets), strict=True):
-            assert placed is not None
-            for side, place in enumerate(slot):
-                homes[place] = kind.slots[placed.piece][side - placed.twist]
+    for orbit in ORBITS:
+        for slot, cubie in zip(orbit.slots, orbit.read(cube.facelets), strict=True):
+            assert cubie is not None
+            for side, sticker in enumerate(slot):
+                homes[sticker] = orbit.slots[cubie.piece][side - cubie.orientation]
     return homes
 
 

@@ -112,7 +112,7 @@ def _merge_into(kept: list[Move], move: Move) -> None:
     kept.append(move)
 
 
-_STAY = bytes(range(256))
+_IDENTITY = bytes(range(256))
 
 
 def permutation(moves: Iterable[Move]) -> bytes:
@@ -120,7 +120,7 @@ def permutation(moves: Iterable[Move]) -> bytes:
 
     The table has 256 entries so that `bytes.translate` can move many stickers in one call.
     """
-    table = _STAY
+    table = _IDENTITY
     for move in moves:
         table = table.translate(_permutation(move))
     return table
@@ -143,7 +143,7 @@ def _permutation(move: Move) -> bytes:
     def clockwise(vector: Vector) -> Vector:
         return combine((dot(vector, axis), axis), (1, cross(vector, axis)))
 
-    table = bytearray(_STAY)
+    table = bytearray(_IDENTITY)
     for number, (piece, face) in enumerate(STICKERS):
         if 1 - dot(piece, axis) in move.depths:
             turned = Sticker(clockwise(piece), face_towards(clockwise(face.normal)))

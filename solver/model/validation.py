@@ -55,19 +55,19 @@ def _faults(colours: Sequence[Colour]) -> Iterator[Fault]:
         yield from clashes
         return
     facelets = name_by_centres(colours)
-    whole: dict[Orbit, list[Cubie]] = {}
-    for kind in ORBITS:
-        found = kind.read(facelets)
-        faults = list(_piece_faults(kind, found, colours))
+    complete: dict[Orbit, list[Cubie]] = {}
+    for orbit in ORBITS:
+        found = orbit.read(facelets)
+        faults = list(_piece_faults(orbit, found, colours))
         yield from faults
         if not faults:
-            whole[kind] = [placed for placed in found if placed]
-    if twist := CORNERS.total_twist(whole.get(CORNERS, [])):
+            complete[orbit] = [cubie for cubie in found if cubie]
+    if twist := CORNERS.total_twist(complete.get(CORNERS, [])):
         back = "anticlockwise" if twist == 1 else "clockwise"
         yield _TWISTED._replace(message=_TWISTED.message.format(back))
-    if EDGES.total_twist(whole.get(EDGES, [])):
+    if EDGES.total_twist(complete.get(EDGES, [])):
         yield _FLIPPED
-    if len(whole) == 2 and parity(whole[CORNERS]) != parity(whole[EDGES]):
+    if len(complete) == 2 and parity(complete[CORNERS]) != parity(complete[EDGES]):
         yield _SWAPPED
 
 
@@ -93,35 +93,35 @@ def _centre_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
 
 
 def _piece_faults(
-    kind: Orbit, found: Sequence[Cubie | None], colours: Sequence[Colour]
+    orbit: Orbit, found: Sequence[Cubie | None], colours: Sequence[Colour]
 ) -> Iterator[Fault]:
-    def painted(stickers: Sequence[int]) -> str:
+    def colour_names(stickers: Sequence[int]) -> str:
         return "-".join(colours[sticker].name for sticker in stickers)
 
     def piece_colours(piece: int) -> str:
-        return painted([CENTRES[Face(letter).number] for letter in kind.names[piece]])
+        return colour_names([CENTRES[Face(letter).number] for letter in orbit.names[piece]])
 
     slots_of: dict[int, list[int]] = {piece: [] for piece in range(len(found))}
-    for slot, placed in enumerate(found):
-        if placed:
-            slots_of[placed.piece].append(slot)
+    for slot, cubie in enumerate(found):
+        if cubie:
+            slots_of[cubie.piece].append(slot)
             continue
-        stickers = kind.slots[slot]
+        stickers = orbit.slots[slot]
         shown = name_by_centres(colours)
-        mirrored = "".join(shown[n] for n in reversed(stickers)) in kind.by_letters
+        mirrored = "".join(shown[n] for n in reversed(stickers)) in orbit.by_letters
         reason = "its colours go round the wrong way" if mirrored else "no piece has those colours"
-        message = f"The {kind.word} at {kind.names[slot]} is {painted(stickers)}: {reason}."
+        message = f"The {orbit.word} at {orbit.names[slot]} is {colour_names(stickers)}: {reason}."
         yield Fault("impossible-piece", message, stickers)
     for piece, slots in slots_of.items():
         if len(slots) > 1:
-            places = listed(kind.names[slot] for slot in slots)
+            where = listed(orbit.names[slot] for slot in slots)
             yield Fault(
                 "repeated-piece",
-                f"The {piece_colours(piece)} {kind.word} appears more than once, at {places}.",
-                tuple(sticker for slot in slots for sticker in kind.slots[slot]),
+                f"The {piece_colours(piece)} {orbit.word} appears more than once, at {where}.",
+                tuple(sticker for slot in slots for sticker in orbit.slots[slot]),
             )
     if missing := [piece_colours(piece) for piece, slots in slots_of.items() if not slots]:
-        yield Fault("missing-piece", f"There is no {listed(missing, 'or')} {kind.word}.")
+        yield Fault("missing-piece", f"There is no {listed(missing, 'or')} {orbit.word}.")
 
 
 # With more ways than this to mend a cube, none of them is a likely one.
@@ -156,7 +156,7 @@ def _reading(order: str) -> str:
 
 def suggest_repairs(colours: Sequence[Colour]) -> list[Suggestion]:
     """The simplest kind of change that gives a legal cube, if it gives only a few."""
-    for changes in (_repaints, _face_rotations, _exchanges):
+    for changes in (_recolourings, _face_rotations, _exchanges):
         legal = (suggestion for changed, suggestion in changes(colours) if is_legal(changed))
         if found := list(islice(legal, MOST_SUGGESTIONS + 1)):
             return found if len(found) <= MOST_SUGGESTIONS else []
@@ -166,7 +166,7 @@ def suggest_repairs(colours: Sequence[Colour]) -> list[Suggestion]:
 _Changes = Iterator[tuple[list[Colour], Suggestion]]
 
 
-def _repaints(colours: Sequence[Colour]) -> _Changes:
+def _recolourings(colours: Sequence[Colour]) -> _Changes:
     """One or two stickers of a colour there is too much of, given a colour that is short."""
     counts = Counter(colours)
     six = dict(counts.most_common(6))
@@ -175,8 +175,8 @@ def _repaints(colours: Sequence[Colour]) -> _Changes:
     if len(six) < 6 or len(short) not in (1, 2):
         return
     for stickers in combinations(spare, len(short)):
-        for paints in dict.fromkeys(permutations(short)):
-            yield _repainted(colours, dict(zip(stickers, paints, strict=True)))
+        for new_colours in dict.fromkeys(permutations(short)):
+            yield _recoloured(colours, dict(zip(stickers, new_colours, strict=True)))
 
 
 def _exchanges(colours: Sequence[Colour]) -> _Changes:
@@ -184,16 +184,16 @@ def _exchanges(colours: Sequence[Colour]) -> _Changes:
         return
     for a, b in combinations(range(54), 2):
         if colours[a] != colours[b]:
-            yield _repainted(colours, {a: colours[b], b: colours[a]})
+            yield _recoloured(colours, {a: colours[b], b: colours[a]})
 
 
-def _repainted(
-    colours: Sequence[Colour], paints: dict[int, Colour]
+def _recoloured(
+    colours: Sequence[Colour], new_colours: dict[int, Colour]
 ) -> tuple[list[Colour], Suggestion]:
-    words = [f"{describe_sticker(n)} is {new}, not {colours[n]}" for n, new in paints.items()]
+    words = [f"{describe_sticker(n)} is {new}, not {colours[n]}" for n, new in new_colours.items()]
     return (
-        [paints.get(n, colour) for n, colour in enumerate(colours)],
-        Suggestion(f"It is legal if {', and '.join(words)}.", tuple(paints)),
+        [new_colours.get(n, colour) for n, colour in enumerate(colours)],
+        Suggestion(f"It is legal if {', and '.join(words)}.", tuple(new_colours)),
     )
 
 

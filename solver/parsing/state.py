@@ -32,7 +32,7 @@ _LABELS = {
 _LABEL = re.compile(rf"\b({'|'.join(_LABELS)})(?: face)?[\"']? *[:=]", re.IGNORECASE | re.ASCII)
 _HALF = 27
 _NET_ROWS = [3, 3, 3, 12, 12, 12, 3, 3, 3]
-_ROUND_THE_SIDES = (Face.F, Face.R, Face.B, Face.L)
+_SIDE_FACES = (Face.F, Face.R, Face.B, Face.L)
 
 
 def read_state(text: str, order: str | None = None) -> Cube:
@@ -114,7 +114,7 @@ def _read_net(typed: Sequence[Colour], rows: Sequence[Sequence[Symbol]]) -> Cube
 
 
 def _net_layout(top: int, bottom: int) -> Layout:
-    sides = [_ROUND_THE_SIDES[(side - top) % 4] for side in range(4)]
+    sides = [_SIDE_FACES[(side - top) % 4] for side in range(4)]
     band = [side.stickers[3 * row + c] for row in range(3) for side in sides for c in range(3)]
     return [*Face.U.stickers, *band, *view(Face.D, sides[bottom])]
 
@@ -133,11 +133,11 @@ def split_states(text: str) -> list[Entry]:
     lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
     entries: list[Entry] = []
     for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
-        run = list(group)
-        if is_whole or _total(run) <= _HALF:
-            entries += [Entry(line.number, line.text) for line in run if line.text.strip(" ,;")]
+        block = list(group)
+        if is_whole or _total(block) <= _HALF:
+            entries += [Entry(line.number, line.text) for line in block if line.text.strip(" ,;")]
         else:
-            entries += map(_entry, _gather(_units(run)))
+            entries += map(_entry, _join_blocks(_split_blocks(block)))
     return entries
 
 
@@ -151,7 +151,7 @@ def _total(lines: Sequence[_Line]) -> int:
     return sum(line.stickers for line in lines)
 
 
-def _units(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
+def _split_blocks(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
     """Cut what is not about one cube: at double blank lines, then single, then at any line."""
     if gap < 0 or _HALF < _total(lines) <= 54 + _HALF:
         yield lines
@@ -162,22 +162,22 @@ def _units(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
         if line.stickers:
             # A line with no stickers, such as a label, goes with those that follow it.
             if blanks >= gap and end > start:
-                yield from _units(lines[start:end], gap - 1)
+                yield from _split_blocks(lines[start:end], gap - 1)
                 start = end
             end, blanks = n + 1, 0
-    yield from _units(lines[start:], gap - 1)
+    yield from _split_blocks(lines[start:], gap - 1)
 
 
-def _gather(units: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
+def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
     """Cut where the count is nearest to 54, so that a typo spoils only its own cube."""
     block: list[_Line] = []
     total = 0
-    for unit in units:
-        more = _total(unit)
+    for part in parts:
+        more = _total(part)
         if total and (total + more / 2 >= 54 or more > 45):
             yield block
             block, total = [], 0
-        block += unit
+        block += part
         total += more
     yield block
 

@@ -46,8 +46,8 @@ class Symbol(NamedTuple):
 def find_symbols(lines: Sequence[str]) -> list[list[Symbol]]:
     """One cube's stickers, by line: a word each if the words are names, else a letter each."""
     words = [[Symbol(m[0].lower(), m.start()) for m in _WORD.finditer(line)] for line in lines]
-    spelt_out = _are_names([word.text for line in words for word in line], NAMED)
-    return [[part for word in line for part in _split(word, spelt_out)] for line in words]
+    are_names = _are_names([word.text for line in words for word in line], NAMED)
+    return [[part for word in line for part in _split(word, are_names)] for line in words]
 
 
 def count_symbols(lines: Sequence[str]) -> list[int]:
@@ -56,8 +56,8 @@ def count_symbols(lines: Sequence[str]) -> list[int]:
     names = {*NAMED, *_own_names(Counter(word for line in words for word in line))}
     counts = []
     for line in words:
-        spelt_out = _are_names(line, names)
-        counts.append(sum(len(_split(Symbol(word, 0), spelt_out)) for word in line))
+        are_names = _are_names(line, names)
+        counts.append(sum(len(_split(Symbol(word, 0), are_names)) for word in line))
     return counts
 
 
@@ -74,12 +74,12 @@ def _own_names(words: Counter[str]) -> list[str]:
     return list(commonest) if fills_file and len(set("".join(commonest))) > 6 else []
 
 
-def _split(word: Symbol, spelt_out: bool) -> list[Symbol]:
+def _split(word: Symbol, are_names: bool) -> list[Symbol]:
     if word.text in _SQUARES:
         return [Symbol(_SQUARES[word.text], word.column)]
     if not _NAME.sub("", word.text):
         return [Symbol(m[0], word.column + m.start()) for m in _NAME.finditer(word.text)]
-    if spelt_out:
+    if are_names:
         return [word]
     return [Symbol(letter, word.column + offset) for offset, letter in enumerate(word.text)]
 

@@ -7,46 +7,46 @@ from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.placement import poses
 from cuberig.solver.stack.puzzle import Puzzle, Stack
 
-MOST_PART_STACKS = 1_000_000
+MAX_FRONTIER = 1_000_000
 
 
-def _taller(puzzle: Puzzle, stack: Stack, clock: Deadline) -> Iterator[Stack]:
+def _children(puzzle: Puzzle, stack: Stack, deadline: Deadline) -> Iterator[Stack]:
     """The stack with the next cube on it, in each way that repeats no colour."""
-    clock.tick()
+    deadline.tick()
     shown = {pair for sides in stack for pair in enumerate(sides)}
     for sides in poses(puzzle.cubes[len(stack)]):
         if shown.isdisjoint(enumerate(sides)):
             yield (*stack, sides)
 
 
-def recursive(puzzle: Puzzle, clock: Deadline, stack: Stack = ()) -> Iterator[Stack]:
+def recursive(puzzle: Puzzle, deadline: Deadline, stack: Stack = ()) -> Iterator[Stack]:
     if len(stack) == len(puzzle.cubes):
         yield stack
     else:
-        for taller in _taller(puzzle, stack, clock):
-            yield from recursive(puzzle, clock, taller)
+        for child in _children(puzzle, stack, deadline):
+            yield from recursive(puzzle, deadline, child)
 
 
-def iterative(puzzle: Puzzle, clock: Deadline) -> Iterator[Stack]:
-    untried: list[Stack] = [()]
-    while untried:
-        stack = untried.pop()
+def iterative(puzzle: Puzzle, deadline: Deadline) -> Iterator[Stack]:
+    frontier: list[Stack] = [()]
+    while frontier:
+        stack = frontier.pop()
         if len(stack) == len(puzzle.cubes):
             yield stack
         else:
-            untried.extend(_taller(puzzle, stack, clock))
+            frontier.extend(_children(puzzle, stack, deadline))
 
 
-def breadth_first(puzzle: Puzzle, clock: Deadline) -> Iterator[Stack]:
+def breadth_first(puzzle: Puzzle, deadline: Deadline) -> Iterator[Stack]:
     level: list[Stack] = [()]
     for _ in puzzle.cubes:
         lower, level = level, []
         for stack in lower:
-            level.extend(_taller(puzzle, stack, clock))
-            if len(level) > MOST_PART_STACKS:
+            level.extend(_children(puzzle, stack, deadline))
+            if len(level) > MAX_FRONTIER:
                 raise CuberigError(
                     "memory-limit",
-                    f"Breadth-first search holds at most {MOST_PART_STACKS:,} part-built stacks, "
+                    f"Breadth-first search holds at most {MAX_FRONTIER:,} part-built stacks, "
                     "and stopped before it had an answer. Use the graph method.",
                 )
     yield from level

@@ -1,7 +1,7 @@
 """The inner loop of the graph method. It runs as it stands, or compiled by Numba.
 
 Each edge is to be left (0) or taken (1), and belongs to three groups: its cube and the colours at
-its two ends. `room[2 * group + value]` is how many more of a group's edges may get that value.
+its two ends. `capacity[2 * constraint + value]` is how many more of a group's edges may get that value.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,84 +12,93 @@ from typing import Any, NamedTuple
 
 from cuberig.solver.stack.deadline import Deadline
 
-OPEN = -1
+UNASSIGNED = -1
 FOUND, PAUSED, FINISHED = range(3)
 
 
 def advance(
-    groups: Any,
+    constraints: Any,
     starts: Any,
     members: Any,
-    room: Any,
+    capacity: Any,
     values: Any,
     trail: Any,
-    guesses: Any,
+    decisions: Any,
     cursor: Any,
-    pull: Any,
-    most_guesses: int,
+    branch_weight: Any,
+    max_decisions: int,
 ) -> int:
     """Search on from where the last call stopped. The arguments are lists or arrays.
 
-    `trail` holds the edges that have a value, in order, and `guesses` the places in it of those
+    `trail` holds the edges that have a value, in order, and `decisions` the places in it of those
     that were guessed, first as 1 and then as 0. `cursor` holds how much of the trail is counted
-    in `room`, its length, the number of guesses, and whether the last call found a choice.
+    in `capacity`, its length, the number of guesses, and whether the last call found a choice.
     """
-    counted, length, depth, stuck = cursor[0], cursor[1], cursor[2], cursor[3] == 1
+    propagated, length, depth, conflict = cursor[0], cursor[1], cursor[2], cursor[3] == 1
     while True:
         # A group with no room for one value forces the other on the rest of its edges.
-        while counted < length and not stuck:
-            edge = trail[counted]
-            counted += 1
+        while propagated < length and not conflict:
+            edge = trail[propagated]
+            propagated += 1
             value = values[edge]
             for end in range(3 * edge, 3 * edge + 3):
-                group = groups[end]
-                room[2 * group + value] -= 1
-                if room[2 * group + value] < 0:
-                    stuck = True
-                elif room[2 * group + value] == 0:
-                    for other in members[starts[group] : starts[group + 1]]:
-                        if values[other] == OPEN:
+                constraint = constraints[end]
+                capacity[2 * constraint + value] -= 1
+                if capacity[2 * constraint + value] < 0:
+                    conflict = True
+                elif capacity[2 * constraint + value] == 0:
+                    for other in members[starts[constraint] : starts[constraint + 1]]:
+                        if values[other] == UNASSIGNED:
                             values[other] = 1 - value
                             trail[length] = other
                             length += 1
 
-        if stuck:
-            while depth > 0 and values[trail[guesses[depth - 1]]] == 0:
+        if conflict:
+            while depth > 0 and values[trail[decisions[depth - 1]]] == 0:
                 depth -= 1
             if depth == 0:
                 return FINISHED
-            place = guesses[depth - 1]
-            for edge in trail[place:counted]:
+            mark = decisions[depth - 1]
+            for edge in trail[mark:propagated]:
                 for end in range(3 * edge, 3 * edge + 3):
-                    room[2 * groups[end] + values[edge]] += 1
-            for edge in trail[place:length]:
-                values[edge] = OPEN
-            values[trail[place]] = 0
-            counted, length, stuck = place, place + 1, False
+                    capacity[2 * constraints[end] + values[edge]] += 1
+            for edge in trail[mark:length]:
+                values[edge] = UNASSIGNED
+            values[trail[mark]] = 0
+            propagated, length, conflict = mark, mark + 1, False
             continue
 
         found = length == len(values)
-        if found or most_guesses == 0:
-            cursor[0], cursor[1], cursor[2], cursor[3] = counted, length, depth, found
+        if found or max_decisions == 0:
+            cursor[0], cursor[1], cursor[2], cursor[3] = propagated, length, depth, found
             return FOUND if found else PAUSED
 
         # Guess the edge that forces the most whichever way it goes. A value pulls hard on a group
         # that has little room for it and many edges that would then be forced.
-        for at in range(0, len(room), 2):
-            leave, take = room[at], room[at + 1]
+        for at in range(0, len(capacity), 2):
+            leave, take = capacity[at], capacity[at + 1]
             if leave and take:
-                pull[at], pull[at + 1] = take / (leave * leave), leave / (take * take)
+                branch_weight[at], branch_weight[at + 1] = (
+                    take / (leave * leave),
+                    leave / (take * take),
+                )
         best, best_score = 0, -1.0
         for edge in range(len(values)):
-            if values[edge] == OPEN:
-                a, b, c = 2 * groups[3 * edge], 2 * groups[3 * edge + 1], 2 * groups[3 * edge + 2]
-                score = (pull[a] + pull[b] + pull[c]) * (pull[a + 1] + pull[b + 1] + pull[c + 1])
+            if values[edge] == UNASSIGNED:
+                a, b, c = (
+                    2 * constraints[3 * edge],
+                    2 * constraints[3 * edge + 1],
+                    2 * constraints[3 * edge + 2],
+                )
+                score = (branch_weight[a] + branch_weight[b] + branch_weight[c]) * (
+                    branch_weight[a + 1] + branch_weight[b + 1] + branch_weight[c + 1]
+                )
                 if score > best_score:
                     best, best_score = edge, score
-        values[best], trail[length], guesses[depth] = 1, best, length
+        values[best], trail[length], decisions[depth] = 1, best, length
         length += 1
         depth += 1
-        most_guesses -= 1
+        max_decisions -= 1
 
 
 # Two opposite faces of a cube, in sorted order.
@@ -97,104 +106,108 @@ Edge = tuple[str, str]
 
 # The guesses made between looks at the clock. Loading Numba takes as long as some 10,000
 # interpreted guesses, so a search is compiled only once it has shown that it is no small one.
-_INTERPRETED_GUESSES, _COMPILED_GUESSES = 100, 20_000
-_GUESSES_BEFORE_COMPILING = 10_000
+_INTERPRETED_BATCH, _COMPILED_BATCH = 100, 20_000
+_DECISIONS_BEFORE_COMPILING = 10_000
 
 
-class Limit(NamedTuple):
+class Capacity(NamedTuple):
     """The most faces of one colour that may be on the edges left, and on the edges taken."""
 
     left: int
     taken: int
 
 
-class _State(NamedTuple):
+class _SearchState(NamedTuple):
     """The arguments of `advance`."""
 
-    groups: Any
+    constraints: Any
     starts: Any
     members: Any
-    room: Any
+    capacity: Any
     values: Any
     trail: Any
-    guesses: Any
+    decisions: Any
     cursor: Any
-    pull: Any
+    branch_weight: Any
 
 
-def choices(
+def solutions(
     cubes: Sequence[Sequence[Edge]],
-    limits: Mapping[str, Limit],
-    clock: Deadline,
+    limits: Mapping[str, Capacity],
+    deadline: Deadline,
     report: bool = False,
 ) -> Iterator[tuple[Edge, ...]]:
     """Each choice once, even where a cube has two edges alike. `report` tells the share done."""
-    state = _start(cubes, limits)
+    state = _initial_state(cubes, limits)
     if state is None:
         return
     edges = [edge for cube in cubes for edge in cube]
     kernel: Callable[..., int] = advance
-    batch, spent = _INTERPRETED_GUESSES, 0
+    batch, spent = _INTERPRETED_BATCH, 0
     while (outcome := kernel(*state, batch)) != FINISHED:
-        clock.tick(_share_done(state) if report else None)
+        deadline.tick(_fraction_done(state) if report else None)
         if outcome == FOUND:
             yield tuple(edge for edge, value in zip(edges, state.values, strict=True) if value)
         elif kernel is advance:
             spent += batch
             is_loaded = _compiled.cache_info().currsize
             # A search that seems nearly over is given longer, but the share is only a guess.
-            is_long = spent >= _GUESSES_BEFORE_COMPILING * (1 + _share_done(state))
+            is_long = spent >= _DECISIONS_BEFORE_COMPILING * (1 + _fraction_done(state))
             if (is_loaded or is_long) and (compiled := _compiled()):
-                kernel, state, batch = compiled, _as_arrays(state), _COMPILED_GUESSES
+                kernel, state, batch = compiled, _as_arrays(state), _COMPILED_BATCH
 
 
-def _start(cubes: Sequence[Sequence[Edge]], limits: Mapping[str, Limit]) -> _State | None:
+def _initial_state(
+    cubes: Sequence[Sequence[Edge]], limits: Mapping[str, Capacity]
+) -> _SearchState | None:
     """None if the limits cannot be met."""
-    group_of = {colour: len(cubes) + number for number, colour in enumerate(limits)}
-    groups = [
-        group
+    constraint_of = {colour: len(cubes) + number for number, colour in enumerate(limits)}
+    constraints = [
+        constraint
         for number, cube in enumerate(cubes)
         for one, other in cube
-        for group in (number, group_of[one], group_of[other])
+        for constraint in (number, constraint_of[one], constraint_of[other])
     ]
-    room = [n for limit in (*((len(c) - 1, 1) for c in cubes), *limits.values()) for n in limit]
-    if min(room) < 0:
+    capacity = [n for limit in (*((len(c) - 1, 1) for c in cubes), *limits.values()) for n in limit]
+    if min(capacity) < 0:
         return None
-    members: list[list[int]] = [[] for _ in range(len(room) // 2)]
-    for end, group in enumerate(groups):
-        members[group].append(end // 3)
+    members: list[list[int]] = [[] for _ in range(len(capacity) // 2)]
+    for end, constraint in enumerate(constraints):
+        members[constraint].append(end // 3)
 
     # An edge that repeats an earlier one of its cube is never taken.
-    values = [0 if edge in cube[:n] else OPEN for cube in cubes for n, edge in enumerate(cube)]
-    for end, group in enumerate(groups):
+    values = [
+        0 if edge in cube[:n] else UNASSIGNED for cube in cubes for n, edge in enumerate(cube)
+    ]
+    for end, constraint in enumerate(constraints):
         for value in (0, 1):
-            if room[2 * group + value] == 0 and values[end // 3] == OPEN:
+            if capacity[2 * constraint + value] == 0 and values[end // 3] == UNASSIGNED:
                 values[end // 3] = 1 - value
-    trail = [edge for edge, value in enumerate(values) if value != OPEN]
-    return _State(
-        groups,
+    trail = [edge for edge, value in enumerate(values) if value != UNASSIGNED]
+    return _SearchState(
+        constraints,
         starts=[0, *accumulate(map(len, members))],
-        members=[edge for group in members for edge in group],
-        room=room,
+        members=[edge for constraint in members for edge in constraint],
+        capacity=capacity,
         values=values,
         trail=trail + [0] * (len(values) - len(trail)),
-        guesses=[0] * len(values),
+        decisions=[0] * len(values),
         cursor=[0, len(trail), 0, 0],
-        pull=[0.0] * len(room),
+        branch_weight=[0.0] * len(capacity),
     )
 
 
-def _share_done(state: _State) -> float:
+def _fraction_done(state: _SearchState) -> float:
     """A rough figure: it takes the two values of each guess to be equally much work."""
-    path = (state.values[state.trail[place]] for place in state.guesses[: state.cursor[2]])
+    path = (state.values[state.trail[mark]] for mark in state.decisions[: state.cursor[2]])
     return sum(0.5**depth for depth, value in enumerate(path, 1) if value == 0)
 
 
-def _as_arrays(state: _State) -> _State:
+def _as_arrays(state: _SearchState) -> _SearchState:
     import numpy as np
 
-    kinds = [np.uint32] * 3 + [np.int32] * 2 + [np.uint32, np.int64, np.int64, np.float32]
-    return _State(*(np.array(part, kind) for part, kind in zip(state, kinds, strict=True)))
+    dtypes = [np.uint32] * 3 + [np.int32] * 2 + [np.uint32, np.int64, np.int64, np.float32]
+    return _SearchState(*(np.array(part, dtype) for part, dtype in zip(state, dtypes, strict=True)))
 
 
 @cache

@@ -22,8 +22,8 @@ class Deadline:
         self._started = time.monotonic()
         self._next_report = _FIRST_REPORT_SECONDS
 
-    def tick(self, share: float | None = None) -> None:
-        """`share` is roughly how much has been searched, where the method can tell."""
+    def tick(self, fraction: float | None = None) -> None:
+        """`fraction` is roughly how much has been searched, where the method can tell."""
         self._listener.cancel.check()
         seconds = time.monotonic() - self._started
         if seconds * 1000 > self._time_ms:
@@ -34,7 +34,7 @@ class Deadline:
             )
         if seconds >= self._next_report:
             self._next_report = seconds + _REPORT_SECONDS
-            total = 100 if share else 0
+            total = 100 if fraction else 0
             self._listener.progress(
-                f"Searching for {seconds:.0f} s", int((share or 0) * total), total
+                f"Searching for {seconds:.0f} s", int((fraction or 0) * total), total
             )

@@ -9,29 +9,29 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from cuberig.solver.stack.csp import Edge, Limit, choices
+from cuberig.solver.stack.csp import Capacity, Edge, solutions
 from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.puzzle import Faces, Puzzle, Stack, colour_counts
 
 # One edge of each cube.
 Edges = tuple[Edge, ...]
 # A ring's cubes, each with its edge's colours in the direction of travel.
-Ring = dict[int, tuple[str, str]]
+Cycle = dict[int, tuple[str, str]]
 
 
-def stacks(puzzle: Puzzle, clock: Deadline) -> Iterator[Stack]:
-    for front_back, left_right in edge_pairs(puzzle.cubes, clock):
+def stacks(puzzle: Puzzle, deadline: Deadline) -> Iterator[Stack]:
+    for front_back, left_right in edge_pairs(puzzle.cubes, deadline):
         for fronts in _directed(front_back):
             for lefts in _directed(left_right):
-                clock.tick()
+                deadline.tick()
                 yield tuple(fronts[cube] + lefts[cube] for cube in range(len(puzzle.cubes)))
 
 
-def count(puzzle: Puzzle, clock: Deadline) -> tuple[int, int]:
+def count(puzzle: Puzzle, deadline: Deadline) -> tuple[int, int]:
     """How many stacks there are, and how many up to symmetry, without making any of them."""
     total = twice_the_classes = 0
-    for pair in edge_pairs(puzzle.cubes, clock):
-        one, other = (2 ** sum(len(ring) > 1 for ring in _rings(edges)) for edges in pair)
+    for pair in edge_pairs(puzzle.cubes, deadline):
+        one, other = (2 ** sum(len(cycle) > 1 for cycle in _cycles(edges)) for edges in pair)
         total += one * other
         # A symmetry reverses all the rings of a set, or exchanges the two sets.
         one, other = max(1, one // 2), max(1, other // 2)
@@ -39,7 +39,7 @@ def count(puzzle: Puzzle, clock: Deadline) -> tuple[int, int]:
     return total, twice_the_classes // 2
 
 
-def edge_pairs(cubes: Sequence[Faces], clock: Deadline) -> Iterator[tuple[Edges, Edges]]:
+def edge_pairs(cubes: Sequence[Faces], deadline: Deadline) -> Iterator[tuple[Edges, Edges]]:
     """Each way to pick the front-back and left-right edges with no colour more than twice in one.
 
     There may be more colours than cubes. The hidden edges are chosen first, since they have the
@@ -48,7 +48,7 @@ def edge_pairs(cubes: Sequence[Faces], clock: Deadline) -> Iterator[tuple[Edges,
     edges = [[_edge(cube[n], cube[n + 1]) for n in (0, 2, 4)] for cube in cubes]
     counts = colour_counts(cubes)
     spare = len(counts) - len(cubes)
-    hiding = {colour: Limit(4, n - max(0, 4 - 4 * spare)) for colour, n in counts.items()}
+    hiding = {colour: Capacity(4, n - max(0, 4 - 4 * spare)) for colour, n in counts.items()}
     options = list(edges)
 
     # With six faces of each colour, the hidden set is like the other two. One cube's hidden edge
@@ -58,11 +58,11 @@ def edge_pairs(cubes: Sequence[Faces], clock: Deadline) -> Iterator[tuple[Edges,
     if pivot is not None and not spare and set(counts.values()) == {6}:
         exchangeable, options[pivot] = True, edges[pivot][:1]
         for colour in (colour for edge in edges[pivot][1:] for colour in edge):
-            hiding[colour] = Limit(hiding[colour].left - 1, 2)
+            hiding[colour] = Capacity(hiding[colour].left - 1, 2)
 
-    for hidden in choices(options, hiding, clock, report=True):
+    for hidden in solutions(options, hiding, deadline, report=True):
         shown = [_without(cube, edge) for cube, edge in zip(edges, hidden, strict=True)]
-        for front_back in choices(shown, dict.fromkeys(counts, Limit(2, 2)), clock):
+        for front_back in solutions(shown, dict.fromkeys(counts, Capacity(2, 2)), deadline):
             rest = zip(shown, front_back, strict=True)
             yield front_back, tuple(_without(cube, edge)[0] for cube, edge in rest)
             if exchangeable:
@@ -78,29 +78,29 @@ def _without(edges: list[Edge], edge: Edge) -> list[Edge]:
     return edges[:at] + edges[at + 1 :]
 
 
-def _rings(edges: Edges) -> Iterator[Ring]:
+def _cycles(edges: Edges) -> Iterator[Cycle]:
     cubes_at = defaultdict(set)
     for cube, edge in enumerate(edges):
         for colour in edge:
             cubes_at[colour].add(cube)
     for colour in list(cubes_at):
-        ring: Ring = {}
+        cycle: Cycle = {}
         while cubes_at[colour]:
             cube = min(cubes_at[colour])
             one, other = edges[cube]
-            ring[cube] = (one, other) if one == colour else (other, one)
+            cycle[cube] = (one, other) if one == colour else (other, one)
             cubes_at[one].discard(cube)
             cubes_at[other].discard(cube)
-            colour = ring[cube][1]
-        if ring:
-            yield ring
+            colour = cycle[cube][1]
+        if cycle:
+            yield cycle
 
 
-def _directed(edges: Edges) -> Iterator[Ring]:
+def _directed(edges: Edges) -> Iterator[Cycle]:
     """Every way to direct the edges so that each colour comes first once and second once."""
     ways = [
-        [ring, {cube: (b, a) for cube, (a, b) in ring.items()}] if len(ring) > 1 else [ring]
-        for ring in _rings(edges)
+        [cycle, {cube: (b, a) for cube, (a, b) in cycle.items()}] if len(cycle) > 1 else [cycle]
+        for cycle in _cycles(edges)
     ]
-    for rings in product(*ways):
-        yield {cube: edge for ring in rings for cube, edge in ring.items()}
+    for cycles in product(*ways):
+        yield {cube: edge for cycle in cycles for cube, edge in cycle.items()}

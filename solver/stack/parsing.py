@@ -117,15 +117,17 @@ def read_puzzle(text: str) -> Puzzle:
         message = f"The puzzle is over the limit of {MOST_BYTES:,} characters. Check the input."
         raise InputError("file-too-large", message)
     rows, comments = split_rows(text)
-    if header := _the_header(_headers(rows)):
+    if header := _single_header(_headers(rows)):
         entries = _under_header(header, rows)
     else:
-        order = _the_header([row for comment in comments if (row := _faces_in_prose(comment))])
+        order = _single_header([row for comment in comments if (row := _faces_in_prose(comment))])
         entries = _without_header(rows, order.cells if order else FACE_WORDS)
     check_size(len(entries))
     labels = tuple(entry.label for entry in entries)
     is_labelled = all(labels) and len(set(labels)) == len(labels)
-    return Puzzle(_one_spelling([entry.faces for entry in entries]), labels if is_labelled else ())
+    return Puzzle(
+        _unify_spelling([entry.faces for entry in entries]), labels if is_labelled else ()
+    )
 
 
 def _words(cell: str) -> list[str]:
@@ -141,8 +143,10 @@ def _face_named(cell: str) -> str | None:
 def _faces_in_prose(row: TableRow) -> TableRow | None:
     """The six faces, if the row names them one straight after another."""
     words = _words(" ".join(row.cells))
-    runs = (words[start : start + 6] for start in range(len(words)))
-    return next((TableRow(row.line, run) for run in runs if set(run) == set(FACE_WORDS)), None)
+    windows = (words[start : start + 6] for start in range(len(words)))
+    return next(
+        (TableRow(row.line, window) for window in windows if set(window) == set(FACE_WORDS)), None
+    )
 
 
 def _headers(rows: Sequence[TableRow]) -> list[TableRow]:
@@ -167,7 +171,7 @@ def _headers(rows: Sequence[TableRow]) -> list[TableRow]:
     return headers
 
 
-def _the_header(headers: Sequence[TableRow]) -> TableRow | None:
+def _single_header(headers: Sequence[TableRow]) -> TableRow | None:
     for other in headers[1:]:
         if _face_order(other.cells) != _face_order(headers[0].cells):
             raise InputError(
@@ -206,7 +210,7 @@ def _under_header(header: TableRow, rows: Sequence[TableRow]) -> list[_Entry]:
         unheaded = enumerate(row.cells[max(columns) + 1 :], max(columns) + 1)
         faces += [c for n, c in unheaded if c in strays and not any(header.cells[n : n + 1])]
         if len(faces) != 6:
-            raise face_count_error(f"Line {row.line}", faces, _advice(row, below))
+            raise face_count_error(f"Line {row.line}", faces, _title_hint(row, below))
         entries.append(_Entry("" if label is None else _label(cells[label]), tuple(faces)))
     return entries
 
@@ -222,7 +226,7 @@ def _without_header(rows: Sequence[TableRow], order: Sequence[str]) -> list[_Ent
         if len(faces) == 1:
             faces = split_cell(faces[0]) if re.search("[ ,;]", faces[0]) else list(faces[0])
         if len(faces) != 6:
-            raise face_count_error(f"Line {row.line}", faces, _advice(row, rows))
+            raise face_count_error(f"Line {row.line}", faces, _title_hint(row, rows))
         in_order = tuple(faces[order.index(face)] for face in FACE_WORDS)
         entries.append(_Entry(_label(row.filled[0]) if is_numbered else "", in_order))
     return entries
@@ -232,11 +236,11 @@ def _is_numbered(lines: Sequence[Sequence[str]]) -> bool:
     """Whether each line begins with a number of its own, and that number is not a colour."""
     numbers = {_label(cells[0]) for cells in lines if cells[1:] and _NUMBER.fullmatch(cells[0])}
     colours_are_numbers = any(_NUMBER.fullmatch(cell) for cells in lines for cell in cells[1:])
-    has_room = 2 * sum(len(cells) in (2, 7) for cells in lines) > len(lines)
-    return len(numbers) == len(lines) and (has_room or not colours_are_numbers)
+    has_extra_cell = 2 * sum(len(cells) in (2, 7) for cells in lines) > len(lines)
+    return len(numbers) == len(lines) and (has_extra_cell or not colours_are_numbers)
 
 
-def _advice(row: TableRow, rows: Sequence[TableRow]) -> str:
+def _title_hint(row: TableRow, rows: Sequence[TableRow]) -> str:
     return " If this line is a title or a note, start it with #." * (row in (rows[0], rows[-1]))
 
 
@@ -245,15 +249,15 @@ def _label(cell: str) -> str:
     return number[1] if number else cell
 
 
-def _one_spelling(cubes: Sequence[Faces]) -> tuple[Faces, ...]:
+def _unify_spelling(cubes: Sequence[Faces]) -> tuple[Faces, ...]:
     """Join Red and red, or 1 and 1.0, under the first spelling, unless they are two colours."""
     spellings = colour_counts(cubes)
     if len(spellings) == len(cubes):
         return tuple(cubes)
-    first = {_meaning(colour): colour for colour in reversed(spellings)}
-    return tuple(tuple(first[_meaning(colour)] for colour in cube) for cube in cubes)
+    first = {_colour_key(colour): colour for colour in reversed(spellings)}
+    return tuple(tuple(first[_colour_key(colour)] for colour in cube) for cube in cubes)
 
 
-def _meaning(colour: str) -> float | str:
+def _colour_key(colour: str) -> float | str:
     is_number = re.fullmatch(r"[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?", colour)
     return float(colour) if is_number else colour.casefold()

@@ -97,7 +97,7 @@ def all_stacks(
         message = f"There are more than {MOST_LISTED:,} stacks, too many to list. Count them."
         raise CuberigError("too-many-stacks", message)
     if up_to_symmetry:
-        found = [min(symmetries(stack), key=effort) for stack in found if _leads_its_class(stack)]
+        found = [min(symmetries(stack), key=effort) for stack in found if _is_canonical(stack)]
     return sorted(found, key=effort)
 
 
@@ -109,7 +109,7 @@ def count_stacks(
     total = classes = 0
     for stack in each_stack(puzzle, method, clock):
         total += 1
-        classes += _leads_its_class(stack)
+        classes += _is_canonical(stack)
     return Counts(total, classes)
 
 
@@ -123,18 +123,18 @@ def minimal_unsolvable_subset(puzzle: Puzzle, clock: Deadline | None = None) -> 
     def can_stack(numbers: list[int]) -> bool:
         return any(graph.edge_pairs([puzzle.cubes[n] for n in numbers], clock))
 
-    obstacle = list(range(len(puzzle.cubes)))
-    if can_stack(obstacle):
+    subset = list(range(len(puzzle.cubes)))
+    if can_stack(subset):
         return ()
     for number in range(len(puzzle.cubes)):
-        if not can_stack(others := [n for n in obstacle if n != number]):
-            obstacle = others
-    return tuple(obstacle)
+        if not can_stack(others := [n for n in subset if n != number]):
+            subset = others
+    return tuple(subset)
 
 
 def hand_turns(puzzle: Puzzle, stack: Stack) -> int:
     return sum(len(placement.orientation.rotations) for placement in placements(puzzle, stack))
 
 
-def _leads_its_class(stack: Stack) -> bool:
+def _is_canonical(stack: Stack) -> bool:
     return stack == min(symmetries(stack))

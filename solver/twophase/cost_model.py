@@ -17,29 +17,29 @@ from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.problem import RigGraph, Transition
 from cuberig.solver.twophase.move_costs import (
-    HOLDS,
     IMPOSSIBLE,
+    N_ORIENTATIONS,
     MoveCosts,
+    build_move_costs,
     cheapest,
-    reheld,
-    runs_held,
-    ways_of,
+    oriented_axials,
+    reoriented,
 )
 from cuberig.solver.twophase.moves import (
-    IN_PHASE_TWO,
-    MAY_FOLLOW,
+    AXIAL_ENDED,
+    AXIAL_MOVES,
+    CANONICAL_NEXT,
+    IN_PHASE2,
     NO_TURN,
-    RUN_ENDED,
-    RUNS,
     TURNS,
     run_number,
 )
 from cuberig.solver.twophase.symmetry import VARIANTS, Array, SearchVariant
 
-_SAMPLES, _SAMPLE_RUNS = 256, 6
-_PROBES, _PROBE_RUNS = 96, 3
-_STANCES = 12
-_AXES = np.array([run[0].face.axis for run in RUNS])
+_SAMPLES, _SAMPLE_LENGTH = 256, 6
+_PROBES, _PROBE_LENGTH = 96, 3
+_VECTOR_SIZE = 12
+_AXES = np.array([axial[0].face.axis for axial in AXIAL_MOVES])
 # About how many turns can follow a turn.
 _BRANCHING = 13.3
 
@@ -52,35 +52,39 @@ class Automaton(NamedTuple):
     finish: Array
 
 
-def automaton_of(ways: MoveCosts) -> Automaton:
+def build_automaton(move_costs: MoveCosts) -> Automaton:
     random = np.random.default_rng(0)
-    stances, extra, last_runs = _situations(ways, random)
-    probes, first_runs = _probes(ways, random)
+    rig_states, excess, last_axials = _sample_vectors(move_costs, random)
+    probes, first_axials = _probes(move_costs, random)
     # A situation is a state in each of the 24 orientations.
-    held = reheld(np.arange(HOLDS)[:, None], stances[:, None]).reshape(-1, _STANCES)
-    held_extra = extra.repeat(HOLDS, axis=0)
-    last_axes = _AXES[runs_held()[:, last_runs]].T.ravel()
-    finish = _priced(held, held_extra, ways.finish[:, None])[:, 0]
+    held = reoriented(np.arange(N_ORIENTATIONS)[:, None], rig_states[:, None]).reshape(
+        -1, _VECTOR_SIZE
+    )
+    held_excess = excess.repeat(N_ORIENTATIONS, axis=0)
+    last_axes = _AXES[oriented_axials()[:, last_axials]].T.ravel()
+    finish = _evaluate(held, held_excess, move_costs.finish[:, None])[:, 0]
     # Nothing leads back to the start, nor to an orientation that the rig cannot bring about.
-    reachable = (np.arange(len(held)) >= HOLDS) & (finish < IMPOSSIBLE)
+    reachable = (np.arange(len(held)) >= N_ORIENTATIONS) & (finish < IMPOSSIBLE)
 
-    after, cost = np.zeros((2, len(stances), len(RUNS)), int)
+    after, cost = np.zeros((2, len(rig_states), len(AXIAL_MOVES)), int)
     for axis in range(3):
         # Only a run about another axis can follow.
-        sequels = probes[:, _AXES[first_runs] != axis]
+        suffixes = probes[:, _AXES[first_axials] != axis]
         states = np.flatnonzero(reachable & (last_axes == axis))
-        known = _priced(held[states], held_extra[states], sequels)
-        for run in np.flatnonzero(axis == _AXES).tolist():
-            true = _priced(stances, extra, ways.back(run, sequels))
+        known = _evaluate(held[states], held_excess[states], suffixes)
+        for axial in np.flatnonzero(axis == _AXES).tolist():
+            true = _evaluate(rig_states, excess, move_costs.backward(axial, suffixes))
             nearest = _nearest(true, known)
-            after[:, run] = states[nearest]
+            after[:, axial] = states[nearest]
             difference = (true - known[nearest]).mean(axis=1).round().clip(min=1)
-            cost[:, run] = np.where(true.max(axis=1) < IMPOSSIBLE, difference, IMPOSSIBLE)
+            cost[:, axial] = np.where(true.max(axis=1) < IMPOSSIBLE, difference, IMPOSSIBLE)
 
-    as_rig_sees = np.argsort(runs_held(), axis=1)
+    in_rig_frame = np.argsort(oriented_axials(), axis=1)
     return Automaton(
-        reheld(np.arange(HOLDS)[:, None], after[:, as_rig_sees]).reshape(-1, len(RUNS)),
-        cost[:, as_rig_sees].reshape(-1, len(RUNS)),
+        reoriented(np.arange(N_ORIENTATIONS)[:, None], after[:, in_rig_frame]).reshape(
+            -1, len(AXIAL_MOVES)
+        ),
+        cost[:, in_rig_frame].reshape(-1, len(AXIAL_MOVES)),
         finish,
     )
 
@@ -92,42 +96,48 @@ def _nearest(rows: Array, known: Array) -> Array:
     return nearest
 
 
-def _situations(ways: MoveCosts, random: np.random.Generator) -> tuple[Array, Array, Array]:
+def _sample_vectors(
+    move_costs: MoveCosts, random: np.random.Generator
+) -> tuple[Array, Array, Array]:
     """The start, then samples: the cheapest stances, their costs above the least, the last run."""
-    start = ways.at_start()
+    start = move_costs.at_start()
     costs = start.repeat(_SAMPLES, axis=0)
-    for runs in _random_runs(ways, _SAMPLES, _SAMPLE_RUNS, random):
-        costs = ways.forth(runs, costs)
+    for axials in _random_axials(move_costs, _SAMPLES, _SAMPLE_LENGTH, random):
+        costs = move_costs.forward(axials, costs)
     costs = np.where(costs < IMPOSSIBLE, costs - costs.min(axis=1, keepdims=True), IMPOSSIBLE)
-    distinct = list({(_AXES[runs[n]], costs[n].tobytes()): n for n in range(_SAMPLES)}.values())
-    return *cheapest(np.vstack([start, costs[distinct]]), _STANCES), np.append(0, runs[distinct])
+    distinct = list({(_AXES[axials[n]], costs[n].tobytes()): n for n in range(_SAMPLES)}.values())
+    return *cheapest(np.vstack([start, costs[distinct]]), _VECTOR_SIZE), np.append(
+        0, axials[distinct]
+    )
 
 
-def _probes(ways: MoveCosts, random: np.random.Generator) -> tuple[Array, Array]:
+def _probes(move_costs: MoveCosts, random: np.random.Generator) -> tuple[Array, Array]:
     """What each probe costs, indexed [stance, probe], and the run that it begins with."""
-    costs = np.zeros((len(ways.finish), _PROBES), np.int32)
-    for runs in _random_runs(ways, _PROBES, _PROBE_RUNS, random):
-        for run in np.unique(runs):
-            costs[:, runs == run] = ways.back(run, costs[:, runs == run])
-    return costs, runs
+    costs = np.zeros((len(move_costs.finish), _PROBES), np.int32)
+    for axials in _random_axials(move_costs, _PROBES, _PROBE_LENGTH, random):
+        for axial in np.unique(axials):
+            costs[:, axials == axial] = move_costs.backward(axial, costs[:, axials == axial])
+    return costs, axials
 
 
-def _priced(stances: Array, extra: Array, onward: Array) -> Array:
+def _evaluate(rig_states: Array, excess: Array, cost_to_go: Array) -> Array:
     """[situation, case], from the cost of each case in each stance."""
-    least: Array = (extra[:, :, None] + onward[stances]).min(axis=1)
+    least: Array = (excess[:, :, None] + cost_to_go[rig_states]).min(axis=1)
     return least.clip(max=IMPOSSIBLE)
 
 
-def _random_runs(
-    ways: MoveCosts, count: int, length: int, random: np.random.Generator
+def _random_axials(
+    move_costs: MoveCosts, count: int, length: int, random: np.random.Generator
 ) -> list[Array]:
     """Sequences such as cheap solutions are made of, a step of all of them at a time."""
-    possible = ways.cost[:, 0].min(axis=1) < IMPOSSIBLE
-    typical = np.median(ways.cost.min(axis=2), axis=1)
+    possible = move_costs.cost[:, 0].min(axis=1) < IMPOSSIBLE
+    typical = np.median(move_costs.cost.min(axis=2), axis=1)
     weights = possible * _BRANCHING ** -(typical / np.median(typical[:NO_TURN])).clip(max=4)
     steps, axes = [], np.full(count, -1)
     for _ in range(length):
-        chances = weights * (axes[:, None] != _AXES) / random.exponential(size=(count, len(RUNS)))
+        chances = (
+            weights * (axes[:, None] != _AXES) / random.exponential(size=(count, len(AXIAL_MOVES)))
+        )
         steps.append(chances.argmax(axis=1))
         axes = _AXES[steps[-1]]
     return steps
@@ -135,37 +145,37 @@ def _random_runs(
 
 # The tables count turns, not seconds. So the search hopes that the turns to come will be as cheap
 # as this share of random sequences are, and leaves any that are cheaper still to a later pass.
-_LUCK_IN_PHASE_ONE = 0.4
-_LUCK_IN_PHASE_TWO = 0.005
-_LUCK_IN_ONE_TURN = 0.3
+_PHASE1_QUANTILE = 0.4
+_PHASE2_QUANTILE = 0.005
+_TURN_QUANTILE = 0.3
 # How much further each pass looks, in turns. A pass then takes about three times the last.
-_STRIDE = 0.45
+_BOUND_STEP = 0.45
 _SEQUENCES = 1000
 # Turns that get a random sequence away from the start, and turns that it then goes on for.
-_WARM_UP, _LONGEST_GUESS = 2, 12
+_WARM_UP, _HORIZON = 2, 12
 
 
 class CostTable(NamedTuple):
     """An `Automaton` in one view's numbering, and the cost to hope for from n turns of a phase.
 
-    `new_run` is the cost to hope for from a turn that begins a run; `join`, from its second.
+    `new_axis_cost` is the cost to hope for from a turn that begins a run; `merge_cost`, from its second.
     """
 
     after: Array
     cost: Array
     finish: Array
-    phase_one: Array
-    phase_two: Array
-    new_run: int
-    join: int
+    h1: Array
+    h2: Array
+    new_axis_cost: int
+    merge_cost: int
 
 
 class CostModel(NamedTuple):
     """The prices of each view, and how much the search raises its bound with each pass."""
 
     views: tuple[CostTable, ...]
-    stride: int
-    ways: MoveCosts
+    bound_step: int
+    move_costs: MoveCosts
 
     @property
     def faces(self) -> tuple[Face, ...]:
@@ -174,10 +184,10 @@ class CostModel(NamedTuple):
 
     def cost_of(self, moves: Moves) -> int:
         """Of a solution in which nothing cancels. Unlike the prices, this is no estimate."""
-        so_far = self.ways.at_start()
-        for _, run in groupby(moves, lambda move: move.face.axis):
-            so_far = self.ways.forth(np.array([run_number(tuple(run))]), so_far)
-        return int((so_far + self.ways.finish).min())
+        so_far = self.move_costs.at_start()
+        for _, axial in groupby(moves, lambda move: move.face.axis):
+            so_far = self.move_costs.forward(np.array([run_number(tuple(axial))]), so_far)
+        return int((so_far + self.move_costs.finish).min())
 
 
 @cache
@@ -189,53 +199,56 @@ def turn_count_model(faces: tuple[Face, ...]) -> CostModel:
 
 
 @lru_cache(maxsize=8)
-def build_cost_model(mechanics: RigGraph) -> CostModel:
-    ways = [ways_of(mechanics, backwards) for backwards in (False, True)]
-    automata = [automaton_of(each) for each in ways]
-    views = tuple(_prices(automata[view.backwards], view) for view in VARIANTS)
+def build_cost_model(rig: RigGraph) -> CostModel:
+    move_costs = [build_move_costs(rig, inverse) for inverse in (False, True)]
+    automata = [build_automaton(each) for each in move_costs]
+    views = tuple(_cost_table(automata[variant.backwards], variant) for variant in VARIANTS)
     costs = automata[0].cost
-    grain = np.gcd.reduce(costs[costs < IMPOSSIBLE])
-    turn = views[0].phase_one[8] / 8
-    return CostModel(views, int(np.ceil(_STRIDE * turn / grain) * grain), ways[0])
+    unit = np.gcd.reduce(costs[costs < IMPOSSIBLE])
+    turn = views[0].h1[8] / 8
+    return CostModel(views, int(np.ceil(_BOUND_STEP * turn / unit) * unit), move_costs[0])
 
 
-def _prices(automaton: Automaton, view: SearchVariant) -> CostTable:
-    runs = [run_number(tuple(view.turns[TURNS.index(turn)] for turn in run)) for run in RUNS]
-    after = np.ascontiguousarray(automaton.after[:, np.array(runs)], np.uint16)
-    cost = np.ascontiguousarray(automaton.cost[:, np.array(runs)], np.int32)
+def _cost_table(automaton: Automaton, variant: SearchVariant) -> CostTable:
+    axials = [
+        run_number(tuple(variant.turns[TURNS.index(turn)] for turn in axial))
+        for axial in AXIAL_MOVES
+    ]
+    after = np.ascontiguousarray(automaton.after[:, np.array(axials)], np.uint16)
+    cost = np.ascontiguousarray(automaton.cost[:, np.array(axials)], np.int32)
     possible = cost[0, :NO_TURN] < IMPOSSIBLE
-    added, joined = _random_turns(after, cost, possible)
-    added_later, _ = _random_turns(after, cost, possible & IN_PHASE_TWO[:NO_TURN])
+    added, merged = _random_turns(after, cost, possible)
+    added_in_phase2, _ = _random_turns(after, cost, possible & IN_PHASE2[:NO_TURN])
     return CostTable(
         after,
         cost,
         automaton.finish.astype(np.int32),
-        _hopes(added, _LUCK_IN_PHASE_ONE),
-        _hopes(added_later, _LUCK_IN_PHASE_TWO),
-        new_run=int(np.quantile(added[~joined], _LUCK_IN_ONE_TURN)),
-        join=int(np.quantile(added[joined], _LUCK_IN_ONE_TURN)),
+        _heuristic(added, _PHASE1_QUANTILE),
+        _heuristic(added_in_phase2, _PHASE2_QUANTILE),
+        new_axis_cost=int(np.quantile(added[~merged], _TURN_QUANTILE)),
+        merge_cost=int(np.quantile(added[merged], _TURN_QUANTILE)),
     )
 
 
 def _random_turns(after: Array, cost: Array, allowed: Array) -> tuple[Array, Array]:
     """[place, sequence]: what each turn of random sequences adds, and whether it joins the last."""
     random = np.random.default_rng(0)
-    may_follow = MAY_FOLLOW & allowed
+    may_follow = CANONICAL_NEXT & allowed
     followers, counts = np.argsort(~may_follow, axis=1, kind="stable"), may_follow.sum(axis=1)
     last = np.full(_SEQUENCES, NO_TURN)
     now = earlier = np.zeros((2, _SEQUENCES), int)
-    added, joined = [], []
-    for _ in range(_WARM_UP + _LONGEST_GUESS):
+    added, merged = [], []
+    for _ in range(_WARM_UP + _HORIZON):
         turn = followers[last, random.integers(counts[last])]
-        run = RUN_ENDED[last, turn]
-        state, total = np.where(run < NO_TURN, now, earlier)
-        last, earlier, now = turn, now, np.array([after[state, run], total + cost[state, run]])
+        axial = AXIAL_ENDED[last, turn]
+        state, total = np.where(axial < NO_TURN, now, earlier)
+        last, earlier, now = turn, now, np.array([after[state, axial], total + cost[state, axial]])
         added.append(now[1] - earlier[1])
-        joined.append(run >= NO_TURN)
-    return np.array(added[_WARM_UP:]), np.array(joined[_WARM_UP:])
+        merged.append(axial >= NO_TURN)
+    return np.array(added[_WARM_UP:]), np.array(merged[_WARM_UP:])
 
 
-def _hopes(added: Array, luck: float) -> Array:
+def _heuristic(added: Array, quantile: float) -> Array:
     """The cost of 0, 1, 2, ... further turns."""
     totals = np.sort(added.cumsum(axis=0), axis=1)
-    return np.append(0, totals[:, int(luck * _SEQUENCES)]).astype(np.int32)
+    return np.append(0, totals[:, int(quantile * _SEQUENCES)]).astype(np.int32)

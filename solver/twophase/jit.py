@@ -24,7 +24,7 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
-_HELPER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+_INLINE_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
@@ -57,9 +57,9 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def helper(function: Function) -> Function:
+def inline(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, njit(**_HELPER_OPTIONS)(function))
+    return cast(Function, njit(**_INLINE_OPTIONS)(function))
 
 
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:

@@ -12,16 +12,16 @@ import numpy as np
 from cuberig.solver.model.moves import Moves, invert
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.problem import RigGraph
-from cuberig.solver.twophase.moves import RUNS, TURNS, run_number
+from cuberig.solver.twophase.moves import AXIAL_MOVES, TURNS, run_number
 from cuberig.solver.twophase.symmetry import Array
 
 IMPOSSIBLE = 2**29
-HOLDS = len(ORIENTATIONS)
+N_ORIENTATIONS = len(ORIENTATIONS)
 
 # How many ways to make one run from one stance are kept.
-_WAYS = 12
+_ALTERNATIVES = 12
 # The run that undoes each run. The last entry keeps -1, which is no run, as it is.
-_UNDOING = np.array([*(run_number(invert(run)) for run in RUNS), -1], np.int32)
+_INVERSE = np.array([*(run_number(invert(axial)) for axial in AXIAL_MOVES), -1], np.int32)
 
 
 class MoveCosts(NamedTuple):
@@ -38,99 +38,111 @@ class MoveCosts(NamedTuple):
         """[case, stance], for one case that has made no run yet."""
         return np.where(np.arange(len(self.finish)) == 0, 0, IMPOSSIBLE).astype(np.int32)[None]
 
-    def back(self, run: int, onward: Array) -> Array:
+    def backward(self, axial: int, cost_to_go: Array) -> Array:
         """[stance, case]: the cost of this run and then a sequel, given that of the sequel."""
-        least: Array = (self.cost[run, :, :, None] + onward[self.to[run]]).min(axis=1)
+        least: Array = (self.cost[axial, :, :, None] + cost_to_go[self.to[axial]]).min(axis=1)
         return least.clip(max=IMPOSSIBLE)
 
-    def forth(self, runs: Array, so_far: Array) -> Array:
+    def forward(self, axials: Array, so_far: Array) -> Array:
         """[case, stance]: the cost of getting to each stance, after one more run in each case."""
         least = np.full_like(so_far, IMPOSSIBLE)
-        cases, stances = np.nonzero(so_far < IMPOSSIBLE)
-        offers = so_far[cases, stances, None] + self.cost[runs[cases], stances]
-        places = cases[:, None] * least.shape[1] + self.to[runs[cases], stances]
-        np.minimum.at(least.ravel(), places.ravel(), offers.ravel())
+        cases, rig_states = np.nonzero(so_far < IMPOSSIBLE)
+        totals = so_far[cases, rig_states, None] + self.cost[axials[cases], rig_states]
+        indices = cases[:, None] * least.shape[1] + self.to[axials[cases], rig_states]
+        np.minimum.at(least.ravel(), indices.ravel(), totals.ravel())
         return least
 
 
-def ways_of(mechanics: RigGraph, backwards: bool) -> MoveCosts:
-    """`backwards` runs the rig from its end to its start, to price solutions of the inverse."""
-    edges = _edges(mechanics)
-    stances = (edges[:2].max() // HOLDS + 1) * HOLDS
-    starts = [ORIENTATIONS.index(mechanics.held)]
-    reached = np.flatnonzero(_flood(stances, starts, *edges[:3]) < IMPOSSIBLE)
-    ends = reached[np.isin(reached // HOLDS, mechanics.end_poses)].tolist()
-    if backwards:
-        edges = np.array([edges[1], edges[0], edges[2], _UNDOING[edges[3]]])
+def build_move_costs(rig: RigGraph, inverse: bool) -> MoveCosts:
+    """`inverse` runs the rig from its end to its start, to price solutions of the inverse."""
+    edges = _edges(rig)
+    rig_states = (edges[:2].max() // N_ORIENTATIONS + 1) * N_ORIENTATIONS
+    starts = [ORIENTATIONS.index(rig.held)]
+    reached = np.flatnonzero(_shortest_paths(rig_states, starts, *edges[:3]) < IMPOSSIBLE)
+    ends = reached[np.isin(reached // N_ORIENTATIONS, rig.end_poses)].tolist()
+    if inverse:
+        edges = np.array([edges[1], edges[0], edges[2], _INVERSE[edges[3]]])
         starts, ends = ends, starts
     before, after, cost, _ = edges[:, edges[3] < 0]
-    turn_before, turn_after, turn_cost, turn_run = edges[:, edges[3] >= 0]
-    poses, kept_pose = np.unique(turn_after // HOLDS, return_inverse=True)
-    kept_after = (kept_pose + 1) * HOLDS + turn_after % HOLDS
+    turn_before, turn_after, turn_cost, turn_axial = edges[:, edges[3] >= 0]
+    poses, kept_pose = np.unique(turn_after // N_ORIENTATIONS, return_inverse=True)
+    kept_after = (kept_pose + 1) * N_ORIENTATIONS + turn_after % N_ORIENTATIONS
 
     # From each kept pose, upright: steps that turn no layer, and then one that does.
-    origins = [starts, *([pose * HOLDS] for pose in poses)]
-    at_once = np.full((len(origins), len(RUNS), len(origins) * HOLDS), IMPOSSIBLE, np.int32)
-    for least, origin in zip(at_once, origins, strict=True):
-        offers = _flood(stances, origin, before, after, cost)[turn_before] + turn_cost
-        np.minimum.at(least.ravel(), turn_run * least.shape[1] + kept_after, offers)
+    origins = [starts, *([pose * N_ORIENTATIONS] for pose in poses)]
+    upright = np.full(
+        (len(origins), len(AXIAL_MOVES), len(origins) * N_ORIENTATIONS), IMPOSSIBLE, np.int32
+    )
+    for least, origin in zip(upright, origins, strict=True):
+        totals = _shortest_paths(rig_states, origin, before, after, cost)[turn_before] + turn_cost
+        np.minimum.at(least.ravel(), turn_axial * least.shape[1] + kept_after, totals)
 
-    to_end = _flood(stances, ends, after, before, cost)
-    finish = np.append(np.full(HOLDS, to_end[starts].min()), to_end.reshape(-1, HOLDS)[poses])
-    single = _in_every_hold(at_once, finish)
-    for run, first, last in _parts():
-        in_parts = single.forth(np.full(len(origins), last), _shortlisted(at_once[:, first]))
-        at_once[:, run] = np.minimum(at_once[:, run], in_parts)
-    return _in_every_hold(at_once, finish)
+    to_end = _shortest_paths(rig_states, ends, after, before, cost)
+    finish = np.append(
+        np.full(N_ORIENTATIONS, to_end[starts].min()), to_end.reshape(-1, N_ORIENTATIONS)[poses]
+    )
+    single = _for_all_orientations(upright, finish)
+    for axial, first, last in _splits():
+        in_parts = single.forward(np.full(len(origins), last), _keep_cheapest(upright[:, first]))
+        upright[:, axial] = np.minimum(upright[:, axial], in_parts)
+    return _for_all_orientations(upright, finish)
 
 
-def reheld(hold: Array, stance: Array) -> Array:
+def reoriented(orientation: Array, rig_state: Array) -> Array:
     """The stance, had the cube been in that orientation to begin with instead of upright."""
-    result: Array = stance - stance % HOLDS + _holds_combined()[hold, stance % HOLDS]
+    result: Array = (
+        rig_state
+        - rig_state % N_ORIENTATIONS
+        + _orientation_products()[orientation, rig_state % N_ORIENTATIONS]
+    )
     return result
 
 
 def cheapest(costs: Array, count: int) -> tuple[Array, Array]:
     """Along the last axis: the places of the least costs, and those costs."""
-    places = np.argpartition(costs, count - 1)[..., :count]
-    return places, np.take_along_axis(costs, places, -1)
+    indices = np.argpartition(costs, count - 1)[..., :count]
+    return indices, np.take_along_axis(costs, indices, -1)
 
 
-def _shortlisted(costs: Array) -> Array:
+def _keep_cheapest(costs: Array) -> Array:
     kept = np.full_like(costs, IMPOSSIBLE)
-    np.put_along_axis(kept, *cheapest(costs, _WAYS), axis=-1)
+    np.put_along_axis(kept, *cheapest(costs, _ALTERNATIVES), axis=-1)
     return kept
 
 
-def _in_every_hold(upright: Array, finish: Array) -> MoveCosts:
+def _for_all_orientations(upright: Array, finish: Array) -> MoveCosts:
     """From [pose, run, stance reached] with the cube upright."""
-    as_rig_sees = np.argsort(runs_held(), axis=1)
-    to, cost = (part[:, as_rig_sees] for part in cheapest(upright, _WAYS))
-    to = reheld(np.arange(HOLDS)[:, None, None], to)
-    to, cost = (part.reshape(len(finish), len(RUNS), -1).swapaxes(0, 1) for part in (to, cost))
+    in_rig_frame = np.argsort(oriented_axials(), axis=1)
+    to, cost = (part[:, in_rig_frame] for part in cheapest(upright, _ALTERNATIVES))
+    to = reoriented(np.arange(N_ORIENTATIONS)[:, None, None], to)
+    to, cost = (
+        part.reshape(len(finish), len(AXIAL_MOVES), -1).swapaxes(0, 1) for part in (to, cost)
+    )
     return MoveCosts(to, cost, finish)
 
 
-def _flood(stances: int, origins: list[int], sources: Array, targets: Array, cost: Array) -> Array:
+def _shortest_paths(
+    rig_states: int, origins: list[int], sources: Array, targets: Array, cost: Array
+) -> Array:
     """The least cost of reaching each stance along these edges."""
-    least = np.full(stances, IMPOSSIBLE, np.int32)
+    least = np.full(rig_states, IMPOSSIBLE, np.int32)
     least[origins] = 0
-    while ((offers := least[sources] + cost) < least[targets]).any():
-        np.minimum.at(least, targets, offers)
+    while ((totals := least[sources] + cost) < least[targets]).any():
+        np.minimum.at(least, targets, totals)
     return least
 
 
-def _edges(mechanics: RigGraph) -> Array:
+def _edges(rig: RigGraph) -> Array:
     """Rows of stance before, stance after, cost, and run or -1: each step, in each orientation."""
-    before, after, moves, seconds = zip(*mechanics.steps, strict=True)
-    turns, hold, run = np.array([_effect(each) for each in moves]).T[:, :, None]
-    cost = 1000 * (np.array(seconds)[:, None] + mechanics.penalty_seconds * turns)
-    holds = np.arange(HOLDS)
+    before, after, moves, seconds = zip(*rig.steps, strict=True)
+    turns, orientation, axial = np.array([_effect(each) for each in moves]).T[:, :, None]
+    cost = 1000 * (np.array(seconds)[:, None] + rig.penalty_seconds * turns)
+    orientations = np.arange(N_ORIENTATIONS)
     rows = np.broadcast_arrays(
-        HOLDS * np.array(before)[:, None] + holds,
-        reheld(holds, HOLDS * np.array(after)[:, None] + hold),
+        N_ORIENTATIONS * np.array(before)[:, None] + orientations,
+        reoriented(orientations, N_ORIENTATIONS * np.array(after)[:, None] + orientation),
         cost.round().clip(min=1),
-        np.where(run < 0, -1, runs_held()[holds, run]),
+        np.where(axial < 0, -1, oriented_axials()[orientations, axial]),
     )
     return np.array(rows, np.int32).reshape(len(rows), -1)
 
@@ -139,12 +151,12 @@ def _edges(mechanics: RigGraph) -> Array:
 def _effect(moves: Moves) -> tuple[int, int, int]:
     """From upright: how many faces turn, the orientation reached, and the run or -1."""
     turns, rotated = face_turns(moves)
-    run = run_number(turns)
-    return len(turns), ORIENTATIONS.index(rotated), -1 if run is None else run
+    axial = run_number(turns)
+    return len(turns), ORIENTATIONS.index(rotated), -1 if axial is None else axial
 
 
 @cache
-def _holds_combined() -> Array:
+def _orientation_products() -> Array:
     """[first, second]: the orientation after the rotations that lead to one and to the other."""
     return np.array(
         [
@@ -158,20 +170,25 @@ def _holds_combined() -> Array:
 
 
 @cache
-def runs_held() -> Array:
+def oriented_axials() -> Array:
     """[orientation, run as the rig sees it]: the run of the cube's own faces."""
-    return np.array([[run_number(face_turns(r, hold)[0]) for r in RUNS] for hold in ORIENTATIONS])
+    return np.array(
+        [
+            [run_number(face_turns(r, orientation)[0]) for r in AXIAL_MOVES]
+            for orientation in ORIENTATIONS
+        ]
+    )
 
 
 @cache
-def _parts() -> list[tuple[int, int, int]]:
+def _splits() -> list[tuple[int, int, int]]:
     """Each way to make a run from a smaller one and one more turn, the smallest runs first."""
-    size = [sum(2 - turn.quarters % 2 for turn in run) for run in RUNS]
-    parts = [
-        (run, first, last)
-        for first, last in product(range(len(RUNS)), range(len(TURNS)))
-        if RUNS[first][0].face.axis == TURNS[last].face.axis
-        and (run := run_number(RUNS[first] + RUNS[last])) is not None
-        and size[run] == size[first] + size[last]
+    size = [sum(2 - turn.quarters % 2 for turn in axial) for axial in AXIAL_MOVES]
+    splits = [
+        (axial, first, last)
+        for first, last in product(range(len(AXIAL_MOVES)), range(len(TURNS)))
+        if AXIAL_MOVES[first][0].face.axis == TURNS[last].face.axis
+        and (axial := run_number(AXIAL_MOVES[first] + AXIAL_MOVES[last])) is not None
+        and size[axial] == size[first] + size[last]
     ]
-    return sorted(parts, key=lambda part: size[part[0]])
+    return sorted(splits, key=lambda part: size[part[0]])

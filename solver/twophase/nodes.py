@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from cuberig.solver.twophase.cost_model import CostTable
-from cuberig.solver.twophase.jit import helper
+from cuberig.solver.twophase.jit import inline
 from cuberig.solver.twophase.move_costs import IMPOSSIBLE
-from cuberig.solver.twophase.moves import NO_TURN, RUN_ENDED
-from cuberig.solver.twophase.pruning import DEEPEST
+from cuberig.solver.twophase.moves import AXIAL_ENDED, NO_TURN
+from cuberig.solver.twophase.pruning import MAX_DISTANCE
 from cuberig.solver.twophase.symmetry import Array
 
 # One record of an array. Fields are unsigned so that indexing with them needs no sign check.
@@ -17,55 +17,57 @@ Record: TypeAlias = Any
 NODE = np.dtype(
     [
         ("cost", "i4"),
-        ("earlier_cost", "i4"),  # Before the last turn, which the next may join in one run.
+        ("parent_cost", "i4"),  # Before the last turn, which the next may join in one run.
         ("state", "u2"),
-        ("earlier_state", "u2"),
+        ("parent_state", "u2"),
         ("turn", "u1"),
         ("distance", "u1"),
-        ("corners", "u2"),
-        ("middle_edges", "u2"),
+        ("corner_perm", "u2"),
+        ("slice_sorted", "u2"),
         # The first phase only. Flip-slice and twist are as seen through the symmetry.
-        ("flip_slice", "u2"),
+        ("flipslice", "u2"),
         ("twist", "u2"),
         ("symmetry", "u1"),
-        ("direction", "u1"),
-        ("seen_before", "?"),
+        ("mask", "u1"),
+        ("visited", "?"),
         ("parent", "u2"),
         # The root only.
-        ("view_number", "u1"),
-        ("top_edges", "u2"),
-        ("bottom_edges", "u2"),
+        ("variant", "u1"),
+        ("u_edges", "u2"),
+        ("d_edges", "u2"),
         # The second phase only.
-        ("outer_edges", "u2"),
+        ("ud_edges", "u2"),
         ("untried", "i4"),  # A bit for each turn.
     ],
     align=True,
 )
 
 # A child whose distance is on its way from memory.
-TRIAL = np.dtype([("entry", "u4"), ("cost", "i4"), ("parent", "u2"), ("turn", "u1")], align=True)
+CANDIDATE = np.dtype(
+    [("offset", "u4"), ("cost", "i4"), ("parent", "u2"), ("turn", "u1")], align=True
+)
 
-BOARD = np.dtype(
+SHARED_STATE = np.dtype(
     [
         ("best", "i8"),  # The cost to beat. Threads may race to lower it, which only wastes work.
-        ("enough", "i8"),  # A cost at which to stop.
-        ("most_turns", "i8"),
+        ("target", "i8"),  # A cost at which to stop.
+        ("max_turns", "i8"),
         ("threads", "i8"),
-        ("abandoned", "?"),
+        ("stopped", "?"),
     ],
     align=True,
 )
 
 BATCH = 48
-LONGEST_PHASE_ONE = 30
-LONGEST_PHASE_TWO = DEEPEST
+MAX_PHASE1_LENGTH = 30
+MAX_PHASE2_LENGTH = MAX_DISTANCE
 
-RESULT = np.dtype(
+SOLUTION = np.dtype(
     [
         ("cost", "i8"),
         ("length", "i8"),
-        ("view_number", "i8"),
-        ("turns", "u1", LONGEST_PHASE_ONE + LONGEST_PHASE_TWO),
+        ("variant", "i8"),
+        ("turns", "u1", MAX_PHASE1_LENGTH + MAX_PHASE2_LENGTH),
     ],
     align=True,
 )
@@ -75,47 +77,47 @@ class Workspace(NamedTuple):
     """One thread's memory.
 
     At each depth, `levels` has `filled` nodes, `taken` of them expanded, and `expanded` in all.
-    `found` keeps the cheapest solutions so far.
+    `top_k` keeps the cheapest solutions so far.
     """
 
     levels: Array
     filled: Array
     taken: Array
     expanded: Array
-    trials: Array
-    tail: Array
+    candidates: Array
+    path: Array
     turns: Array
-    found: Array
+    top_k: Array
 
     @classmethod
     def allocate(cls, solutions: int) -> "Workspace":
-        depths, children = LONGEST_PHASE_ONE + 1, BATCH * NO_TURN
-        found = np.zeros(solutions, RESULT)
-        found["cost"] = IMPOSSIBLE
+        depths, children = MAX_PHASE1_LENGTH + 1, BATCH * NO_TURN
+        top_k = np.zeros(solutions, SOLUTION)
+        top_k["cost"] = IMPOSSIBLE
         return cls(
             np.empty((depths, children), NODE),
             np.empty(depths, np.uint16),
             np.empty(depths, np.uint16),
             np.zeros(depths, np.int64),
-            np.empty(children, TRIAL),
-            np.empty(LONGEST_PHASE_TWO + 1, NODE),
-            np.empty(LONGEST_PHASE_ONE, np.uint8),
-            found,
+            np.empty(children, CANDIDATE),
+            np.empty(MAX_PHASE2_LENGTH + 1, NODE),
+            np.empty(MAX_PHASE1_LENGTH, np.uint8),
+            top_k,
         )
 
 
-@helper
-def cost_after(prices: CostTable, node: Record, run: int) -> int:
-    joins = run >= NO_TURN
-    state = node.earlier_state if joins else node.state
-    cost: int = (node.earlier_cost if joins else node.cost) + prices.cost[state, run]
+@inline
+def cost_after(costs: CostTable, node: Record, axial: int) -> int:
+    merges = axial >= NO_TURN
+    state = node.parent_state if merges else node.state
+    cost: int = (node.parent_cost if merges else node.cost) + costs.cost[state, axial]
     return cost
 
 
-@helper
-def charge(prices: CostTable, node: Record, turn: int, cost: int, child: Record) -> None:
+@inline
+def apply_move_cost(costs: CostTable, node: Record, turn: int, cost: int, child: Record) -> None:
     """Note in `child` that it is `node` after this turn, and has cost that much in all."""
-    run = RUN_ENDED[node.turn, turn]
-    child.state = prices.after[node.earlier_state if run >= NO_TURN else node.state, run]
+    axial = AXIAL_ENDED[node.turn, turn]
+    child.state = costs.after[node.parent_state if axial >= NO_TURN else node.state, axial]
     child.turn, child.cost = turn, cost
-    child.earlier_state, child.earlier_cost = node.state, node.cost
+    child.parent_state, child.parent_cost = node.state, node.cost

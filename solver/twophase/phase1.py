@@ -8,203 +8,210 @@ cache, and a batch's look-ups can all be on their way at once.
 import numpy as np
 
 from cuberig.solver.twophase import coordinates
-from cuberig.solver.twophase.coordinates import FLIPS, ORDERS_OF_FOUR, TWISTS
+from cuberig.solver.twophase.coordinates import N_FLIP, N_PERM_4, N_TWIST
 from cuberig.solver.twophase.cost_model import CostTable
-from cuberig.solver.twophase.jit import helper, kernel, prefetch
-from cuberig.solver.twophase.moves import IN_PHASE_TWO, JOINS, MAY_FOLLOW, NO_TURN, RUN_ENDED
+from cuberig.solver.twophase.jit import inline, kernel, prefetch
+from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, IN_PHASE2, MERGES, NO_TURN
 from cuberig.solver.twophase.nodes import (
     BATCH,
-    LONGEST_PHASE_ONE,
-    LONGEST_PHASE_TWO,
+    MAX_PHASE1_LENGTH,
+    MAX_PHASE2_LENGTH,
     NODE,
     Record,
     Workspace,
-    charge,
+    apply_move_cost,
     cost_after,
 )
-from cuberig.solver.twophase.phase2 import finish, quick_distance
-from cuberig.solver.twophase.pruning import DIRECTION, DIRECTIONS, DISTANCE
-from cuberig.solver.twophase.symmetry import COMBINED, TURN_SEEN, Array
+from cuberig.solver.twophase.phase2 import corner_slice_distance, search_phase2
+from cuberig.solver.twophase.pruning import ENTRY_DISTANCE, ENTRY_MASK, MOVE_MASKS
+from cuberig.solver.twophase.symmetry import MOVE_CONJ, SYM_MULT, Array
 from cuberig.solver.twophase.tables import Tables
 
 # Once the first phase is done, leaving it and coming back takes at least this many turns.
 _SHORTEST_DETOUR = 5
 # Threads share out the nodes at this depth.
-_SHARING_DEPTH = 3
+_SPLIT_DEPTH = 3
 
 # [means, direction, last turn]: the turns to try, and how many they are. A node with no means must
 # follow its signpost, one with some can also join a turn to its last, and one with more is free.
-_CLOSER = DIRECTIONS[:, None] & MAY_FOLLOW
-_WORTH_TRYING = np.array(np.broadcast_arrays(_CLOSER, _CLOSER | JOINS, MAY_FOLLOW))
-_CHOICES = np.argsort(~_WORTH_TRYING, kind="stable").astype(np.uint8)
-_CHOICE_COUNTS = _WORTH_TRYING.sum(axis=-1, dtype=np.uint8)
+_CLOSER = MOVE_MASKS[:, None] & CANONICAL_NEXT
+_ALLOWED = np.array(np.broadcast_arrays(_CLOSER, _CLOSER | MERGES, CANONICAL_NEXT))
+_SUCCESSORS = np.argsort(~_ALLOWED, kind="stable").astype(np.uint8)
+_SUCCESSOR_COUNTS = _ALLOWED.sum(axis=-1, dtype=np.uint8)
 
 
-def roots_of(tables: Tables, cubes: Array) -> Array:
+def root_nodes(tables: Tables, cubes: Array) -> Array:
     """The node that each view's search starts from."""
     roots = np.zeros(len(cubes), NODE)
-    roots["view_number"], roots["turn"] = range(len(cubes)), NO_TURN
-    roots["corners"] = coordinates.corners(cubes)
-    roots["top_edges"] = coordinates.top_edges(cubes)
-    roots["middle_edges"] = middle = coordinates.middle_edges(cubes)
-    roots["bottom_edges"] = coordinates.bottom_edges(cubes)
-    packed = tables.flip_slice_classes[middle // ORDERS_OF_FOUR * FLIPS + coordinates.flip(cubes)]
-    roots["flip_slice"], roots["symmetry"] = packed >> 4, packed & 15
-    roots["twist"] = twist = tables.twist_seen[coordinates.twist(cubes), packed & 15]
-    signposts = tables.phase_one[(packed >> 4) * TWISTS + twist]
-    roots["distance"], roots["direction"] = DISTANCE[signposts], DIRECTION[signposts, packed & 15]
+    roots["variant"], roots["turn"] = range(len(cubes)), NO_TURN
+    roots["corner_perm"] = coordinates.corner_perm(cubes)
+    roots["u_edges"] = coordinates.u_edges(cubes)
+    roots["slice_sorted"] = slice_sorted = coordinates.slice_sorted(cubes)
+    roots["d_edges"] = coordinates.d_edges(cubes)
+    sym = tables.flipslice_sym[slice_sorted // N_PERM_4 * N_FLIP + coordinates.flip(cubes)]
+    roots["flipslice"], roots["symmetry"] = sym >> 4, sym & 15
+    roots["twist"] = twist = tables.twist_conj[coordinates.twist(cubes), sym & 15]
+    entries = tables.phase1_prune[(sym >> 4) * N_TWIST + twist]
+    roots["distance"], roots["mask"] = ENTRY_DISTANCE[entries], ENTRY_MASK[entries, sym & 15]
     return roots
 
 
 @kernel
-def search_pass(
+def ida_iteration(
     tables: Tables,
-    prices: CostTable,
+    costs: CostTable,
     root: Record,
-    searched: int,
+    last_bound: int,
     bound: int,
-    thorough: bool,
+    exhaustive: bool,
     thread: int,
     work: Workspace,
-    boards: Array,
+    shared_array: Array,
 ) -> bool:
-    """This thread's share of the first phases that cost over `searched` and up to `bound`.
+    """This thread's share of the first phases that cost over `last_bound` and up to `bound`.
 
-    Returns whether to go on. Solutions go to `work.found`. A `thorough` pass does not stop just
+    Returns whether to go on. Solutions go to `work.top_k`. A `exhaustive` pass does not stop just
     because one is good enough.
     """
-    board = boards[0]
+    shared = shared_array[0]
     work.levels[0, 0] = root
-    work.levels[0, 0].seen_before = prices.phase_one[root.distance] <= searched
+    work.levels[0, 0].visited = costs.h1[root.distance] <= last_bound
     work.filled[0], work.taken[0], depth = 1, 0, 0
     while depth >= 0:
-        satisfied = board.best <= board.enough and not thorough
-        if board.abandoned or satisfied or bound >= board.best:
+        satisfied = shared.best <= shared.target and not exhaustive
+        if shared.stopped or satisfied or bound >= shared.best:
             return False
         first = work.taken[depth]
-        if first == work.filled[depth] or depth == LONGEST_PHASE_ONE:
+        if first == work.filled[depth] or depth == MAX_PHASE1_LENGTH:
             depth -= 1
             continue
         last = work.taken[depth] = min(first + BATCH, work.filled[depth])
         work.expanded[depth] += last - first
         for index in range(first, last):
-            if _is_promising(tables, prices, work.levels[depth, index], board):
-                _hand_over(tables, work, depth, index)
-                finish(tables, prices, work, depth, board)
-        trials = _try_turns(tables, prices, work.levels[depth], first, last, bound, work.trials)
-        if depth + 1 == _SHARING_DEPTH:
-            trials = _keep_share(work.trials, trials, thread, board.threads)
+            if _is_promising(tables, costs, work.levels[depth, index], shared):
+                _start_phase2(tables, work, depth, index)
+                search_phase2(tables, costs, work, depth, shared)
+        candidates = _expand(tables, costs, work.levels[depth], first, last, bound, work.candidates)
+        if depth + 1 == _SPLIT_DEPTH:
+            candidates = _keep_share(work.candidates, candidates, thread, shared.threads)
         depth += 1
         work.taken[depth] = 0
-        work.filled[depth] = _keep_near(tables, prices, work, depth, trials, searched, bound)
+        work.filled[depth] = _prune(tables, costs, work, depth, candidates, last_bound, bound)
     return True
 
 
-@helper
-def _try_turns(
+@inline
+def _expand(
     tables: Tables,
-    prices: CostTable,
+    costs: CostTable,
     nodes: Array,
     first: int,
     last: int,
     bound: int,
-    trials: Array,
+    candidates: Array,
 ) -> int:
     """List the turns that the nodes might afford, and send for the signposts after them."""
     count = np.uint64(0)
     for parent in range(first, last):
         node = nodes[parent]
-        if node.distance == 0 and node.cost + prices.phase_one[_SHORTEST_DETOUR] > bound:
+        if node.distance == 0 and node.cost + costs.h1[_SHORTEST_DETOUR] > bound:
             continue
-        affordable = bound - prices.phase_one[max(node.distance - 1, 0)]
-        case = _means(prices, node, bound), node.direction, node.turn
-        for choice in range(_CHOICE_COUNTS[case]):
-            turn = _CHOICES[case][choice]
-            cost = cost_after(prices, node, RUN_ENDED[node.turn, turn])
-            if cost <= affordable:
-                seen = TURN_SEEN[node.symmetry, turn]
-                packed = tables.flip_slice_turns[node.flip_slice, seen]
-                twist = tables.twist_seen[tables.twist_turns[node.twist, seen], packed & 15]
-                entry = (packed >> 4) * TWISTS + twist
-                prefetch(tables.phase_one, entry)
-                trial = trials[count]
-                trial.entry, trial.cost, trial.parent, trial.turn = entry, cost, parent, turn
+        max_cost = bound - costs.h1[max(node.distance - 1, 0)]
+        case = _slack_class(costs, node, bound), node.mask, node.turn
+        for choice in range(_SUCCESSOR_COUNTS[case]):
+            turn = _SUCCESSORS[case][choice]
+            cost = cost_after(costs, node, AXIAL_ENDED[node.turn, turn])
+            if cost <= max_cost:
+                conj_turn = MOVE_CONJ[node.symmetry, turn]
+                sym = tables.flipslice_move[node.flipslice, conj_turn]
+                twist = tables.twist_conj[tables.twist_move[node.twist, conj_turn], sym & 15]
+                offset = (sym >> 4) * N_TWIST + twist
+                prefetch(tables.phase1_prune, offset)
+                candidate = candidates[count]
+                candidate.offset, candidate.cost, candidate.parent, candidate.turn = (
+                    offset,
+                    cost,
+                    parent,
+                    turn,
+                )
                 count += np.uint64(1)
     return int(count)
 
 
-@helper
-def _means(prices: CostTable, node: Record, bound: int) -> int:
-    spare: int = bound - node.cost - prices.phase_one[node.distance]
-    return (spare >= prices.join) + (spare >= prices.new_run)
+@inline
+def _slack_class(costs: CostTable, node: Record, bound: int) -> int:
+    slack: int = bound - node.cost - costs.h1[node.distance]
+    return (slack >= costs.merge_cost) + (slack >= costs.new_axis_cost)
 
 
-@helper
-def _keep_share(trials: Array, count: int, thread: int, threads: int) -> int:
+@inline
+def _keep_share(candidates: Array, count: int, thread: int, threads: int) -> int:
     kept = 0
     for index in range(count):
-        trials[kept] = trials[index]
-        kept += trials[index].entry % threads == thread
+        candidates[kept] = candidates[index]
+        kept += candidates[index].offset % threads == thread
     return kept
 
 
-@helper
-def _keep_near(
+@inline
+def _prune(
     tables: Tables,
-    prices: CostTable,
+    costs: CostTable,
     work: Workspace,
     depth: int,
     count: int,
-    searched: int,
+    last_bound: int,
     bound: int,
 ) -> int:
     """Make nodes at this depth of the trials that can still finish within the bound."""
     kept = 0
     for index in range(count):
-        trial = work.trials[index]
-        signpost = tables.phase_one[trial.entry]
-        distance = DISTANCE[signpost]
-        hoped = trial.cost + prices.phase_one[distance]
-        if hoped > bound:
+        candidate = work.candidates[index]
+        entry = tables.phase1_prune[candidate.offset]
+        distance = ENTRY_DISTANCE[entry]
+        f_cost = candidate.cost + costs.h1[distance]
+        if f_cost > bound:
             continue
-        node, child = work.levels[depth - 1, trial.parent], work.levels[depth, kept]
+        node, child = work.levels[depth - 1, candidate.parent], work.levels[depth, kept]
         kept += 1
-        packed = tables.flip_slice_turns[node.flip_slice, TURN_SEEN[node.symmetry, trial.turn]]
-        child.flip_slice, child.symmetry = packed >> 4, COMBINED[node.symmetry, packed & 15]
-        prefetch(tables.flip_slice_turns, child.flip_slice * NO_TURN)
-        prefetch(tables.flip_slice_turns, child.flip_slice * NO_TURN + NO_TURN - 1)
-        child.twist = trial.entry - child.flip_slice * TWISTS
-        child.corners = tables.corner_turns[node.corners, trial.turn]
-        child.middle_edges = tables.four_edge_turns[node.middle_edges, trial.turn]
-        child.distance, child.direction = distance, DIRECTION[signpost, child.symmetry]
-        child.parent = trial.parent
-        child.seen_before = (
-            node.seen_before
-            and hoped <= searched
-            and _WORTH_TRYING[_means(prices, node, searched), node.direction, node.turn, trial.turn]
+        sym = tables.flipslice_move[node.flipslice, MOVE_CONJ[node.symmetry, candidate.turn]]
+        child.flipslice, child.symmetry = sym >> 4, SYM_MULT[node.symmetry, sym & 15]
+        prefetch(tables.flipslice_move, child.flipslice * NO_TURN)
+        prefetch(tables.flipslice_move, child.flipslice * NO_TURN + NO_TURN - 1)
+        child.twist = candidate.offset - child.flipslice * N_TWIST
+        child.corner_perm = tables.corner_move[node.corner_perm, candidate.turn]
+        child.slice_sorted = tables.slice_move[node.slice_sorted, candidate.turn]
+        child.distance, child.mask = distance, ENTRY_MASK[entry, child.symmetry]
+        child.parent = candidate.parent
+        child.visited = (
+            node.visited
+            and f_cost <= last_bound
+            and _ALLOWED[
+                _slack_class(costs, node, last_bound), node.mask, node.turn, candidate.turn
+            ]
         )
-        charge(prices, node, trial.turn, trial.cost, child)
+        apply_move_cost(costs, node, candidate.turn, candidate.cost, child)
     return kept
 
 
-@helper
-def _is_promising(tables: Tables, prices: CostTable, node: Record, board: Record) -> bool:
+@inline
+def _is_promising(tables: Tables, costs: CostTable, node: Record, shared: Record) -> bool:
     """Whether a new first phase ends here, with a second that might make it the best."""
-    if node.distance or node.seen_before or IN_PHASE_TWO[node.turn]:
+    if node.distance or node.visited or IN_PHASE2[node.turn]:
         return False
-    distance = quick_distance(tables, node.corners, node.middle_edges)
-    return distance <= LONGEST_PHASE_TWO and node.cost + prices.phase_two[distance] < board.best
+    distance = corner_slice_distance(tables, node.corner_perm, node.slice_sorted)
+    return distance <= MAX_PHASE2_LENGTH and node.cost + costs.h2[distance] < shared.best
 
 
-@helper
-def _hand_over(tables: Tables, work: Workspace, depth: int, index: int) -> None:
+@inline
+def _start_phase2(tables: Tables, work: Workspace, depth: int, index: int) -> None:
     """Recover the turns that lead to a node, and the edges that the first phase does not follow."""
-    work.tail[0] = work.levels[depth, index]
+    work.path[0] = work.levels[depth, index]
     for level in range(depth, 0, -1):
         node = work.levels[level, index]
         work.turns[level - 1], index = node.turn, node.parent
-    top, bottom = work.levels[0, 0].top_edges, work.levels[0, 0].bottom_edges
-    for made in range(depth):
-        top = tables.four_edge_turns[top, work.turns[made]]
-        bottom = tables.four_edge_turns[bottom, work.turns[made]]
-    work.tail[0].outer_edges = tables.outer_edges[top, bottom % ORDERS_OF_FOUR]
+    u_edges, d_edges = work.levels[0, 0].u_edges, work.levels[0, 0].d_edges
+    for ply in range(depth):
+        u_edges = tables.slice_move[u_edges, work.turns[ply]]
+        d_edges = tables.slice_move[d_edges, work.turns[ply]]
+    work.path[0].ud_edges = tables.ud_edges_merge[u_edges, d_edges % N_PERM_4]

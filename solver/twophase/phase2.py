@@ -1,104 +1,117 @@
 """The second phase: put every piece home with U, D and half turns."""
 
-from cuberig.solver.twophase.coordinates import ORDERS_OF_EIGHT, ORDERS_OF_FOUR
+from cuberig.solver.twophase.coordinates import N_PERM_4, N_PERM_8
 from cuberig.solver.twophase.cost_model import CostTable
-from cuberig.solver.twophase.jit import helper, prefetch
-from cuberig.solver.twophase.moves import MAY_FOLLOW, PHASE_TWO_TURNS, RUN_ENDED
-from cuberig.solver.twophase.nodes import LONGEST_PHASE_TWO, Record, Workspace, charge, cost_after
+from cuberig.solver.twophase.jit import inline, prefetch
+from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, PHASE2_TURNS
+from cuberig.solver.twophase.nodes import (
+    MAX_PHASE2_LENGTH,
+    Record,
+    Workspace,
+    apply_move_cost,
+    cost_after,
+)
 from cuberig.solver.twophase.pruning import distance_at
 from cuberig.solver.twophase.symmetry import Array
 from cuberig.solver.twophase.tables import Tables
 
 # A node's untried turns, until they have been worked out.
-_UNLISTED = -1
+_UNEXPANDED = -1
 
 
-@helper
-def quick_distance(tables: Tables, corners: int, middle_edges: int) -> int:
+@inline
+def corner_slice_distance(tables: Tables, corner_perm: int, slice_sorted: int) -> int:
     """A bound from a small table, which shows most second phases to be hopeless."""
-    return distance_at(tables.phase_two_quick, corners * ORDERS_OF_FOUR + middle_edges)
+    return distance_at(tables.corner_slice_prune, corner_perm * N_PERM_4 + slice_sorted)
 
 
-@helper
-def _entry(tables: Tables, corners: int, outer_edges: int) -> int:
-    packed = tables.corner_classes[corners]
-    entry: int = (packed >> 4) * ORDERS_OF_EIGHT + tables.outer_edge_seen[outer_edges, packed & 15]
-    return entry
+@inline
+def _prune_offset(tables: Tables, corner_perm: int, ud_edges: int) -> int:
+    sym = tables.corner_sym[corner_perm]
+    offset: int = (sym >> 4) * N_PERM_8 + tables.ud_edges_conj[ud_edges, sym & 15]
+    return offset
 
 
-@helper
-def finish(tables: Tables, prices: CostTable, work: Workspace, depth: int, board: Record) -> None:
-    """Search on from `work.tail[0]`, which the first `depth` of `work.turns` lead to."""
-    start = work.tail[0]
+@inline
+def search_phase2(
+    tables: Tables, costs: CostTable, work: Workspace, depth: int, shared: Record
+) -> None:
+    """Search on from `work.path[0]`, which the first `depth` of `work.turns` lead to."""
+    start = work.path[0]
     shortest = max(
-        quick_distance(tables, start.corners, start.middle_edges),
-        distance_at(tables.phase_two, _entry(tables, start.corners, start.outer_edges)),
+        corner_slice_distance(tables, start.corner_perm, start.slice_sorted),
+        distance_at(tables.phase2_prune, _prune_offset(tables, start.corner_perm, start.ud_edges)),
     )
-    for length in range(shortest, min(LONGEST_PHASE_TWO, board.most_turns - depth) + 1):
-        start.untried, made = _UNLISTED, 0
-        while made >= 0:
-            node = work.tail[made]
-            if node.untried == 0 or node.cost + prices.phase_two[length - made] >= board.best:
-                made -= 1
-            elif made == length:
-                _offer(work, depth, length, node.cost + prices.finish[node.state], board)
-                made -= 1
-            elif node.untried == _UNLISTED:
-                node.untried = _hopeful_turns(tables, node, length - made - 1, work.trials)
+    for length in range(shortest, min(MAX_PHASE2_LENGTH, shared.max_turns - depth) + 1):
+        start.untried, ply = _UNEXPANDED, 0
+        while ply >= 0:
+            node = work.path[ply]
+            if node.untried == 0 or node.cost + costs.h2[length - ply] >= shared.best:
+                ply -= 1
+            elif ply == length:
+                _record_solution(work, depth, length, node.cost + costs.finish[node.state], shared)
+                ply -= 1
+            elif node.untried == _UNEXPANDED:
+                node.untried = _unpruned_turns(tables, node, length - ply - 1, work.candidates)
             else:
-                _next_child(tables, prices, node, work.tail[made + 1])
-                made += 1
+                _next_child(tables, costs, node, work.path[ply + 1])
+                ply += 1
 
 
-@helper
-def _hopeful_turns(tables: Tables, node: Record, left: int, trials: Array) -> int:
-    """A bit for each turn after which `left` more might solve the cube."""
+@inline
+def _unpruned_turns(tables: Tables, node: Record, togo: int, candidates: Array) -> int:
+    """A bit for each turn after which `togo` more might solve the cube."""
     count = 0
-    for turn in PHASE_TWO_TURNS:
-        corners = tables.corner_turns[node.corners, turn]
-        middle = tables.four_edge_turns[node.middle_edges, turn]
-        if MAY_FOLLOW[node.turn, turn] and quick_distance(tables, corners, middle) <= left:
-            entry = _entry(tables, corners, tables.outer_edge_turns[node.outer_edges, turn])
-            prefetch(tables.phase_two, entry >> 1)
-            trials[count].entry, trials[count].turn = entry, turn
+    for turn in PHASE2_TURNS:
+        corner_perm = tables.corner_move[node.corner_perm, turn]
+        slice_sorted = tables.slice_move[node.slice_sorted, turn]
+        if (
+            CANONICAL_NEXT[node.turn, turn]
+            and corner_slice_distance(tables, corner_perm, slice_sorted) <= togo
+        ):
+            offset = _prune_offset(tables, corner_perm, tables.ud_edges_move[node.ud_edges, turn])
+            prefetch(tables.phase2_prune, offset >> 1)
+            candidates[count].offset, candidates[count].turn = offset, turn
             count += 1
     turns = 0
     for index in range(count):
-        turns |= (distance_at(tables.phase_two, trials[index].entry) <= left) << trials[index].turn
+        turns |= (distance_at(tables.phase2_prune, candidates[index].offset) <= togo) << candidates[
+            index
+        ].turn
     return turns
 
 
-@helper
-def _next_child(tables: Tables, prices: CostTable, node: Record, child: Record) -> None:
+@inline
+def _next_child(tables: Tables, costs: CostTable, node: Record, child: Record) -> None:
     turn = 0
     while not node.untried >> turn & 1:
         turn += 1
     node.untried ^= 1 << turn
-    child.corners = tables.corner_turns[node.corners, turn]
-    child.middle_edges = tables.four_edge_turns[node.middle_edges, turn]
-    child.outer_edges = tables.outer_edge_turns[node.outer_edges, turn]
-    child.untried = _UNLISTED
-    charge(prices, node, turn, cost_after(prices, node, RUN_ENDED[node.turn, turn]), child)
+    child.corner_perm = tables.corner_move[node.corner_perm, turn]
+    child.slice_sorted = tables.slice_move[node.slice_sorted, turn]
+    child.ud_edges = tables.ud_edges_move[node.ud_edges, turn]
+    child.untried = _UNEXPANDED
+    apply_move_cost(costs, node, turn, cost_after(costs, node, AXIAL_ENDED[node.turn, turn]), child)
 
 
-@helper
-def _offer(work: Workspace, depth: int, length: int, cost: int, board: Record) -> None:
+@inline
+def _record_solution(work: Workspace, depth: int, length: int, cost: int, shared: Record) -> None:
     """Keep the solution in place of the dearest one kept, if it is cheap enough."""
-    if cost < board.best:
-        result = _dearest(work.found)
-        result.cost, result.length = cost, depth + length
-        result.view_number = work.levels[0, 0].view_number
-        for made in range(depth):
-            result.turns[made] = work.turns[made]
-        for made in range(length):
-            result.turns[depth + made] = work.tail[made + 1].turn
-        board.best = min(board.best, _dearest(work.found).cost)
+    if cost < shared.best:
+        solution = _worst(work.top_k)
+        solution.cost, solution.length = cost, depth + length
+        solution.variant = work.levels[0, 0].variant
+        for ply in range(depth):
+            solution.turns[ply] = work.turns[ply]
+        for ply in range(length):
+            solution.turns[depth + ply] = work.path[ply + 1].turn
+        shared.best = min(shared.best, _worst(work.top_k).cost)
 
 
-@helper
-def _dearest(results: Array) -> Record:
-    dearest = 0
-    for index in range(len(results)):
-        if results[index].cost > results[dearest].cost:
-            dearest = index
-    return results[dearest]
+@inline
+def _worst(solutions: Array) -> Record:
+    worst = 0
+    for index in range(len(solutions)):
+        if solutions[index].cost > solutions[worst].cost:
+            worst = index
+    return solutions[worst]

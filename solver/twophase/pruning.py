@@ -12,75 +12,81 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.twophase.jit import helper, kernel
+from cuberig.solver.twophase.jit import inline, kernel
 from cuberig.solver.twophase.moves import TURNS
-from cuberig.solver.twophase.symmetry import TURN_SEEN, Array
+from cuberig.solver.twophase.symmetry import MOVE_CONJ, Array
 
 # Few entries lie deeper than this in the first phase, and deeper second phases are not tried.
-DEEPEST = 10
+MAX_DISTANCE = 10
 # Enough to keep the cores busy, and for Ctrl-C to be heard between them.
-_SHARES = 64
+_CHUNKS = 64
 # Flags an entry that has a neighbour at the depth in hand. Unlike a test, it needs no branch.
 _FLAG = 16
 
 
-class Grid(NamedTuple):
+class SymMoveTable(NamedTuple):
     """How turns move about a table.
 
-    `row_turns[row, turn]` is the next row times 16, plus the symmetry that leads into its class.
+    `row_move[row, turn]` is the next row times 16, plus the symmetry that leads into its class.
     The next column is then `columns[turn, symmetry, column]`.
     """
 
-    row_turns: Array
+    row_move: Array
     columns: Array
 
 
-def grid_of(row_turns: Array, column_turns: Array, columns_seen: Array) -> Grid:
-    columns = columns_seen[column_turns].transpose(1, 2, 0)
-    return Grid(
-        np.ascontiguousarray(row_turns, np.uint32), np.ascontiguousarray(columns, np.uint16)
+def sym_move_table(row_move: Array, column_move: Array, column_conj: Array) -> SymMoveTable:
+    columns = column_conj[column_move].transpose(1, 2, 0)
+    return SymMoveTable(
+        np.ascontiguousarray(row_move, np.uint32), np.ascontiguousarray(columns, np.uint16)
     )
 
 
-def measure(grid: Grid, step: Callable[[], None]) -> Array:
-    """Search outwards from entry 0. Whatever lies beyond `DEEPEST` is given one more than that."""
-    rows = len(grid.row_turns)
-    table = np.full((rows, grid.columns.shape[-1]), DEEPEST + 1, np.uint8)
+def build_pruning_table(moves: SymMoveTable, step: Callable[[], None]) -> Array:
+    """Search outwards from entry 0. Whatever lies beyond `MAX_DISTANCE` is given one more than that."""
+    rows = len(moves.row_move)
+    table = np.full((rows, moves.columns.shape[-1]), MAX_DISTANCE + 1, np.uint8)
     table[0, 0] = 0
-    fresh = np.arange(rows) == 0
-    for depth in range(DEEPEST):
+    frontier = np.arange(rows) == 0
+    for depth in range(MAX_DISTANCE):
         reached = np.zeros(rows, bool)
-        in_shares(partial(_sweep, grid, table, depth, fresh, reached), rows)
-        fresh = reached
+        _in_parallel(partial(_bfs_step, moves, table, depth, frontier, reached), rows)
+        frontier = reached
         step()
     return table
 
 
-def in_shares(work: Callable[[Array], None], rows: int) -> None:
+def _in_parallel(work: Callable[[Array], None], rows: int) -> None:
     """Have every core work on some of the rows."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(work, np.array_split(np.arange(rows), _SHARES)))
+        list(pool.map(work, np.array_split(np.arange(rows), _CHUNKS)))
 
 
 @kernel
-def _sweep(grid: Grid, table: Array, depth: int, fresh: Array, reached: Array, rows: Array) -> None:
+def _bfs_step(
+    moves: SymMoveTable, table: Array, depth: int, frontier: Array, reached: Array, rows: Array
+) -> None:
     """Mark the entries of `rows` that are one turn beyond `depth`.
 
     Each row reads its neighbours and writes only itself, so threads need no locks.
     """
     for row in rows:
-        here, near_fresh = table[row], False
-        for turn in range(grid.row_turns.shape[1]):
-            neighbour, symmetry = divmod(grid.row_turns[row, turn], 16)
-            if fresh[neighbour]:
-                there, columns, near_fresh = table[neighbour], grid.columns[turn, symmetry], True
+        here, near_frontier = table[row], False
+        for turn in range(moves.row_move.shape[1]):
+            neighbour, symmetry = divmod(moves.row_move[row, turn], 16)
+            if frontier[neighbour]:
+                there, columns, near_frontier = (
+                    table[neighbour],
+                    moves.columns[turn, symmetry],
+                    True,
+                )
                 for column in range(len(here)):
                     here[column] |= (there[columns[column]] % _FLAG == depth) * _FLAG
-        reached[row] = near_fresh and _settle(here, depth + 1)
+        reached[row] = near_frontier and _resolve_flags(here, depth + 1)
 
 
-@helper
-def _settle(row: Array, depth: int) -> bool:
+@inline
+def _resolve_flags(row: Array, depth: int) -> bool:
     """Give flagged entries this depth, unless they are nearer. Returns whether any now has it."""
     for column in range(len(row)):
         distance = row[column] % _FLAG
@@ -88,23 +94,23 @@ def _settle(row: Array, depth: int) -> bool:
     return depth in row
 
 
-def packed(table: Array) -> Array:
+def pack_nibbles(table: Array) -> Array:
     """At four bits an entry, for `distance_at`."""
-    entries = table.ravel()
-    pairs: Array = entries[1::2] << 4
-    pairs |= entries[::2]
+    values = table.ravel()
+    pairs: Array = values[1::2] << 4
+    pairs |= values[::2]
     return pairs
 
 
-@helper
-def distance_at(table: Array, entry: int) -> int:
-    distance: int = table[entry >> 1] >> 4 * (entry & 1) & 15
+@inline
+def distance_at(table: Array, offset: int) -> int:
+    distance: int = table[offset >> 1] >> 4 * (offset & 1) & 15
     return distance
 
 
 # [direction, turn]. A direction is a set of turns: none, one, or all those about some axes.
 # An entry has the first direction that includes every turn that leads closer.
-DIRECTIONS = np.array(
+MOVE_MASKS = np.array(
     [[False] * len(TURNS)]
     + [[turn == only for turn in TURNS] for only in TURNS]
     + [
@@ -113,55 +119,62 @@ DIRECTIONS = np.array(
         for axes in combinations(range(3), count)
     ]
 )
-_ANYWHERE = len(DIRECTIONS) - 1
+_ALL_MOVES = len(MOVE_MASKS) - 1
 
 # The deepest entries are seldom visited, and a byte has no room for their directions.
-_SIGNPOSTS = [
+_ENTRIES = [
     (0, 0),
-    *((far, direction) for far in range(1, DEEPEST) for direction in range(len(DIRECTIONS))),
-    (DEEPEST, _ANYWHERE),
-    (DEEPEST + 1, _ANYWHERE),
+    *((distance, mask) for distance in range(1, MAX_DISTANCE) for mask in range(len(MOVE_MASKS))),
+    (MAX_DISTANCE, _ALL_MOVES),
+    (MAX_DISTANCE + 1, _ALL_MOVES),
 ]
-DISTANCE, _DIRECTION = np.array(_SIGNPOSTS, np.uint8).T.copy()
+ENTRY_DISTANCE, _MASK = np.array(_ENTRIES, np.uint8).T.copy()
 
 
-def _first_including(turns: Array) -> Array:
+def _smallest_mask(turns: Array) -> Array:
     """The direction for each set of turns."""
-    direction: Array = (turns[..., None, :] <= DIRECTIONS).all(axis=-1).argmax(axis=-1)
-    return direction
+    mask: Array = (turns[..., None, :] <= MOVE_MASKS).all(axis=-1).argmax(axis=-1)
+    return mask
 
 
 # [signpost, symmetry]: the direction for a cube that has the signpost when seen through that.
-DIRECTION = _first_including(DIRECTIONS[:, TURN_SEEN])[_DIRECTION].astype(np.uint8)
+ENTRY_MASK = _smallest_mask(MOVE_MASKS[:, MOVE_CONJ])[_MASK].astype(np.uint8)
 
 
-def signposts_of(grid: Grid, distances: Array) -> Array:
-    blanks = np.searchsorted(DISTANCE, range(DEEPEST + 2)).astype(np.uint8)
-    signposts = np.empty_like(distances)
-    in_shares(partial(_point, grid, distances, blanks, _widenings(), signposts), len(distances))
-    return signposts.ravel()
+def with_move_masks(moves: SymMoveTable, distances: Array) -> Array:
+    unmasked = np.searchsorted(ENTRY_DISTANCE, range(MAX_DISTANCE + 2)).astype(np.uint8)
+    entries = np.empty_like(distances)
+    _in_parallel(
+        partial(_fill_masks, moves, distances, unmasked, _mask_updates(), entries), len(distances)
+    )
+    return entries.ravel()
 
 
-def _widenings() -> Array:
+def _mask_updates() -> Array:
     """[turn, signpost, whether the turn leads closer]: the signpost once that is known."""
-    same = np.arange(len(_SIGNPOSTS))
-    added = np.eye(len(TURNS), dtype=bool)[:, None] | DIRECTIONS[_DIRECTION]
-    wider = same - _DIRECTION + _first_including(added)
+    same = np.arange(len(_ENTRIES))
+    added = np.eye(len(TURNS), dtype=bool)[:, None] | MOVE_MASKS[_MASK]
+    wider = same - _MASK + _smallest_mask(added)
     return np.stack(np.broadcast_arrays(same, wider), axis=-1).astype(np.uint8)
 
 
 @kernel
-def _point(
-    grid: Grid, distances: Array, blanks: Array, widenings: Array, signposts: Array, rows: Array
+def _fill_masks(
+    moves: SymMoveTable,
+    distances: Array,
+    unmasked: Array,
+    updates: Array,
+    entries: Array,
+    rows: Array,
 ) -> None:
     for row in rows:
-        here, posts = distances[row], signposts[row]
+        here, row_entries = distances[row], entries[row]
         for column in range(len(here)):
-            posts[column] = blanks[here[column]]
-        for turn in range(len(widenings)):
-            neighbour, symmetry = divmod(grid.row_turns[row, turn], 16)
-            there, columns = distances[neighbour], grid.columns[turn, symmetry]
-            widened = widenings[turn]
+            row_entries[column] = unmasked[here[column]]
+        for turn in range(len(updates)):
+            neighbour, symmetry = divmod(moves.row_move[row, turn], 16)
+            there, columns = distances[neighbour], moves.columns[turn, symmetry]
+            update = updates[turn]
             for column in range(len(here)):
                 closer = np.uint8(there[columns[column]] < here[column])
-                posts[column] = widened[posts[column], closer]
+                row_entries[column] = update[row_entries[column], closer]

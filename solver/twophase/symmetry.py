@@ -21,7 +21,7 @@ Array: TypeAlias = NDArray[Any]
 SOLVED = np.arange(54, dtype=np.uint8)
 
 
-def _destinations(moves: Moves) -> Array:
+def _permutation(moves: Moves) -> Array:
     return np.frombuffer(permutation(moves), np.uint8)[:54]
 
 
@@ -29,9 +29,9 @@ def _mirrored(vector: Vector) -> Vector:
     return (-vector[0], vector[1], vector[2])
 
 
-# `cubes[..., TURNED[turn]]` makes a turn.
-TURNED = np.array([_destinations((turn.inverse,)) for turn in TURNS])
-_TURN_NUMBER = {cube.tobytes(): number for number, cube in enumerate(TURNED)}
+# `cubes[..., TURN_PERMS[turn]]` makes a turn.
+TURN_PERMS = np.array([_permutation((turn.inverse,)) for turn in TURNS])
+_TURN_NUMBER = {cube.tobytes(): number for number, cube in enumerate(TURN_PERMS)}
 
 _MIRROR = np.array(
     [
@@ -44,27 +44,27 @@ _MIRROR = np.array(
 # Where each of the 16 symmetries that keep the U-D axis takes the stickers. The first is none.
 SYMMETRIES = np.array(
     [
-        mirror[_destinations(parse_moves("y " * spins + tip))]
-        for mirror, tip, spins in product((SOLVED, _MIRROR), ("", "z2"), range(4))
+        mirror[_permutation(parse_moves("y " * quarters + inversion))]
+        for mirror, inversion, quarters in product((SOLVED, _MIRROR), ("", "z2"), range(4))
     ]
 )
 _SYMMETRY_NUMBER = {symmetry.tobytes(): number for number, symmetry in enumerate(SYMMETRIES)}
 
 
-def seen_through(symmetry: Array, cubes: Array) -> Array:
+def conjugate(symmetry: Array, cubes: Array) -> Array:
     """The same cubes, rotated or mirrored and then recoloured so that the centres are as before."""
-    seen: Array = symmetry[cubes[..., np.argsort(symmetry)]]
-    return seen
+    conjugates: Array = symmetry[cubes[..., np.argsort(symmetry)]]
+    return conjugates
 
 
-def _turns_seen_through(symmetry: Array) -> list[int]:
-    return [_TURN_NUMBER[cube.tobytes()] for cube in seen_through(symmetry, TURNED)]
+def _conjugate_turns(symmetry: Array) -> list[int]:
+    return [_TURN_NUMBER[cube.tobytes()] for cube in conjugate(symmetry, TURN_PERMS)]
 
 
 # [symmetry, turn]: what the turn looks like through the symmetry.
-TURN_SEEN = np.array([_turns_seen_through(symmetry) for symmetry in SYMMETRIES], np.uint8)
+MOVE_CONJ = np.array([_conjugate_turns(symmetry) for symmetry in SYMMETRIES], np.uint8)
 # [first, second]: the symmetry that is one after the other.
-COMBINED = np.array(
+SYM_MULT = np.array(
     [[_SYMMETRY_NUMBER[second[first].tobytes()] for second in SYMMETRIES] for first in SYMMETRIES],
     np.uint8,
 )
@@ -85,16 +85,16 @@ class SearchVariant(NamedTuple):
         return invert(moves) if self.backwards else moves
 
 
-def _view(thirds: int, backwards: bool) -> SearchVariant:
-    symmetry = _destinations(parse_moves("x y " * thirds))
-    turns = tuple(TURNS[number] for number in np.argsort(_turns_seen_through(symmetry)))
+def _variant(thirds: int, backwards: bool) -> SearchVariant:
+    symmetry = _permutation(parse_moves("x y " * thirds))
+    turns = tuple(TURNS[number] for number in np.argsort(_conjugate_turns(symmetry)))
     return SearchVariant(symmetry, backwards, turns)
 
 
-VARIANTS = tuple(_view(thirds, backwards) for thirds in range(3) for backwards in (False, True))
+VARIANTS = tuple(_variant(thirds, backwards) for thirds in range(3) for backwards in (False, True))
 
 
-def views_of(cube: Cube) -> Array:
+def variants_of(cube: Cube) -> Array:
     forwards = np.array(sticker_homes(cube))
     both = (forwards, np.argsort(forwards))
-    return np.array([seen_through(view.symmetry, both[view.backwards]) for view in VARIANTS])
+    return np.array([conjugate(variant.symmetry, both[variant.backwards]) for variant in VARIANTS])

@@ -66,8 +66,8 @@ def test_each_stage_reaches_its_end_and_keeps_the_earlier_ones(cube, first):
     assert {move.layer for move in solution.moves} <= set("URFDLB")
 
 
-def home(kind):
-    return [Cubie(piece, 0) for piece in range(len(kind.names))]
+def home(orbit):
+    return [Cubie(piece, 0) for piece in range(len(orbit.names))]
 
 
 def assert_every_option_finishes(number, corners, edges):
@@ -89,18 +89,18 @@ def assert_every_option_finishes(number, corners, edges):
         (3, EDGES, range(8, 12), range(4, 8)),
     ],
 )
-def test_the_last_piece_of_a_stage_is_restored_from_anywhere(number, kind, slots, free):
-    for slot, twist in product(slots, range(kind.sides)):
+def test_the_last_piece_of_a_stage_is_restored_from_anywhere(number, orbit, slots, free):
+    for slot, twist in product(slots, range(orbit.sides)):
         for place in (slot, *free):
-            pieces = home(kind)
+            pieces = home(orbit)
             pieces[slot], pieces[place] = pieces[place], Cubie(slot, twist)
-            both = (pieces, home(EDGES)) if kind is CORNERS else (home(CORNERS), pieces)
+            both = (pieces, home(EDGES)) if orbit is CORNERS else (home(CORNERS), pieces)
             assert_every_option_finishes(number, *both)
 
 
 def test_every_case_of_the_last_layer():
-    def last_layer(kind, order=range(4, 8), twists=(0,) * 4):
-        pieces = home(kind)
+    def last_layer(orbit, order=range(4, 8), twists=(0,) * 4):
+        pieces = home(orbit)
         pieces[4:8] = map(Cubie, order, twists)
         return pieces
 
@@ -133,13 +133,13 @@ def test_an_illegal_cube_is_refused():
 
 
 def test_a_wrong_solution_is_withheld(monkeypatch):
-    search = solver.best_attempt
+    search = solver.beam_search
 
     def forgetful(*arguments):
-        attempt = search(*arguments)
-        return attempt._replace(choices=attempt.choices[:-1])
+        partial = search(*arguments)
+        return partial._replace(choices=partial.choices[:-1])
 
-    monkeypatch.setattr(solver, "best_attempt", forgetful)
+    monkeypatch.setattr(solver, "beam_search", forgetful)
     with pytest.raises(ReplayError):
         solve_layered(seeded_cube(1))
 

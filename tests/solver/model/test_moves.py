@@ -96,9 +96,9 @@ def test_pieces_and_stickers_round_trip(cube):
 def test_random_cubes_are_evenly_spread():
     random = Random(1)
     states = [random_cube(random).facelets for _ in range(2400)]
-    for kind in (CORNERS, EDGES):
+    for orbit in (CORNERS, EDGES):
         for slot in (0, -1):
-            counts = Counter(kind.read(state)[slot] for state in states)
+            counts = Counter(orbit.read(state)[slot] for state in states)
             assert len(counts) == 24
             assert 60 < min(counts.values()) <= max(counts.values()) < 140
     assert 1100 < sum(parity(CORNERS.read(state)) for state in states) < 1300

@@ -15,7 +15,7 @@ GERMAN = ["weiß", "rot", "grün", "gelb", "orange", "blau"]
 SQUARES = "\u2b1c\U0001f7e5\U0001f7e9\U0001f7e8\U0001f7e7\U0001f7e6"
 
 
-def spelt(cube, symbols):
+def written(cube, symbols):
     return [symbols["URFDLB".index(letter)] for letter in cube.facelets]
 
 
@@ -41,17 +41,17 @@ WAYS_TO_TYPE = {
     "lower case": lambda cube: cube.facelets.lower(),
     "colour letters": letters,
     "mixed case": lambda cube: letters(cube)[:20].lower() + letters(cube)[20:],
-    "digits": lambda cube: "".join(spelt(cube, "012345")),
-    "other letters": lambda cube: "".join(spelt(cube, "KPGYOB")),
+    "digits": lambda cube: "".join(written(cube, "012345")),
+    "other letters": lambda cube: "".join(written(cube, "KPGYOB")),
     "spaced": lambda cube: " ".join(letters(cube)),
     "a face a line": lambda cube: "\ufeff" + "\r\n".join(faces(cube).values()) + "\r\n",
     "names": lambda cube: ", ".join(colour.name.title() for colour in cube.colours),
     "names run together": lambda cube: "".join(colour.name for colour in cube.colours),
-    "names and letters": lambda cube: " ".join(spelt(cube, ["white", *"RGYOB"])).replace(
+    "names and letters": lambda cube: " ".join(written(cube, ["white", *"RGYOB"])).replace(
         "R", "red", 3
     ),
-    "another language": lambda cube: " ".join(spelt(cube, GERMAN)),
-    "emoji": lambda cube: "".join(spelt(cube, SQUARES)),
+    "another language": lambda cube: " ".join(written(cube, GERMAN)),
+    "emoji": lambda cube: "".join(written(cube, SQUARES)),
     "full width": lambda cube: "".join(chr(ord(letter) + 0xFEE0) for letter in cube.facelets),
     "a JSON list": lambda cube: json.dumps(list(letters(cube))),
     "a JSON object": lambda cube: json.dumps(faces(cube), sort_keys=True),
@@ -77,13 +77,13 @@ def test_ways_to_type_a_cube(way, seed):
 
 
 def test_the_scheme_comes_from_the_centres():
-    cube = read_state("".join(spelt(CUBE, "WRGBOY")))
+    cube = read_state("".join(written(CUBE, "WRGBOY")))
     assert cube.facelets == CUBE.facelets
     assert (cube.colour_of(Face.D), cube.colour_of(Face.B)) == (BLUE, YELLOW)
 
 
 def test_face_letters_are_only_colours():
-    assert read_state("".join(spelt(CUBE, "ULBDRF"))).facelets == CUBE.facelets
+    assert read_state("".join(written(CUBE, "ULBDRF"))).facelets == CUBE.facelets
 
 
 @given(cubes, st.permutations("URFDLB"))
@@ -153,7 +153,7 @@ OVER_SEVERAL_LINES = {
     "a face a paragraph": lambda cube: rows_of(letters(cube), 9, "").replace("\n", "\n\n"),
     "a row a line": lambda cube: rows_of(letters(cube), 3, ""),
     "names": lambda cube: rows_of([colour.name for colour in cube.colours], 9, " "),
-    "another language": lambda cube: rows_of(spelt(cube, GERMAN), 9, " "),
+    "another language": lambda cube: rows_of(written(cube, GERMAN), 9, " "),
     "labels above": lambda cube: "\n".join(f"{f}:\n{row}" for f, row in faces(cube).items()),
     "net": net,
 }

@@ -18,7 +18,7 @@ def lines(pattern, joint="", spelling=LETTERS, order=range(6)):
     return "".join(pattern.format(cube, n=n) + "\n" for n, cube in enumerate(cubes, 1))
 
 
-def spelt(spelling):
+def written(spelling):
     return tuple(tuple(spelling[letter] for letter in cube) for cube in CLASSIC)
 
 
@@ -72,17 +72,17 @@ HEADER = "top,bottom,front,right,back,left"
     ],
 )
 def test_every_way_of_writing_the_classic_reads_the_same(text):
-    assert read_puzzle(text).cubes == spelt(LETTERS) == classic_puzzle().cubes
+    assert read_puzzle(text).cubes == written(LETTERS) == classic_puzzle().cubes
 
 
 @pytest.mark.parametrize("spelling", [NAMES, NUMBERS, CODES])
 @pytest.mark.parametrize("pattern", ["{}", "{n},{}"])
 def test_colours_stay_the_users_own_strings(spelling, pattern):
-    assert read_puzzle(lines(pattern, ",", spelling)).cubes == spelt(spelling)
+    assert read_puzzle(lines(pattern, ",", spelling)).cubes == written(spelling)
 
 
 def test_digits_need_no_separator():
-    assert read_puzzle(lines("{}", "", NUMBERS)).cubes == spelt(NUMBERS)
+    assert read_puzzle(lines("{}", "", NUMBERS)).cubes == written(NUMBERS)
 
 
 def test_a_number_is_one_colour_however_a_spreadsheet_writes_it():
@@ -90,7 +90,7 @@ def test_a_number_is_one_colour_however_a_spreadsheet_writes_it():
 
 
 def test_capitals_matter_only_where_the_count_of_colours_says_so():
-    assert read_puzzle("RBGYBY\nrggybb\nYBRGYR\nYGBRRR").cubes == spelt(LETTERS)
+    assert read_puzzle("RBGYBY\nrggybb\nYBRGYR\nYGBRRR").cubes == written(LETTERS)
     assert read_puzzle("BBBbbb\nbBbBbB").colours == ("B", "b")
 
 
@@ -104,7 +104,7 @@ def test_cubes_keep_the_users_numbers():
     [CLASSIC, [" ".join(CLASSIC)], list("".join(CLASSIC)), [",".join(cube) for cube in CLASSIC]],
 )
 def test_arguments(words):
-    assert read_arguments(words).cubes == spelt(LETTERS)
+    assert read_arguments(words).cubes == written(LETTERS)
 
 
 def test_six_cubes_alike_are_not_six_colours():

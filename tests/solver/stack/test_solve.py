@@ -216,7 +216,7 @@ def test_progress_is_reported_and_can_stop_the_search():
 
 
 def test_the_limits_on_memory_are_errors(monkeypatch):
-    monkeypatch.setattr(backtracking, "MOST_PART_STACKS", 30)
+    monkeypatch.setattr(backtracking, "MAX_FRONTIER", 30)
     monkeypatch.setattr(solve, "MOST_LISTED", 7)
     with pytest.raises(CuberigError, match="graph method"):
         find_stack(classic_puzzle(), StackMethod.BREADTH_FIRST)
@@ -236,7 +236,7 @@ def test_a_wrong_stack_is_withheld(monkeypatch):
 def test_the_compiled_kernel_finds_what_the_interpreted_one_does(monkeypatch):
     pytest.importorskip("numba")
     puzzle = planted_puzzle(32, Random(2))
-    monkeypatch.setattr(csp, "_GUESSES_BEFORE_COMPILING", 0)
+    monkeypatch.setattr(csp, "_DECISIONS_BEFORE_COMPILING", 0)
     compiled = count_stacks(puzzle)
     assert csp._compiled().signatures
     monkeypatch.setitem(sys.modules, "numba", None)

@@ -17,13 +17,13 @@ from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import simplify
 from cuberig.solver.model.validation import IllegalCubeError
 from cuberig.solver.twophase import search
-from cuberig.solver.twophase.coordinates import TWISTS
+from cuberig.solver.twophase.coordinates import N_TWIST
 from cuberig.solver.twophase.cost_model import turn_count_model
 from cuberig.solver.twophase.moves import TURNS
-from cuberig.solver.twophase.phase1 import roots_of
-from cuberig.solver.twophase.pruning import DEEPEST, DIRECTIONS, DISTANCE
+from cuberig.solver.twophase.phase1 import root_nodes
+from cuberig.solver.twophase.pruning import ENTRY_DISTANCE, MAX_DISTANCE, MOVE_MASKS
 from cuberig.solver.twophase.search import Limits, Search, solve_fast
-from cuberig.solver.twophase.symmetry import SOLVED, TURNED, views_of
+from cuberig.solver.twophase.symmetry import SOLVED, TURN_PERMS, variants_of
 from tests.support import cubes, scrambled, seeded_cube
 
 AN_HOUR = 3600
@@ -80,8 +80,8 @@ def within_five_turns(start):
     """Each cube's distance from `start`, by plain breadth-first search."""
     distances, newest = {start.tobytes(): 0}, start[None]
     for depth in range(1, 6):
-        turned = newest[:, TURNED].reshape(-1, 54)
-        keys = dict.fromkeys(turned.view("V54").ravel().tolist())
+        turned = newest[:, TURN_PERMS].reshape(-1, 54)
+        keys = dict.fromkeys(turned.variant("V54").ravel().tolist())
         fresh = [key for key in keys if key not in distances]
         distances.update(dict.fromkeys(fresh, depth))
         newest = np.frombuffer(b"".join(fresh), np.uint8).reshape(-1, 54)
@@ -96,7 +96,7 @@ def test_lengths_agree_with_a_search_from_both_ends(tables):
     shortened = 0
     for seed in range(6):
         cube = Cube().apply(random_turns(Random(seed), 10, choices))
-        near_cube = within_five_turns(views_of(cube)[0].astype(np.uint8))
+        near_cube = within_five_turns(variants_of(cube)[0].astype(np.uint8))
         shortest = min(near_solved[key] + near_cube[key] for key in near_cube.keys() & near_solved)
         assert len(solved(tables, cube)) == shortest
         shortened += shortest < 10
@@ -105,25 +105,25 @@ def test_lengths_agree_with_a_search_from_both_ends(tables):
 
 def test_the_first_phase_has_the_published_number_of_cubes_at_each_distance(tables):
     """These are the counts that Kociemba gives, before symmetries are taken out."""
-    sizes = np.bincount(tables.flip_slice_classes >> 4)
-    rows = tables.phase_one.reshape(-1, TWISTS)
-    near = rows < np.searchsorted(DISTANCE, 6)
+    sizes = np.bincount(tables.flipslice_sym >> 4)
+    rows = tables.phase1_prune.reshape(-1, N_TWIST)
+    near = rows < np.searchsorted(ENTRY_DISTANCE, 6)
     row, column = np.nonzero(near)
-    counts = np.bincount(DISTANCE[rows[row, column]], sizes[row])
+    counts = np.bincount(ENTRY_DISTANCE[rows[row, column]], sizes[row])
     assert counts.tolist() == [1, 4, 50, 592, 7156, 87236]
 
 
 def test_a_signpost_includes_every_turn_that_leads_closer(tables):
     random = Random(0)
     for length in [*range(12)] * 10:
-        cube = views_of(Cube().apply(random_turns(random, length)))[0]
-        [here] = roots_of(tables, cube[None])
-        onward = roots_of(tables, cube[TURNED])["distance"]
+        cube = variants_of(Cube().apply(random_turns(random, length)))[0]
+        [here] = root_nodes(tables, cube[None])
+        onward = root_nodes(tables, cube[TURN_PERMS])["distance"]
         closer = onward < here["distance"]
         assert closer.any() == (here["distance"] > 0)
-        assert DIRECTIONS[here["direction"]][closer].all()
-        if closer.sum() == 1 and here["distance"] < DEEPEST:
-            assert DIRECTIONS[here["direction"]].sum() == 1
+        assert MOVE_MASKS[here["mask"]][closer].all()
+        if closer.sum() == 1 and here["distance"] < MAX_DISTANCE:
+            assert MOVE_MASKS[here["mask"]].sum() == 1
 
 
 def test_threads_share_the_work_and_miss_nothing(tables):

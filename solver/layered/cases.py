@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from cuberig.solver.layered.stages import StageSpec
-from cuberig.solver.layered.state import HOME, SLOT_OF, SPAN, Positions, case_of, unfinished
+from cuberig.solver.layered.state import HOME, SLOT_OF, SPAN, Positions, case_of, unsolved
 from cuberig.solver.model.cubies import stickers_of
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import Moves, invert, permutation, simplify, turn
@@ -60,13 +60,8 @@ def _macros(stage: StageSpec) -> list[Macro]:
     return macros
 
 
-class _Insertion(NamedTuple):
-    option: Option
-    disturbs: frozenset[int]
-
-
 @cache
-def _slot_cases(stage: StageSpec) -> dict[tuple[int, int], list[_Insertion]]:
+def _slot_cases(stage: StageSpec) -> dict[tuple[int, int], list[tuple[Option, set[int]]]]:
     """For each piece and each place it may be, the macros that take it home."""
     homes = HOME[SPAN[stage]]
     cases = defaultdict(list)
@@ -76,39 +71,35 @@ def _slot_cases(stage: StageSpec) -> dict[tuple[int, int], list[_Insertion]]:
         source = macro.table.index(homes[piece])
         # A set-up turn is only worth making to fetch the piece.
         if not macro.setup or permutation(face_turns(macro.setup, macro.hold)[0])[source] != source:
-            disturbs = unfinished(stage, HOME.translate(macro.table))
-            cases[piece, source].append(_Insertion(Option((macro,), piece), disturbs))
+            disturbs = unsolved(stage, case_of(stage, HOME.translate(macro.table)))
+            cases[piece, source].append((Option((macro,), piece), disturbs))
     return dict(cases)
 
 
-def _unsolved(stage: StageSpec, case: bytes) -> set[int]:
-    return {piece for piece, home in enumerate(HOME[SPAN[stage]]) if case[piece] != home}
-
-
 def _insertions(stage: StageSpec, case: bytes) -> list[Option]:
-    unsolved = _unsolved(stage, case)
+    to_solve = unsolved(stage, case)
     return [
         option
-        for piece in unsolved
+        for piece in to_solve
         for option, disturbs in _slot_cases(stage).get((piece, case[piece]), ())
-        if disturbs <= unsolved
+        if disturbs <= to_solve
     ]
 
 
 def _extractions(stage: StageSpec, case: bytes) -> list[Option]:
     """When every piece is stuck in a slot of its own layer, one must first be pushed out."""
-    unsolved = _unsolved(stage, case)
+    to_solve = unsolved(stage, case)
     pushes = [
         option.macros[0]
         for insertions in _slot_cases(stage).values()
         for option, disturbs in insertions
-        if disturbs == {option.piece} and disturbs <= unsolved and not option.macros[0].setup
+        if disturbs == {option.piece} and disturbs <= to_solve and not option.macros[0].setup
     ]
     return [
         Option((push, *option.macros), option.piece)
         for push in pushes
         for option in _insertions(stage, case.translate(push.table))
-        if option.piece in unsolved
+        if option.piece in to_solve
     ]
 
 

@@ -72,9 +72,10 @@ def _instruction(cube: Cube, step: Step) -> Instruction:
             if {held.colours[n] for n in slot} == set(colours)
         )
         lead = next(n for n in slot if held.colours[n] == colours[0])
+        names = [colour.name for colour in colours]
         pieces.append(
-            f"The {'-'.join(colour.name for colour in colours)} {orbit.word}: its {colours[0].name} "
-            f"sticker goes from {paper_coordinates(lead)} to {paper_coordinates(table[lead])}."
+            f"The {'-'.join(names)} {orbit.word}: its {names[0]} sticker goes from "
+            f"{paper_coordinates(lead)} to {paper_coordinates(table[lead])}."
         )
         marked += [table[n] for n in slot]
     words = [f"{_in_words(move)}, to line things up" for move in step.setup]

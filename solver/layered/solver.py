@@ -31,7 +31,7 @@ class PartialSolution(NamedTuple):
 
     start: Orientation
     turns: Moves
-    choices: tuple[tuple[StageSpec, Option], ...]
+    choices: tuple[tuple[StageSpec, Option, Positions], ...]
 
 
 def beam_search(cube: Cube, first_faces: Iterable[Face]) -> PartialSolution:
@@ -51,7 +51,7 @@ def beam_search(cube: Cube, first_faces: Iterable[Face]) -> PartialSolution:
                     positions, turns = positions.translate(macro.table), join(turns, macro.turns)
                 bucket = levels[_progress(positions, level // _PER_STAGE)]
                 if positions not in bucket or len(turns) < len(bucket[positions].turns):
-                    choices = (*partial.choices, (stage, option))
+                    choices = (*partial.choices, (stage, option, before))
                     bucket[positions] = PartialSolution(partial.start, turns, choices)
     return levels[_FINISHED][HOME]
 
@@ -123,17 +123,11 @@ def solve_layered(cube: Cube, first_face: Face | None = None) -> LayeredSolution
     """Solve from `first_face`, or from whichever face gives the fewest turns."""
     validate(cube.colours)
     partial = beam_search(cube, [first_face] if first_face else FACES)
-    positions = positions_of(cube.held(partial.start))
     steps: dict[StageSpec, list[Step]] = {stage: [] for stage in STAGES}
-    for stage, option in partial.choices:
+    for stage, option, positions in partial.choices:
         steps[stage] += _steps(stage, option, positions, partial.start)
-        for macro in option.macros:
-            positions = positions.translate(macro.table)
-    solution = LayeredSolution(
-        cube,
-        partial.start.up,
-        tuple(StageSolution(stage.name, stage.aim, tuple(steps[stage])) for stage in STAGES),
-    )
+    stages = tuple(StageSolution(stage.name, stage.aim, tuple(steps[stage])) for stage in STAGES)
+    solution = LayeredSolution(cube, partial.start.up, stages)
     if not cube.apply(solution.moves).is_solved:
         raise ReplayError("solution", cube.facelets)
     return solution
@@ -155,7 +149,7 @@ def _steps(
         yield Step(
             tuple("".join(start.face_at(Face(side)) for side in piece) for piece in pieces),
             purpose,
-            Orientation(start.face_at(macro.hold.up), start.face_at(macro.hold.front)),
+            Orientation(*map(start.face_at, macro.hold)),
             macro.setup,
             macro.sequence,
         )

@@ -4,15 +4,9 @@ The first face is held on top for stages 1 to 3 and underneath for the rest, as 
 """
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from cuberig.solver.model.cubies import CORNERS, EDGES
 from cuberig.solver.model.geometry import Face
-
-
-class Goal(Enum):
-    PLACED = auto()  # in its slot
-    RESTORED = auto()  # in its slot and the right way round
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +20,10 @@ class StageSpec:
     name: str
     aim: str
     pieces: tuple[str, ...]
-    goal: Goal
     sequences: dict[str, str]
     working_slot: str | None = None
     setup: Face | None = None
+    ignores_orientation: bool = False
 
 
 _TOP_CORNERS, _BOTTOM_CORNERS = CORNERS.names[:4], CORNERS.names[4:]
@@ -40,7 +34,6 @@ STAGES = (
         "top corners",
         "Restore the four corners of the first face.",
         _TOP_CORNERS,
-        Goal.RESTORED,
         working_slot="URF",
         setup=Face.D,
         sequences={
@@ -66,7 +59,6 @@ STAGES = (
         "top edges",
         "Restore the four edges of the first face.",
         _TOP_EDGES,
-        Goal.RESTORED,
         working_slot="UF",
         setup=Face.D,
         sequences={
@@ -92,7 +84,6 @@ STAGES = (
         "middle edges",
         "Restore the four edges of the middle layer.",
         _MIDDLE_EDGES,
-        Goal.RESTORED,
         working_slot="FR",
         setup=Face.D,
         sequences=dict.fromkeys(
@@ -104,7 +95,7 @@ STAGES = (
         "place bottom corners",
         "Turn the cube over, and bring the last four corners to their slots, any way round.",
         _BOTTOM_CORNERS,
-        Goal.PLACED,
+        ignores_orientation=True,
         setup=Face.U,
         sequences={
             "": "Turning the layer is enough.",
@@ -119,7 +110,6 @@ STAGES = (
         "orient bottom corners",
         "Twist those corners until they are restored.",
         _BOTTOM_CORNERS,
-        Goal.RESTORED,
         sequences=dict.fromkeys(
             (
                 "R U R' U R U2 R' U2",
@@ -134,7 +124,7 @@ STAGES = (
         "place bottom edges",
         "Bring the last four edges to their slots, any way round.",
         _BOTTOM_EDGES,
-        Goal.PLACED,
+        ignores_orientation=True,
         sequences={
             **dict.fromkeys(("F2 U M' U2 M U F2", "F2 U' M' U2 M U' F2"), "Cycle three edges."),
             **dict.fromkeys(
@@ -146,7 +136,6 @@ STAGES = (
         "orient bottom edges",
         "Flip those edges, in pairs, until the cube is solved.",
         _BOTTOM_EDGES,
-        Goal.RESTORED,
         sequences={
             f"R E R2 E2 R {swap} R' E2 R2 E' R' {back}": (
                 "Flip one edge, turn the other into its place, and do the same moves backwards."

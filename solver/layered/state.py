@@ -3,7 +3,7 @@
 Twenty bytes, moved by a single `bytes.translate`, keep plain Python quick enough to search.
 """
 
-from cuberig.solver.layered.stages import STAGES, Goal, StageSpec
+from cuberig.solver.layered.stages import STAGES, StageSpec
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import ORBITS, stickers_of
 
@@ -34,10 +34,9 @@ def positions_of(cube: Cube) -> Positions:
 def case_of(stage: StageSpec, positions: Positions) -> bytes:
     """All that the stage cares about. It equals `HOME[SPAN[stage]]` when the stage is done."""
     own = positions[SPAN[stage]]
-    return own.translate(SLOT_OF) if stage.goal is Goal.PLACED else own
+    return own.translate(SLOT_OF) if stage.ignores_orientation else own
 
 
-def unfinished(stage: StageSpec, positions: Positions) -> frozenset[int]:
+def unsolved(stage: StageSpec, case: bytes) -> set[int]:
     """Which of the stage's four pieces have not reached its goal."""
-    case, home = case_of(stage, positions), HOME[SPAN[stage]]
-    return frozenset(piece for piece in range(4) if case[piece] != home[piece])
+    return {piece for piece, home in enumerate(HOME[SPAN[stage]]) if case[piece] != home}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product, starmap
 from random import Random
 from typing import NamedTuple
 
@@ -37,15 +37,11 @@ class Orbit:
     def letters(self, cubie: Cubie) -> str:
         """What a slot shows when it holds this piece."""
         name = self.names[cubie.piece]
-        return name[self.sides - cubie.orientation :] + name[: self.sides - cubie.orientation]
+        return name[-cubie.orientation :] + name[: -cubie.orientation]
 
     @cached_property
     def by_letters(self) -> dict[str, Cubie]:
-        cubies = (
-            Cubie(p, orientation)
-            for p in range(len(self.names))
-            for orientation in range(self.sides)
-        )
+        cubies = starmap(Cubie, product(range(len(self.names)), range(self.sides)))
         return {self.letters(cubie): cubie for cubie in cubies}
 
     def read(self, facelets: str) -> list[Cubie | None]:

@@ -1,5 +1,6 @@
 """Where the 54 stickers are. Axes: x points right, y up and z towards the viewer."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -86,6 +87,12 @@ STICKERS = tuple(sticker for face in FACES for sticker in _seen_from(face, face.
 STICKER_NUMBER = {sticker: number for number, sticker in enumerate(STICKERS)}
 
 
+def transformed(sticker: Sticker, transform: Callable[[Vector], Vector]) -> int:
+    """The number of the sticker that a rotation or reflection of space takes this one to."""
+    face = face_towards(transform(sticker.face.normal))
+    return STICKER_NUMBER[Sticker(transform(sticker.piece), face)]
+
+
 def view(face: Face, above: Face) -> tuple[int, ...]:
     """A face's stickers, row by row, to a viewer who has `above` at the top of the picture."""
     return tuple(STICKER_NUMBER[sticker] for sticker in _seen_from(face, above))
@@ -101,12 +108,7 @@ def describe_sticker(number: int) -> str:
     return f"sticker {number} ({STICKERS[number].face} face, row {row + 1}, column {column + 1})"
 
 
-def _net_cell(face: Face, cell: int) -> tuple[int, int]:
-    row, column = {"U": (0, 1), "L": (1, 0), "F": (1, 1), "R": (1, 2), "B": (1, 3), "D": (2, 1)}[
-        face
-    ]
-    return 3 * row + cell // 3, 3 * column + cell % 3
-
-
+_NET_CORNERS = ((0, 3), (3, 6), (3, 3), (6, 3), (3, 0), (3, 9))
+_NET_CELLS = [(top + n // 3, left + n % 3) for top, left in _NET_CORNERS for n in range(9)]
 # The unfolded net, U over L F R B over D: the sticker at each (row, column), in reading order.
-NET = dict(sorted((_net_cell(FACES[n // 9], n % 9), n) for n in range(54)))
+NET = dict(sorted(zip(_NET_CELLS, range(54), strict=True)))

@@ -4,18 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple, TypeVar
 
-from cuberig.solver.model.geometry import (
-    FACES,
-    STICKER_NUMBER,
-    STICKERS,
-    Face,
-    Sticker,
-    Vector,
-    combine,
-    cross,
-    dot,
-    face_towards,
-)
+from cuberig.solver.model import geometry
+from cuberig.solver.model.geometry import FACES, STICKERS, Face, Vector, combine, cross, dot
 
 T = TypeVar("T")
 
@@ -93,9 +83,7 @@ def join(first: Moves, second: Moves) -> Moves:
     if not first or not second or _AXES[first[-1].layer] != _AXES[second[0].layer]:
         return first + second
     kept = list(first)
-    for position, move in enumerate(second):
-        if not kept or _AXES[kept[-1].layer] != _AXES[move.layer]:
-            return (*kept, *second[position:])
+    for move in second:
         _merge_into(kept, move)
     return tuple(kept)
 
@@ -144,8 +132,7 @@ def _permutation(move: Move) -> bytes:
         return combine((dot(vector, axis), axis), (1, cross(vector, axis)))
 
     table = bytearray(_IDENTITY)
-    for number, (piece, face) in enumerate(STICKERS):
-        if 1 - dot(piece, axis) in move.depths:
-            turned = Sticker(clockwise(piece), face_towards(clockwise(face.normal)))
-            table[number] = STICKER_NUMBER[turned]
+    for number, sticker in enumerate(STICKERS):
+        if 1 - dot(sticker.piece, axis) in move.depths:
+            table[number] = geometry.transformed(sticker, clockwise)
     return bytes(table)

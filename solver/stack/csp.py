@@ -12,28 +12,42 @@ from typing import Any, NamedTuple
 
 from cuberig.solver.stack.deadline import Deadline
 
-UNASSIGNED = -1
+UNSET = -1
 FOUND, PAUSED, FINISHED = range(3)
 
+# Decisions between checks of the deadline.
+_INTERPRETED_BATCH, _COMPILED_BATCH = 100, 20_000
+# Loading Numba takes about as long as this many interpreted decisions, so small searches do without.
+_DECISIONS_BEFORE_COMPILING = 10_000
 
-def advance(
-    constraints: Any,
-    starts: Any,
-    members: Any,
-    capacity: Any,
-    values: Any,
-    trail: Any,
-    decisions: Any,
-    cursor: Any,
-    branch_weight: Any,
-    max_decisions: int,
-) -> int:
-    """Search on from where the last call stopped. The arguments are lists or arrays.
+# Two opposite faces of a cube, in sorted order.
+Edge = tuple[str, str]
 
-    `trail` holds the edges that have a value, in order, and `decisions` the places in it of those
-    that were guessed, first as 1 and then as 0. `cursor` holds how much of the trail is counted
-    in `capacity`, its length, the number of guesses, and whether the last call found a choice.
-    """
+
+class Capacity(NamedTuple):
+    """The most faces of one colour that may be on the edges left, and on the edges taken."""
+
+    left: int
+    taken: int
+
+
+class _SearchState(NamedTuple):
+    """Flat lists, or arrays once the search is compiled."""
+
+    constraints: Any  # Three for each edge.
+    starts: Any  # Where each constraint's edges begin in `members`.
+    members: Any
+    capacity: Any  # [2 * constraint + value]: how many more of its edges may get that value.
+    values: Any
+    trail: Any  # The assigned edges, in order.
+    decisions: Any  # The trail's positions that were branched on, first as 1 and then as 0.
+    cursor: Any  # The trail's propagated and total lengths, the depth, and 1 after a solution.
+    weight: Any  # Branching weights, indexed like `capacity`.
+
+
+def advance(state: _SearchState, max_decisions: int) -> int:
+    """Resume the search until the next solution, or for at most this many decisions."""
+    constraints, starts, members, capacity, values, trail, decisions, cursor, weight = state
     propagated, length, depth, conflict = cursor[0], cursor[1], cursor[2], cursor[3] == 1
     while True:
         # A group with no room for one value forces the other on the rest of its edges.
@@ -48,7 +62,7 @@ def advance(
                     conflict = True
                 elif capacity[2 * constraint + value] == 0:
                     for other in members[starts[constraint] : starts[constraint + 1]]:
-                        if values[other] == UNASSIGNED:
+                        if values[other] == UNSET:
                             values[other] = 1 - value
                             trail[length] = other
                             length += 1
@@ -63,7 +77,7 @@ def advance(
                 for end in range(3 * edge, 3 * edge + 3):
                     capacity[2 * constraints[end] + values[edge]] += 1
             for edge in trail[mark:length]:
-                values[edge] = UNASSIGNED
+                values[edge] = UNSET
             values[trail[mark]] = 0
             propagated, length, conflict = mark, mark + 1, False
             continue
@@ -78,57 +92,20 @@ def advance(
         for at in range(0, len(capacity), 2):
             leave, take = capacity[at], capacity[at + 1]
             if leave and take:
-                branch_weight[at], branch_weight[at + 1] = (
-                    take / (leave * leave),
-                    leave / (take * take),
-                )
+                weight[at], weight[at + 1] = take / (leave * leave), leave / (take * take)
         best, best_score = 0, -1.0
         for edge in range(len(values)):
-            if values[edge] == UNASSIGNED:
-                a, b, c = (
-                    2 * constraints[3 * edge],
-                    2 * constraints[3 * edge + 1],
-                    2 * constraints[3 * edge + 2],
-                )
-                score = (branch_weight[a] + branch_weight[b] + branch_weight[c]) * (
-                    branch_weight[a + 1] + branch_weight[b + 1] + branch_weight[c + 1]
-                )
+            if values[edge] == UNSET:
+                at = 3 * edge
+                a, b, c = 2 * constraints[at], 2 * constraints[at + 1], 2 * constraints[at + 2]
+                score = weight[a] + weight[b] + weight[c]
+                score *= weight[a + 1] + weight[b + 1] + weight[c + 1]
                 if score > best_score:
                     best, best_score = edge, score
         values[best], trail[length], decisions[depth] = 1, best, length
         length += 1
         depth += 1
         max_decisions -= 1
-
-
-# Two opposite faces of a cube, in sorted order.
-Edge = tuple[str, str]
-
-# The guesses made between looks at the clock. Loading Numba takes as long as some 10,000
-# interpreted guesses, so a search is compiled only once it has shown that it is no small one.
-_INTERPRETED_BATCH, _COMPILED_BATCH = 100, 20_000
-_DECISIONS_BEFORE_COMPILING = 10_000
-
-
-class Capacity(NamedTuple):
-    """The most faces of one colour that may be on the edges left, and on the edges taken."""
-
-    left: int
-    taken: int
-
-
-class _SearchState(NamedTuple):
-    """The arguments of `advance`."""
-
-    constraints: Any
-    starts: Any
-    members: Any
-    capacity: Any
-    values: Any
-    trail: Any
-    decisions: Any
-    cursor: Any
-    branch_weight: Any
 
 
 def solutions(
@@ -144,7 +121,7 @@ def solutions(
     edges = [edge for cube in cubes for edge in cube]
     kernel: Callable[..., int] = advance
     batch, spent = _INTERPRETED_BATCH, 0
-    while (outcome := kernel(*state, batch)) != FINISHED:
+    while (outcome := kernel(state, batch)) != FINISHED:
         deadline.tick(_fraction_done(state) if report else None)
         if outcome == FOUND:
             yield tuple(edge for edge, value in zip(edges, state.values, strict=True) if value)
@@ -176,14 +153,12 @@ def _initial_state(
         members[constraint].append(end // 3)
 
     # An edge that repeats an earlier one of its cube is never taken.
-    values = [
-        0 if edge in cube[:n] else UNASSIGNED for cube in cubes for n, edge in enumerate(cube)
-    ]
+    values = [0 if edge in cube[:n] else UNSET for cube in cubes for n, edge in enumerate(cube)]
     for end, constraint in enumerate(constraints):
         for value in (0, 1):
-            if capacity[2 * constraint + value] == 0 and values[end // 3] == UNASSIGNED:
+            if capacity[2 * constraint + value] == 0 and values[end // 3] == UNSET:
                 values[end // 3] = 1 - value
-    trail = [edge for edge, value in enumerate(values) if value != UNASSIGNED]
+    trail = [edge for edge, value in enumerate(values) if value != UNSET]
     return _SearchState(
         constraints,
         starts=[0, *accumulate(map(len, members))],
@@ -193,7 +168,7 @@ def _initial_state(
         trail=trail + [0] * (len(values) - len(trail)),
         decisions=[0] * len(values),
         cursor=[0, len(trail), 0, 0],
-        branch_weight=[0.0] * len(capacity),
+        weight=[0.0] * len(capacity),
     )
 
 

@@ -4,7 +4,6 @@ Every function here reads many cubes at once, one in each row.
 """
 
 from collections.abc import Callable
-from functools import cache
 from itertools import combinations
 from math import factorial
 
@@ -31,9 +30,8 @@ for _orbit in (CORNERS, EDGES):
 
 # Numbers the ways to choose four edge slots, given as bits. The middle layer's four are 0.
 _COMBINATION_RANK = np.zeros(2**12, np.int64)
-_COMBINATION_RANK[
-    [sum(1 << slot for slot in four) for four in combinations(range(11, -1, -1), 4)]
-] = range(495)
+for _rank, _slots in enumerate(combinations(range(11, -1, -1), 4)):
+    _COMBINATION_RANK[sum(1 << slot for slot in _slots)] = _rank
 
 
 def twist(cubes: Array) -> Array:
@@ -88,16 +86,12 @@ def _from_digits(digits: Array, base: int) -> Array:
 
 
 def _permutation_rank(perms: Array) -> Array:
-    """The place of each row among the orders of its items, as a dictionary would list them."""
-    first, second, weights = _inversions(perms.shape[1])
+    """The lexicographic rank of each row, from its Lehmer code."""
+    size = perms.shape[1]
+    first, second = np.triu_indices(size, 1)
+    weights = np.array([factorial(size - 1 - position) for position in first])
     rank: Array = (perms[:, first] > perms[:, second]) @ weights
     return rank
-
-
-@cache
-def _inversions(size: int) -> tuple[Array, Array, Array]:
-    first, second = np.triu_indices(size, 1)
-    return first, second, np.array([factorial(size - 1 - position) for position in first])
 
 
 def representatives(coordinate: Coordinate, turns: Array) -> Array:

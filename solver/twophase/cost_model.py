@@ -12,13 +12,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator, default_rng
 
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.problem import RigGraph, Transition
 from cuberig.solver.twophase.move_costs import (
     IMPOSSIBLE,
-    N_ORIENTATIONS,
+    N_ROT,
     MoveCosts,
     build_move_costs,
     cheapest,
@@ -30,6 +31,7 @@ from cuberig.solver.twophase.moves import (
     AXIAL_MOVES,
     CANONICAL_NEXT,
     IN_PHASE2,
+    N_AXIAL,
     NO_TURN,
     TURNS,
     run_number,
@@ -53,20 +55,18 @@ class Automaton(NamedTuple):
 
 
 def build_automaton(move_costs: MoveCosts) -> Automaton:
-    random = np.random.default_rng(0)
+    random = default_rng(0)
     rig_states, excess, last_axials = _sample_vectors(move_costs, random)
     probes, first_axials = _probes(move_costs, random)
     # A situation is a state in each of the 24 orientations.
-    held = reoriented(np.arange(N_ORIENTATIONS)[:, None], rig_states[:, None]).reshape(
-        -1, _VECTOR_SIZE
-    )
-    held_excess = excess.repeat(N_ORIENTATIONS, axis=0)
+    held = reoriented(np.arange(N_ROT)[:, None], rig_states[:, None]).reshape(-1, _VECTOR_SIZE)
+    held_excess = excess.repeat(N_ROT, axis=0)
     last_axes = _AXES[oriented_axials()[:, last_axials]].T.ravel()
     finish = _evaluate(held, held_excess, move_costs.finish[:, None])[:, 0]
     # Nothing leads back to the start, nor to an orientation that the rig cannot bring about.
-    reachable = (np.arange(len(held)) >= N_ORIENTATIONS) & (finish < IMPOSSIBLE)
+    reachable = (np.arange(len(held)) >= N_ROT) & (finish < IMPOSSIBLE)
 
-    after, cost = np.zeros((2, len(rig_states), len(AXIAL_MOVES)), int)
+    after, cost = np.zeros((2, len(rig_states), N_AXIAL), int)
     for axis in range(3):
         # Only a run about another axis can follow.
         suffixes = probes[:, _AXES[first_axials] != axis]
@@ -80,13 +80,8 @@ def build_automaton(move_costs: MoveCosts) -> Automaton:
             cost[:, axial] = np.where(true.max(axis=1) < IMPOSSIBLE, difference, IMPOSSIBLE)
 
     in_rig_frame = np.argsort(oriented_axials(), axis=1)
-    return Automaton(
-        reoriented(np.arange(N_ORIENTATIONS)[:, None], after[:, in_rig_frame]).reshape(
-            -1, len(AXIAL_MOVES)
-        ),
-        cost[:, in_rig_frame].reshape(-1, len(AXIAL_MOVES)),
-        finish,
-    )
+    after = reoriented(np.arange(N_ROT)[:, None], after[:, in_rig_frame])
+    return Automaton(after.reshape(-1, N_AXIAL), cost[:, in_rig_frame].reshape(-1, N_AXIAL), finish)
 
 
 def _nearest(rows: Array, known: Array) -> Array:
@@ -96,9 +91,7 @@ def _nearest(rows: Array, known: Array) -> Array:
     return nearest
 
 
-def _sample_vectors(
-    move_costs: MoveCosts, random: np.random.Generator
-) -> tuple[Array, Array, Array]:
+def _sample_vectors(move_costs: MoveCosts, random: Generator) -> tuple[Array, Array, Array]:
     """The start, then samples: the cheapest stances, their costs above the least, the last run."""
     start = move_costs.at_start()
     costs = start.repeat(_SAMPLES, axis=0)
@@ -106,12 +99,11 @@ def _sample_vectors(
         costs = move_costs.forward(axials, costs)
     costs = np.where(costs < IMPOSSIBLE, costs - costs.min(axis=1, keepdims=True), IMPOSSIBLE)
     distinct = list({(_AXES[axials[n]], costs[n].tobytes()): n for n in range(_SAMPLES)}.values())
-    return *cheapest(np.vstack([start, costs[distinct]]), _VECTOR_SIZE), np.append(
-        0, axials[distinct]
-    )
+    vectors = np.vstack([start, costs[distinct]])
+    return *cheapest(vectors, _VECTOR_SIZE), np.append(0, axials[distinct])
 
 
-def _probes(move_costs: MoveCosts, random: np.random.Generator) -> tuple[Array, Array]:
+def _probes(move_costs: MoveCosts, random: Generator) -> tuple[Array, Array]:
     """What each probe costs, indexed [stance, probe], and the run that it begins with."""
     costs = np.zeros((len(move_costs.finish), _PROBES), np.int32)
     for axials in _random_axials(move_costs, _PROBES, _PROBE_LENGTH, random):
@@ -127,7 +119,7 @@ def _evaluate(rig_states: Array, excess: Array, cost_to_go: Array) -> Array:
 
 
 def _random_axials(
-    move_costs: MoveCosts, count: int, length: int, random: np.random.Generator
+    move_costs: MoveCosts, count: int, length: int, random: Generator
 ) -> list[Array]:
     """Sequences such as cheap solutions are made of, a step of all of them at a time."""
     possible = move_costs.cost[:, 0].min(axis=1) < IMPOSSIBLE
@@ -135,9 +127,7 @@ def _random_axials(
     weights = possible * _BRANCHING ** -(typical / np.median(typical[:NO_TURN])).clip(max=4)
     steps, axes = [], np.full(count, -1)
     for _ in range(length):
-        chances = (
-            weights * (axes[:, None] != _AXES) / random.exponential(size=(count, len(AXIAL_MOVES)))
-        )
+        chances = weights * (axes[:, None] != _AXES) / random.exponential(size=(count, N_AXIAL))
         steps.append(chances.argmax(axis=1))
         axes = _AXES[steps[-1]]
     return steps
@@ -193,9 +183,8 @@ class CostModel(NamedTuple):
 @cache
 def turn_count_model(faces: tuple[Face, ...]) -> CostModel:
     """Every turn of these faces costs the same, one stride, and the others cannot be turned."""
-    return build_cost_model(
-        RigGraph(tuple(Transition(0, 0, (t,), 1) for t in TURNS if t.face in faces))
-    )
+    steps = tuple(Transition(0, 0, (turn,), 1) for turn in TURNS if turn.face in faces)
+    return build_cost_model(RigGraph(steps))
 
 
 @lru_cache(maxsize=8)
@@ -210,12 +199,10 @@ def build_cost_model(rig: RigGraph) -> CostModel:
 
 
 def _cost_table(automaton: Automaton, variant: SearchVariant) -> CostTable:
-    axials = [
-        run_number(tuple(variant.turns[TURNS.index(turn)] for turn in axial))
-        for axial in AXIAL_MOVES
-    ]
-    after = np.ascontiguousarray(automaton.after[:, np.array(axials)], np.uint16)
-    cost = np.ascontiguousarray(automaton.cost[:, np.array(axials)], np.int32)
+    real = dict(zip(TURNS, variant.turns, strict=True))
+    axials = np.array([run_number(tuple(real[turn] for turn in axial)) for axial in AXIAL_MOVES])
+    after = np.ascontiguousarray(automaton.after[:, axials], np.uint16)
+    cost = np.ascontiguousarray(automaton.cost[:, axials], np.int32)
     possible = cost[0, :NO_TURN] < IMPOSSIBLE
     added, merged = _random_turns(after, cost, possible)
     added_in_phase2, _ = _random_turns(after, cost, possible & IN_PHASE2[:NO_TURN])
@@ -232,7 +219,7 @@ def _cost_table(automaton: Automaton, variant: SearchVariant) -> CostTable:
 
 def _random_turns(after: Array, cost: Array, allowed: Array) -> tuple[Array, Array]:
     """[place, sequence]: what each turn of random sequences adds, and whether it joins the last."""
-    random = np.random.default_rng(0)
+    random = default_rng(0)
     may_follow = CANONICAL_NEXT & allowed
     followers, counts = np.argsort(~may_follow, axis=1, kind="stable"), may_follow.sum(axis=1)
     last = np.full(_SEQUENCES, NO_TURN)

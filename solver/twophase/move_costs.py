@@ -12,11 +12,11 @@ import numpy as np
 from cuberig.solver.model.moves import Moves, invert
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.problem import RigGraph
-from cuberig.solver.twophase.moves import AXIAL_MOVES, TURNS, run_number
+from cuberig.solver.twophase.moves import AXIAL_MOVES, N_AXIAL, TURNS, run_number
 from cuberig.solver.twophase.symmetry import Array
 
 IMPOSSIBLE = 2**29
-N_ORIENTATIONS = len(ORIENTATIONS)
+N_ROT = len(ORIENTATIONS)
 
 # How many ways to make one run from one stance are kept.
 _ALTERNATIVES = 12
@@ -56,31 +56,27 @@ class MoveCosts(NamedTuple):
 def build_move_costs(rig: RigGraph, inverse: bool) -> MoveCosts:
     """`inverse` runs the rig from its end to its start, to price solutions of the inverse."""
     edges = _edges(rig)
-    rig_states = (edges[:2].max() // N_ORIENTATIONS + 1) * N_ORIENTATIONS
+    size = (edges[:2].max() // N_ROT + 1) * N_ROT
     starts = [ORIENTATIONS.index(rig.held)]
-    reached = np.flatnonzero(_shortest_paths(rig_states, starts, *edges[:3]) < IMPOSSIBLE)
-    ends = reached[np.isin(reached // N_ORIENTATIONS, rig.end_poses)].tolist()
+    reached = np.flatnonzero(_shortest_paths(size, starts, *edges[:3]) < IMPOSSIBLE)
+    ends = reached[np.isin(reached // N_ROT, rig.end_poses)].tolist()
     if inverse:
         edges = np.array([edges[1], edges[0], edges[2], _INVERSE[edges[3]]])
         starts, ends = ends, starts
     before, after, cost, _ = edges[:, edges[3] < 0]
     turn_before, turn_after, turn_cost, turn_axial = edges[:, edges[3] >= 0]
-    poses, kept_pose = np.unique(turn_after // N_ORIENTATIONS, return_inverse=True)
-    kept_after = (kept_pose + 1) * N_ORIENTATIONS + turn_after % N_ORIENTATIONS
+    poses, kept_pose = np.unique(turn_after // N_ROT, return_inverse=True)
+    kept_after = (kept_pose + 1) * N_ROT + turn_after % N_ROT
 
     # From each kept pose, upright: steps that turn no layer, and then one that does.
-    origins = [starts, *([pose * N_ORIENTATIONS] for pose in poses)]
-    upright = np.full(
-        (len(origins), len(AXIAL_MOVES), len(origins) * N_ORIENTATIONS), IMPOSSIBLE, np.int32
-    )
+    origins = [starts, *([pose * N_ROT] for pose in poses)]
+    upright = np.full((len(origins), N_AXIAL, len(origins) * N_ROT), IMPOSSIBLE, np.int32)
     for least, origin in zip(upright, origins, strict=True):
-        totals = _shortest_paths(rig_states, origin, before, after, cost)[turn_before] + turn_cost
+        totals = _shortest_paths(size, origin, before, after, cost)[turn_before] + turn_cost
         np.minimum.at(least.ravel(), turn_axial * least.shape[1] + kept_after, totals)
 
-    to_end = _shortest_paths(rig_states, ends, after, before, cost)
-    finish = np.append(
-        np.full(N_ORIENTATIONS, to_end[starts].min()), to_end.reshape(-1, N_ORIENTATIONS)[poses]
-    )
+    to_end = _shortest_paths(size, ends, after, before, cost)
+    finish = np.append(np.full(N_ROT, to_end[starts].min()), to_end.reshape(-1, N_ROT)[poses])
     single = _for_all_orientations(upright, finish)
     for axial, first, last in _splits():
         in_parts = single.forward(np.full(len(origins), last), _keep_cheapest(upright[:, first]))
@@ -90,12 +86,8 @@ def build_move_costs(rig: RigGraph, inverse: bool) -> MoveCosts:
 
 def reoriented(orientation: Array, rig_state: Array) -> Array:
     """The stance, had the cube been in that orientation to begin with instead of upright."""
-    result: Array = (
-        rig_state
-        - rig_state % N_ORIENTATIONS
-        + _orientation_products()[orientation, rig_state % N_ORIENTATIONS]
-    )
-    return result
+    pose, held = np.divmod(rig_state, N_ROT)
+    return np.asarray(pose * N_ROT + _orientation_products()[orientation, held])
 
 
 def cheapest(costs: Array, count: int) -> tuple[Array, Array]:
@@ -114,21 +106,19 @@ def _for_all_orientations(upright: Array, finish: Array) -> MoveCosts:
     """From [pose, run, stance reached] with the cube upright."""
     in_rig_frame = np.argsort(oriented_axials(), axis=1)
     to, cost = (part[:, in_rig_frame] for part in cheapest(upright, _ALTERNATIVES))
-    to = reoriented(np.arange(N_ORIENTATIONS)[:, None, None], to)
-    to, cost = (
-        part.reshape(len(finish), len(AXIAL_MOVES), -1).swapaxes(0, 1) for part in (to, cost)
-    )
+    to = reoriented(np.arange(N_ROT)[:, None, None], to)
+    to, cost = (part.reshape(len(finish), N_AXIAL, -1).swapaxes(0, 1) for part in (to, cost))
     return MoveCosts(to, cost, finish)
 
 
 def _shortest_paths(
-    rig_states: int, origins: list[int], sources: Array, targets: Array, cost: Array
+    size: int, origins: list[int], tails: Array, heads: Array, cost: Array
 ) -> Array:
     """The least cost of reaching each stance along these edges."""
-    least = np.full(rig_states, IMPOSSIBLE, np.int32)
+    least = np.full(size, IMPOSSIBLE, np.int32)
     least[origins] = 0
-    while ((totals := least[sources] + cost) < least[targets]).any():
-        np.minimum.at(least, targets, totals)
+    while ((totals := least[tails] + cost) < least[heads]).any():
+        np.minimum.at(least, heads, totals)
     return least
 
 
@@ -137,10 +127,10 @@ def _edges(rig: RigGraph) -> Array:
     before, after, moves, seconds = zip(*rig.steps, strict=True)
     turns, orientation, axial = np.array([_effect(each) for each in moves]).T[:, :, None]
     cost = 1000 * (np.array(seconds)[:, None] + rig.penalty_seconds * turns)
-    orientations = np.arange(N_ORIENTATIONS)
+    orientations = np.arange(N_ROT)
     rows = np.broadcast_arrays(
-        N_ORIENTATIONS * np.array(before)[:, None] + orientations,
-        reoriented(orientations, N_ORIENTATIONS * np.array(after)[:, None] + orientation),
+        N_ROT * np.array(before)[:, None] + orientations,
+        reoriented(orientations, N_ROT * np.array(after)[:, None] + orientation),
         cost.round().clip(min=1),
         np.where(axial < 0, -1, oriented_axials()[orientations, axial]),
     )
@@ -158,26 +148,18 @@ def _effect(moves: Moves) -> tuple[int, int, int]:
 @cache
 def _orientation_products() -> Array:
     """[first, second]: the orientation after the rotations that lead to one and to the other."""
-    return np.array(
-        [
-            [
-                ORIENTATIONS.index(Orientation(first.face_at(up), first.face_at(front)))
-                for up, front in ORIENTATIONS
-            ]
-            for first in ORIENTATIONS
-        ]
-    )
+    products = [
+        ORIENTATIONS.index(Orientation(*map(first.face_at, second)))
+        for first, second in product(ORIENTATIONS, repeat=2)
+    ]
+    return np.reshape(products, (N_ROT, N_ROT))
 
 
 @cache
 def oriented_axials() -> Array:
     """[orientation, run as the rig sees it]: the run of the cube's own faces."""
-    return np.array(
-        [
-            [run_number(face_turns(r, orientation)[0]) for r in AXIAL_MOVES]
-            for orientation in ORIENTATIONS
-        ]
-    )
+    turns = (face_turns(axial, held)[0] for held, axial in product(ORIENTATIONS, AXIAL_MOVES))
+    return np.array([run_number(each) for each in turns]).reshape(N_ROT, N_AXIAL)
 
 
 @cache
@@ -186,7 +168,7 @@ def _splits() -> list[tuple[int, int, int]]:
     size = [sum(2 - turn.quarters % 2 for turn in axial) for axial in AXIAL_MOVES]
     splits = [
         (axial, first, last)
-        for first, last in product(range(len(AXIAL_MOVES)), range(len(TURNS)))
+        for first, last in product(range(N_AXIAL), range(len(TURNS)))
         if AXIAL_MOVES[first][0].face.axis == TURNS[last].face.axis
         and (axial := run_number(AXIAL_MOVES[first] + AXIAL_MOVES[last])) is not None
         and size[axial] == size[first] + size[last]

@@ -18,7 +18,7 @@ PHASE2_TURNS = np.flatnonzero(IN_PHASE2)
 # Of two opposite faces, U, R or F always comes first, so that no sequence is tried twice.
 _PAIRS = [(a, b) for a, b in product(TURNS[:9], TURNS[9:]) if a.face.axis == b.face.axis]
 AXIAL_MOVES: tuple[Moves, ...] = (*((turn,) for turn in TURNS), *_PAIRS)
-NO_AXIAL = len(AXIAL_MOVES)
+N_AXIAL = _ILLEGAL = len(AXIAL_MOVES)
 _AXIAL_INDEX = {frozenset(axial): number for number, axial in enumerate(AXIAL_MOVES)}
 
 
@@ -30,13 +30,13 @@ def run_number(turns: Moves) -> int | None:
 def _axial_ended(last: Move | None, turn: Move) -> int:
     if last is None or last.face.axis != turn.face.axis:
         return TURNS.index(turn)
-    return AXIAL_MOVES.index((last, turn)) if (last, turn) in _PAIRS else NO_AXIAL
+    return AXIAL_MOVES.index((last, turn)) if (last, turn) in _PAIRS else _ILLEGAL
 
 
-# [last turn, turn]: the run that the turn ends, or `NO_AXIAL` if it may not follow.
+# [last turn, turn]: the run that the turn ends, or `_ILLEGAL` if it may not follow.
 AXIAL_ENDED = np.array(
     [[_axial_ended(last, turn) for turn in TURNS] for last in (*TURNS, None)], np.uint8
 )
-CANONICAL_NEXT = AXIAL_ENDED != NO_AXIAL
+CANONICAL_NEXT = AXIAL_ENDED != _ILLEGAL
 # [last turn, turn]: whether the two make one run.
 MERGES = CANONICAL_NEXT & (AXIAL_ENDED >= NO_TURN)

@@ -59,15 +59,14 @@ SHARED_STATE = np.dtype(
 )
 
 BATCH = 48
-MAX_PHASE1_LENGTH = 30
-MAX_PHASE2_LENGTH = MAX_DISTANCE
+MAX_DEPTH = 30
 
 SOLUTION = np.dtype(
     [
         ("cost", "i8"),
         ("length", "i8"),
         ("variant", "i8"),
-        ("turns", "u1", MAX_PHASE1_LENGTH + MAX_PHASE2_LENGTH),
+        ("turns", "u1", MAX_DEPTH + MAX_DISTANCE),
     ],
     align=True,
 )
@@ -88,10 +87,12 @@ class Workspace(NamedTuple):
     path: Array
     turns: Array
     top_k: Array
+    shared: Array
+    thread: int
 
     @classmethod
-    def allocate(cls, solutions: int) -> "Workspace":
-        depths, children = MAX_PHASE1_LENGTH + 1, BATCH * NO_TURN
+    def allocate(cls, solutions: int, shared: Array, thread: int) -> "Workspace":
+        depths, children = MAX_DEPTH + 1, BATCH * NO_TURN
         top_k = np.zeros(solutions, SOLUTION)
         top_k["cost"] = IMPOSSIBLE
         return cls(
@@ -100,9 +101,11 @@ class Workspace(NamedTuple):
             np.empty(depths, np.uint16),
             np.zeros(depths, np.int64),
             np.empty(children, CANDIDATE),
-            np.empty(MAX_PHASE2_LENGTH + 1, NODE),
-            np.empty(MAX_PHASE1_LENGTH, np.uint8),
+            np.empty(MAX_DISTANCE + 1, NODE),
+            np.empty(MAX_DEPTH, np.uint8),
             top_k,
+            shared,
+            thread,
         )
 
 

@@ -7,22 +7,13 @@ cache, and a batch's look-ups can all be on their way at once.
 
 import numpy as np
 
-from cuberig.solver.twophase import coordinates
+from cuberig.solver.twophase import coordinates, nodes
 from cuberig.solver.twophase.coordinates import N_FLIP, N_PERM_4, N_TWIST
 from cuberig.solver.twophase.cost_model import CostTable
 from cuberig.solver.twophase.jit import inline, kernel, prefetch
-from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, IN_PHASE2, MERGES, NO_TURN
-from cuberig.solver.twophase.nodes import (
-    BATCH,
-    MAX_PHASE1_LENGTH,
-    MAX_PHASE2_LENGTH,
-    NODE,
-    Record,
-    Workspace,
-    apply_move_cost,
-    cost_after,
-)
-from cuberig.solver.twophase.phase2 import corner_slice_distance, search_phase2
+from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, MERGES, NO_TURN
+from cuberig.solver.twophase.nodes import BATCH, MAX_DEPTH, NODE, Record, Workspace
+from cuberig.solver.twophase.phase2 import is_promising, search_phase2
 from cuberig.solver.twophase.pruning import ENTRY_DISTANCE, ENTRY_MASK, MOVE_MASKS
 from cuberig.solver.twophase.symmetry import MOVE_CONJ, SYM_MULT, Array
 from cuberig.solver.twophase.tables import Tables
@@ -61,79 +52,67 @@ def ida_iteration(
     tables: Tables,
     costs: CostTable,
     root: Record,
-    last_bound: int,
+    work: Workspace,
+    floor: int,
     bound: int,
     exhaustive: bool,
-    thread: int,
-    work: Workspace,
-    shared_array: Array,
 ) -> bool:
-    """This thread's share of the first phases that cost over `last_bound` and up to `bound`.
+    """This thread's share of the first phases that cost over `floor` and up to `bound`.
 
     Returns whether to go on. Solutions go to `work.top_k`. A `exhaustive` pass does not stop just
     because one is good enough.
     """
-    shared = shared_array[0]
+    shared = work.shared[0]
     work.levels[0, 0] = root
-    work.levels[0, 0].visited = costs.h1[root.distance] <= last_bound
+    work.levels[0, 0].visited = costs.h1[root.distance] <= floor
     work.filled[0], work.taken[0], depth = 1, 0, 0
     while depth >= 0:
         satisfied = shared.best <= shared.target and not exhaustive
         if shared.stopped or satisfied or bound >= shared.best:
             return False
         first = work.taken[depth]
-        if first == work.filled[depth] or depth == MAX_PHASE1_LENGTH:
+        if first == work.filled[depth] or depth == MAX_DEPTH:
             depth -= 1
             continue
         last = work.taken[depth] = min(first + BATCH, work.filled[depth])
         work.expanded[depth] += last - first
         for index in range(first, last):
-            if _is_promising(tables, costs, work.levels[depth, index], shared):
+            if is_promising(tables, costs, work.levels[depth, index], shared.best):
                 _start_phase2(tables, work, depth, index)
-                search_phase2(tables, costs, work, depth, shared)
-        candidates = _expand(tables, costs, work.levels[depth], first, last, bound, work.candidates)
+                search_phase2(tables, costs, work, depth)
+        count = _expand(tables, costs, work, depth, first, bound)
         if depth + 1 == _SPLIT_DEPTH:
-            candidates = _keep_share(work.candidates, candidates, thread, shared.threads)
+            count = _keep_share(work.candidates, count, work.thread, shared.threads)
         depth += 1
         work.taken[depth] = 0
-        work.filled[depth] = _prune(tables, costs, work, depth, candidates, last_bound, bound)
+        work.filled[depth] = _prune(tables, costs, work, depth, count, floor, bound)
     return True
 
 
 @inline
 def _expand(
-    tables: Tables,
-    costs: CostTable,
-    nodes: Array,
-    first: int,
-    last: int,
-    bound: int,
-    candidates: Array,
+    tables: Tables, costs: CostTable, work: Workspace, depth: int, first: int, bound: int
 ) -> int:
     """List the turns that the nodes might afford, and send for the signposts after them."""
-    count = np.uint64(0)
-    for parent in range(first, last):
-        node = nodes[parent]
+    count, level = np.uint64(0), work.levels[depth]
+    for parent in range(first, work.taken[depth]):
+        node = level[parent]
         if node.distance == 0 and node.cost + costs.h1[_SHORTEST_DETOUR] > bound:
             continue
         max_cost = bound - costs.h1[max(node.distance - 1, 0)]
         case = _slack_class(costs, node, bound), node.mask, node.turn
         for choice in range(_SUCCESSOR_COUNTS[case]):
             turn = _SUCCESSORS[case][choice]
-            cost = cost_after(costs, node, AXIAL_ENDED[node.turn, turn])
+            cost = nodes.cost_after(costs, node, AXIAL_ENDED[node.turn, turn])
             if cost <= max_cost:
                 conj_turn = MOVE_CONJ[node.symmetry, turn]
                 sym = tables.flipslice_move[node.flipslice, conj_turn]
                 twist = tables.twist_conj[tables.twist_move[node.twist, conj_turn], sym & 15]
                 offset = (sym >> 4) * N_TWIST + twist
                 prefetch(tables.phase1_prune, offset)
-                candidate = candidates[count]
-                candidate.offset, candidate.cost, candidate.parent, candidate.turn = (
-                    offset,
-                    cost,
-                    parent,
-                    turn,
-                )
+                candidate = work.candidates[count]
+                candidate.offset, candidate.cost = offset, cost
+                candidate.parent, candidate.turn = parent, turn
                 count += np.uint64(1)
     return int(count)
 
@@ -155,17 +134,11 @@ def _keep_share(candidates: Array, count: int, thread: int, threads: int) -> int
 
 @inline
 def _prune(
-    tables: Tables,
-    costs: CostTable,
-    work: Workspace,
-    depth: int,
-    count: int,
-    last_bound: int,
-    bound: int,
+    tables: Tables, costs: CostTable, work: Workspace, depth: int, size: int, floor: int, bound: int
 ) -> int:
     """Make nodes at this depth of the trials that can still finish within the bound."""
     kept = 0
-    for index in range(count):
+    for index in range(size):
         candidate = work.candidates[index]
         entry = tables.phase1_prune[candidate.offset]
         distance = ENTRY_DISTANCE[entry]
@@ -185,22 +158,11 @@ def _prune(
         child.parent = candidate.parent
         child.visited = (
             node.visited
-            and f_cost <= last_bound
-            and _ALLOWED[
-                _slack_class(costs, node, last_bound), node.mask, node.turn, candidate.turn
-            ]
+            and f_cost <= floor
+            and _ALLOWED[_slack_class(costs, node, floor), node.mask, node.turn, candidate.turn]
         )
-        apply_move_cost(costs, node, candidate.turn, candidate.cost, child)
+        nodes.apply_move_cost(costs, node, candidate.turn, candidate.cost, child)
     return kept
-
-
-@inline
-def _is_promising(tables: Tables, costs: CostTable, node: Record, shared: Record) -> bool:
-    """Whether a new first phase ends here, with a second that might make it the best."""
-    if node.distance or node.visited or IN_PHASE2[node.turn]:
-        return False
-    distance = corner_slice_distance(tables, node.corner_perm, node.slice_sorted)
-    return distance <= MAX_PHASE2_LENGTH and node.cost + costs.h2[distance] < shared.best
 
 
 @inline

@@ -3,15 +3,9 @@
 from cuberig.solver.twophase.coordinates import N_PERM_4, N_PERM_8
 from cuberig.solver.twophase.cost_model import CostTable
 from cuberig.solver.twophase.jit import inline, prefetch
-from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, PHASE2_TURNS
-from cuberig.solver.twophase.nodes import (
-    MAX_PHASE2_LENGTH,
-    Record,
-    Workspace,
-    apply_move_cost,
-    cost_after,
-)
-from cuberig.solver.twophase.pruning import distance_at
+from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, IN_PHASE2, PHASE2_TURNS
+from cuberig.solver.twophase.nodes import Record, Workspace, apply_move_cost, cost_after
+from cuberig.solver.twophase.pruning import MAX_DISTANCE, distance_at
 from cuberig.solver.twophase.symmetry import Array
 from cuberig.solver.twophase.tables import Tables
 
@@ -20,7 +14,7 @@ _UNEXPANDED = -1
 
 
 @inline
-def corner_slice_distance(tables: Tables, corner_perm: int, slice_sorted: int) -> int:
+def _quick_bound(tables: Tables, corner_perm: int, slice_sorted: int) -> int:
     """A bound from a small table, which shows most second phases to be hopeless."""
     return distance_at(tables.corner_slice_prune, corner_perm * N_PERM_4 + slice_sorted)
 
@@ -33,16 +27,23 @@ def _prune_offset(tables: Tables, corner_perm: int, ud_edges: int) -> int:
 
 
 @inline
-def search_phase2(
-    tables: Tables, costs: CostTable, work: Workspace, depth: int, shared: Record
-) -> None:
+def is_promising(tables: Tables, costs: CostTable, node: Record, best: int) -> bool:
+    """Whether a new phase 1 solution ends at this node, and phase 2 might make it the best."""
+    if node.distance or node.visited or IN_PHASE2[node.turn]:
+        return False
+    distance = _quick_bound(tables, node.corner_perm, node.slice_sorted)
+    return distance <= MAX_DISTANCE and node.cost + costs.h2[distance] < best
+
+
+@inline
+def search_phase2(tables: Tables, costs: CostTable, work: Workspace, depth: int) -> None:
     """Search on from `work.path[0]`, which the first `depth` of `work.turns` lead to."""
-    start = work.path[0]
+    start, shared = work.path[0], work.shared[0]
     shortest = max(
-        corner_slice_distance(tables, start.corner_perm, start.slice_sorted),
+        _quick_bound(tables, start.corner_perm, start.slice_sorted),
         distance_at(tables.phase2_prune, _prune_offset(tables, start.corner_perm, start.ud_edges)),
     )
-    for length in range(shortest, min(MAX_PHASE2_LENGTH, shared.max_turns - depth) + 1):
+    for length in range(shortest, min(MAX_DISTANCE, shared.max_turns - depth) + 1):
         start.untried, ply = _UNEXPANDED, 0
         while ply >= 0:
             node = work.path[ply]
@@ -67,7 +68,7 @@ def _unpruned_turns(tables: Tables, node: Record, togo: int, candidates: Array) 
         slice_sorted = tables.slice_move[node.slice_sorted, turn]
         if (
             CANONICAL_NEXT[node.turn, turn]
-            and corner_slice_distance(tables, corner_perm, slice_sorted) <= togo
+            and _quick_bound(tables, corner_perm, slice_sorted) <= togo
         ):
             offset = _prune_offset(tables, corner_perm, tables.ud_edges_move[node.ud_edges, turn])
             prefetch(tables.phase2_prune, offset >> 1)
@@ -75,9 +76,8 @@ def _unpruned_turns(tables: Tables, node: Record, togo: int, candidates: Array) 
             count += 1
     turns = 0
     for index in range(count):
-        turns |= (distance_at(tables.phase2_prune, candidates[index].offset) <= togo) << candidates[
-            index
-        ].turn
+        candidate = candidates[index]
+        turns |= (distance_at(tables.phase2_prune, candidate.offset) <= togo) << candidate.turn
     return turns
 
 

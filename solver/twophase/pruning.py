@@ -37,9 +37,7 @@ class SymMoveTable(NamedTuple):
 
 def sym_move_table(row_move: Array, column_move: Array, column_conj: Array) -> SymMoveTable:
     columns = column_conj[column_move].transpose(1, 2, 0)
-    return SymMoveTable(
-        np.ascontiguousarray(row_move, np.uint32), np.ascontiguousarray(columns, np.uint16)
-    )
+    return SymMoveTable(row_move.astype(np.uint32, "C"), columns.astype(np.uint16, "C"))
 
 
 def build_pruning_table(moves: SymMoveTable, step: Callable[[], None]) -> Array:
@@ -75,11 +73,8 @@ def _bfs_step(
         for turn in range(moves.row_move.shape[1]):
             neighbour, symmetry = divmod(moves.row_move[row, turn], 16)
             if frontier[neighbour]:
-                there, columns, near_frontier = (
-                    table[neighbour],
-                    moves.columns[turn, symmetry],
-                    True,
-                )
+                there, columns = table[neighbour], moves.columns[turn, symmetry]
+                near_frontier = True
                 for column in range(len(here)):
                     here[column] |= (there[columns[column]] % _FLAG == depth) * _FLAG
         reached[row] = near_frontier and _resolve_flags(here, depth + 1)
@@ -129,6 +124,7 @@ _ENTRIES = [
     (MAX_DISTANCE + 1, _ALL_MOVES),
 ]
 ENTRY_DISTANCE, _MASK = np.array(_ENTRIES, np.uint8).T.copy()
+_FIRST_ENTRY = np.searchsorted(ENTRY_DISTANCE, range(MAX_DISTANCE + 2)).astype(np.uint8)
 
 
 def _smallest_mask(turns: Array) -> Array:
@@ -142,11 +138,8 @@ ENTRY_MASK = _smallest_mask(MOVE_MASKS[:, MOVE_CONJ])[_MASK].astype(np.uint8)
 
 
 def with_move_masks(moves: SymMoveTable, distances: Array) -> Array:
-    unmasked = np.searchsorted(ENTRY_DISTANCE, range(MAX_DISTANCE + 2)).astype(np.uint8)
     entries = np.empty_like(distances)
-    _in_parallel(
-        partial(_fill_masks, moves, distances, unmasked, _mask_updates(), entries), len(distances)
-    )
+    _in_parallel(partial(_fill_masks, moves, distances, _mask_updates(), entries), len(distances))
     return entries.ravel()
 
 
@@ -160,17 +153,12 @@ def _mask_updates() -> Array:
 
 @kernel
 def _fill_masks(
-    moves: SymMoveTable,
-    distances: Array,
-    unmasked: Array,
-    updates: Array,
-    entries: Array,
-    rows: Array,
+    moves: SymMoveTable, distances: Array, updates: Array, entries: Array, rows: Array
 ) -> None:
     for row in rows:
         here, row_entries = distances[row], entries[row]
         for column in range(len(here)):
-            row_entries[column] = unmasked[here[column]]
+            row_entries[column] = _FIRST_ENTRY[here[column]]
         for turn in range(len(updates)):
             neighbour, symmetry = divmod(moves.row_move[row, turn], 16)
             there, columns = distances[neighbour], moves.columns[turn, symmetry]

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
-from cuberig.solver.problem import Answer, Limits, Problem, RigGraph
+from cuberig.solver.problem import Answer, Problem
 from cuberig.solver.twophase.cost_model import CostModel, build_cost_model, turn_count_model
 from cuberig.solver.twophase.move_costs import IMPOSSIBLE
 from cuberig.solver.twophase.nodes import SHARED_STATE, Workspace
@@ -22,6 +23,16 @@ from cuberig.solver.twophase.symmetry import VARIANTS, variants_of
 from cuberig.solver.twophase.table_cache import ready_tables
 from cuberig.solver.twophase.tables import Tables
 
+# A cube this near to solved gets a shortest solution, whatever the limits.
+SHORTEST_WITHIN = 10
+DEFAULT_SECONDS = 0.1
+DEFAULT_THREADS = 8
+# How long to look for a solution within `max_moves`, when no time is given.
+TIMEOUT_SECONDS = 30.0
+# Thinking 1% longer saves a rig about this share of 1% of its turning. So the sum of the two is
+# least when the thinking has taken this share of the turning.
+SEARCH_TIME_RATIO = 0.015
+_TOP_K = 8
 # Windows hears Ctrl-C only between waits.
 _POLL_SECONDS = 0.05
 # Benchmarks on a busy machine put the CPU's clock here.
@@ -54,7 +65,7 @@ class Search:
         best = IMPOSSIBLE if to_beat is None else model.cost_of(to_beat)
         longest = IMPOSSIBLE if max_turns is None else min(max_turns, IMPOSSIBLE)
         self._shared = np.array([(best, target, longest, threads, False)], SHARED_STATE)
-        self._workspaces = [Workspace.allocate(top_k) for _ in range(threads)]
+        self._workspaces = [Workspace.allocate(top_k, self._shared, n) for n in range(threads)]
 
     @property
     def best(self) -> Moves | None:
@@ -88,7 +99,7 @@ class Search:
         pool = ThreadPoolExecutor(len(self._workspaces))
         try:
             timeout()
-            futures = [pool.submit(self._work, thread) for thread in range(len(self._workspaces))]
+            futures = [pool.submit(self._deepen, work) for work in self._workspaces]
             while wait(futures, timeout()).not_done:
                 cancel.check()
         finally:
@@ -97,121 +108,81 @@ class Search:
         for future in futures:
             future.result()
 
-    def compile(self) -> None:
-        """Have the kernels compiled or loaded on this thread, where Ctrl-C is heard."""
-        self._shared["stopped"] = True
-        self._work(0)
-
-    def _work(self, thread: int) -> None:
-        work, bound_step, cost_tables = (
-            self._workspaces[thread],
-            self._tariff.bound_step,
-            self._tariff.views,
-        )
-        distances = self._roots["distance"].tolist()
-        root_bounds = [int(costs.h1[d]) for costs, d in zip(cost_tables, distances, strict=True)]
-        # One view is enough to miss nothing, and the furthest has the fewest nodes to visit.
-        furthest = distances.index(max(distances))
-        bound, shared, improving = min(root_bounds), self._shared[0], True
-        while bound < shared["best"] and (improving or bound <= self._exhaustive_to):
-            for variant, costs in enumerate(cost_tables):
-                exhaustive = variant == furthest and bound <= self._exhaustive_to
-                if root_bounds[variant] <= bound and (improving or exhaustive):
-                    improving &= ida_iteration(
-                        self._tables,
-                        costs,
-                        self._roots[variant],
-                        bound - bound_step,
-                        bound,
-                        exhaustive,
-                        thread,
-                        work,
-                        self._shared,
-                    )
-            bound += bound_step
-
-
-# A cube this near to solved gets a shortest solution, whatever the limits.
-SHORTEST_WITHIN = 10
-DEFAULT_SECONDS = 0.1
-DEFAULT_THREADS = 8
-# How long to look for a solution within `max_moves`, when no time is given.
-TIMEOUT_SECONDS = 30.0
-# Thinking 1% longer saves a rig about this share of 1% of its turning. So the sum of the two is
-# least when the thinking has taken this share of the turning.
-SEARCH_TIME_RATIO = 0.015
-_TOP_K = 8
-
-
-def prepare(listener: Listener) -> Tables:
-    return ready_tables(listener, compile_search)
-
-
-def solve(problem: Problem, listener: Listener) -> Answer:
-    tables = prepare(listener)
-    return Answer(solve_fast(tables, problem.cube, problem.limits, problem.rig, listener.cancel))
-
-
-def solve_fast(
-    tables: Tables,
-    cube: Cube,
-    limits: Limits,
-    rig: RigGraph | None = None,
-    cancel: CancelToken | None = None,
-) -> Moves:
-    """The best solution found, which may be longer than `max_moves`.
-
-    With `rig` the best is that rig's quickest. A search that is cancelled gives the best
-    so far, and raises `Cancelled` only if there is none.
-    """
-    validate(cube.colours)
-    seconds, max_moves, threads = limits
-    # Threads beyond the cores would only take turns.
-    threads = min(threads or DEFAULT_THREADS, cores())
-    rig_model = build_cost_model(rig) if rig else None
-    turn_model = turn_count_model(rig_model.faces if rig_model else FACES)
-    began = clock()
-
-    def best_of(search: Search, time_budget: Callable[[int], float]) -> Moves:
-        try:
-            search.run(time_budget, cancel or CancelToken())
-        except Cancelled:
-            if search.best is None:
-                raise
-        moves = search.best
+    def best_after(self, time_budget: Callable[[int], float], cancel: CancelToken) -> Moves:
+        """`run`, then the best solution. Raises `Cancelled` only if there is none yet."""
+        with suppress(Cancelled):
+            self.run(time_budget, cancel)
+        if (moves := self.best) is None:
+            cancel.check()
         assert moves is not None
         return moves
 
-    def fewest_turns(seconds: float, target: int) -> Moves:
-        exhaustive_to = SHORTEST_WITHIN * turn_model.bound_step
-        search = Search(
-            tables, turn_model, cube, threads, target * turn_model.bound_step, exhaustive_to
-        )
-        return best_of(search, lambda _: seconds)
+    def compile(self) -> None:
+        """Have the kernels compiled or loaded on this thread, where Ctrl-C is heard."""
+        self._shared["stopped"] = True
+        self._deepen(self._workspaces[0])
 
-    if seconds is None and max_moves is not None:
-        return fewest_turns(TIMEOUT_SECONDS, max_moves)
-    if rig_model is None:
-        return fewest_turns(DEFAULT_SECONDS if seconds is None else seconds, 0)
+    def _deepen(self, work: Workspace) -> None:
+        """One thread's IDA*: an iteration in each variant, then the next bound."""
+        step, cost_tables = self._tariff.bound_step, self._tariff.views
+        distances = self._roots["distance"].tolist()
+        root_bounds = [int(costs.h1[d]) for costs, d in zip(cost_tables, distances, strict=True)]
+        # One variant is enough to miss nothing, and the furthest has the fewest nodes to visit.
+        furthest = distances.index(max(distances))
+        bound, shared, improving = min(root_bounds), self._shared[0], True
+        while bound < shared["best"] and (improving or bound <= self._exhaustive_to):
+            for variant, (costs, root) in enumerate(zip(cost_tables, self._roots, strict=True)):
+                exhaustive = variant == furthest and bound <= self._exhaustive_to
+                if root_bounds[variant] <= bound and (improving or exhaustive):
+                    improving &= ida_iteration(
+                        self._tables, costs, root, work, bound - step, bound, exhaustive
+                    )
+            bound += step
 
-    # The rig's search then has a solution to beat, which is within `max_moves` if any is.
-    first = fewest_turns(seconds or 0, max_moves) if max_moves is not None else fewest_turns(0, 0)
-    if cancel and cancel.is_cancelled:
-        return first
-    spent = clock() - began
-    return best_of(
-        Search(tables, rig_model, cube, threads, to_beat=first, max_turns=max_moves, top_k=_TOP_K),
-        lambda ms: (SEARCH_TIME_RATIO * ms / 1000 if seconds is None else seconds) - spent,
+
+def prepare(listener: Listener) -> Tables:
+    """Load or build the tables, and compile the search, so that neither counts as search time."""
+    return ready_tables(
+        listener, lambda tables: Search(tables, turn_count_model(FACES), Cube(), 1).compile()
     )
 
 
-def compile_search(tables: Tables) -> None:
-    """Spare the first search the wait, which would come out of its time."""
-    Search(tables, turn_count_model(FACES), Cube(), threads=1).compile()
+def solve(problem: Problem, listener: Listener) -> Answer:
+    """The shortest solution found, or the rig's quickest. It may be longer than `max_moves`."""
+    cube, (seconds, max_moves, threads), cancel = problem.cube, problem.limits, listener.cancel
+    validate(cube.colours)
+    tables = prepare(listener)
+    threads = min(threads or DEFAULT_THREADS, _cores())
+    rig_model = build_cost_model(problem.rig) if problem.rig else None
+    turn_model = turn_count_model(rig_model.faces if rig_model else FACES)
+    began = clock()
+
+    def fewest_turns(seconds: float, target: int) -> Moves:
+        step = turn_model.bound_step
+        search = Search(tables, turn_model, cube, threads, target * step, SHORTEST_WITHIN * step)
+        return search.best_after(lambda _: seconds, cancel)
+
+    if seconds is None and max_moves is not None:
+        return Answer(fewest_turns(TIMEOUT_SECONDS, max_moves))
+    if rig_model is None:
+        return Answer(fewest_turns(DEFAULT_SECONDS if seconds is None else seconds, 0))
+
+    # The rig's search then has a solution to beat, which is within `max_moves` if any is.
+    first = fewest_turns(seconds or 0, max_moves) if max_moves is not None else fewest_turns(0, 0)
+    if cancel.is_cancelled:
+        return Answer(first)
+    spent = clock() - began
+
+    def time_budget(best_ms: int) -> float:
+        return (SEARCH_TIME_RATIO * best_ms / 1000 if seconds is None else seconds) - spent
+
+    search = Search(
+        tables, rig_model, cube, threads, to_beat=first, max_turns=max_moves, top_k=_TOP_K
+    )
+    return Answer(search.best_after(time_budget, cancel))
 
 
-def cores() -> int:
-    """How many this process may use."""
+def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import sticker_homes
-from cuberig.solver.model.geometry import STICKER_NUMBER, STICKERS, Sticker, Vector, face_towards
+from cuberig.solver.model.geometry import STICKERS, Vector, transformed
 from cuberig.solver.model.moves import Moves, invert, permutation
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.twophase.moves import TURNS
@@ -33,13 +33,7 @@ def _mirrored(vector: Vector) -> Vector:
 TURN_PERMS = np.array([_permutation((turn.inverse,)) for turn in TURNS])
 _TURN_NUMBER = {cube.tobytes(): number for number, cube in enumerate(TURN_PERMS)}
 
-_MIRROR = np.array(
-    [
-        STICKER_NUMBER[Sticker(_mirrored(piece), face_towards(_mirrored(face.normal)))]
-        for piece, face in STICKERS
-    ],
-    np.uint8,
-)
+_MIRROR = np.array([transformed(sticker, _mirrored) for sticker in STICKERS], np.uint8)
 
 # Where each of the 16 symmetries that keep the U-D axis takes the stickers. The first is none.
 SYMMETRIES = np.array(

@@ -6,28 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.twophase import coordinates
-from cuberig.solver.twophase.coordinates import (
-    N_FLIP,
-    N_PERM_4,
-    conj_table,
-    move_table,
-    representatives,
-)
+from cuberig.solver.twophase import coordinates, pruning
+from cuberig.solver.twophase.coordinates import N_FLIP, N_PERM_4, conj_table, move_table
 from cuberig.solver.twophase.moves import PHASE2_TURNS, TURNS
-from cuberig.solver.twophase.pruning import (
-    MAX_DISTANCE,
-    build_pruning_table,
-    pack_nibbles,
-    sym_move_table,
-    with_move_masks,
-)
+from cuberig.solver.twophase.pruning import build_pruning_table, pack_nibbles, sym_move_table
 from cuberig.solver.twophase.symmetry import Array
 
 # Raise this whenever the contents of any table change.
 VERSION = 2
 
-_STEPS = 3 * MAX_DISTANCE + 3
+_STEPS = 3 * pruning.MAX_DISTANCE + 3
 _ALL_TURNS = np.arange(len(TURNS))
 
 
@@ -64,21 +52,21 @@ def build_tables(progress: Callable[[int, int], None]) -> Tables:
         progress(next(done), _STEPS)
 
     step()
-    twists = representatives(coordinates.twist, _ALL_TURNS)
+    twists = coordinates.representatives(coordinates.twist, _ALL_TURNS)
     twist_move = move_table(coordinates.twist, twists)
     twist_conj = conj_table(coordinates.twist, twists)
     flipslice_sym, flipslice_move = _flipslice_tables()
     step()
     moves = sym_move_table(flipslice_move, twist_move, twist_conj)
-    phase1_prune = with_move_masks(moves, build_pruning_table(moves, step))
+    phase1_prune = pruning.with_move_masks(moves, build_pruning_table(moves, step))
     step()
 
-    corner_reps = representatives(coordinates.corner_perm, PHASE2_TURNS)
+    corner_reps = coordinates.representatives(coordinates.corner_perm, PHASE2_TURNS)
     corner_move = move_table(coordinates.corner_perm, corner_reps)
     corner_sym, class_reps = _sym_coordinate(conj_table(coordinates.corner_perm, corner_reps))
-    slices = representatives(coordinates.slice_sorted, _ALL_TURNS)
+    slices = coordinates.representatives(coordinates.slice_sorted, _ALL_TURNS)
     slice_move = move_table(coordinates.slice_sorted, slices)
-    edges = representatives(coordinates.ud_edges, PHASE2_TURNS)
+    edges = coordinates.representatives(coordinates.ud_edges, PHASE2_TURNS)
     ud_edges_move = move_table(coordinates.ud_edges, edges)
     ud_edges_conj = conj_table(coordinates.ud_edges, edges)
     ud_edges_merge = np.zeros((len(slices), N_PERM_4), np.uint16)
@@ -112,8 +100,8 @@ def _flipslice_tables() -> tuple[Array, Array]:
     """The classes, and what each turn makes of the first of each class."""
     # Turns of the second phase and quarter turns of R and L move edges without flipping them.
     unflipping = np.flatnonzero([turn.layer not in "FB" or turn.quarters == 2 for turn in TURNS])
-    slices = representatives(coordinates.ud_slice, unflipping)
-    flips = representatives(coordinates.flip, _ALL_TURNS)
+    slices = coordinates.representatives(coordinates.ud_slice, unflipping)
+    flips = coordinates.representatives(coordinates.flip, _ALL_TURNS)
     # A symmetry moves the flips about, and adds others that depend only on the middle slots.
     added = conj_table(coordinates.flip, slices)
     moved = conj_table(coordinates.flip, flips) ^ added[coordinates.ud_slice(flips)]
@@ -122,9 +110,8 @@ def _flipslice_tables() -> tuple[Array, Array]:
     classes, class_reps = _sym_coordinate(conjugates.reshape(-1, conjugates.shape[-1]))
     ud_slice_move = move_table(coordinates.ud_slice, slices).astype(np.uint32)
     flip_move = move_table(coordinates.flip, flips)
-    return classes, classes[
-        ud_slice_move[class_reps // N_FLIP] * N_FLIP + flip_move[class_reps % N_FLIP]
-    ]
+    slice_reps, flip_reps = np.divmod(class_reps, N_FLIP)
+    return classes, classes[ud_slice_move[slice_reps] * N_FLIP + flip_move[flip_reps]]
 
 
 def _sym_coordinate(conjugates: Array) -> tuple[Array, Array]:

@@ -12,25 +12,29 @@ from cuberig.common.cancel import CancelToken
 
 pytest.importorskip("numba")
 
+from cuberig.common.progress import Listener
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import simplify
 from cuberig.solver.model.validation import IllegalCubeError
+from cuberig.solver.problem import Limits, Problem
 from cuberig.solver.twophase import search
 from cuberig.solver.twophase.coordinates import N_TWIST
 from cuberig.solver.twophase.cost_model import turn_count_model
 from cuberig.solver.twophase.moves import TURNS
 from cuberig.solver.twophase.phase1 import root_nodes
 from cuberig.solver.twophase.pruning import ENTRY_DISTANCE, MAX_DISTANCE, MOVE_MASKS
-from cuberig.solver.twophase.search import Limits, Search, solve_fast
+from cuberig.solver.twophase.search import Search, solve
 from cuberig.solver.twophase.symmetry import SOLVED, TURN_PERMS, variants_of
 from tests.support import cubes, scrambled, seeded_cube
+
+pytestmark = pytest.mark.usefixtures("tables")
 
 AN_HOUR = 3600
 
 
-def solved(tables, cube, **limits):
-    moves = solve_fast(tables, cube, Limits(**limits))
+def solved(cube, **limits):
+    moves = solve(Problem(cube, Limits(**limits)), Listener()).moves
     assert cube.apply(moves).is_solved
     assert len(simplify(moves)) == len(moves)
     return moves
@@ -45,21 +49,21 @@ def random_turns(random, length, choices=TURNS):
 
 @given(cubes)
 def test_any_cube_is_solved_within_twenty_turns(tables, cube):
-    assert len(solved(tables, cube, max_moves=20)) <= 20
+    assert len(solved(cube, max_moves=20)) <= 20
 
 
 def test_a_solved_cube_needs_no_turns_and_no_waiting(tables):
-    assert solved(tables, Cube(), seconds=AN_HOUR) == ()
+    assert solved(Cube(), seconds=AN_HOUR) == ()
 
 
 def test_the_search_ends_once_nothing_shorter_is_left(tables):
-    assert len(solved(tables, scrambled("R U F' D2 L B'"), seconds=AN_HOUR)) == 6
+    assert len(solved(scrambled("R U F' D2 L B'"), seconds=AN_HOUR)) == 6
 
 
 def test_the_reference_states_get_their_shortest_solutions(tables, shared):
     rows = [row.split("\t") for row in (shared / "data/cubes/special.tsv").read_text().splitlines()]
     for name, state, shortest in rows:
-        turns = len(solved(tables, Cube(state)))
+        turns = len(solved(Cube(state)))
         if shortest and int(shortest) <= 10:
             assert turns == int(shortest), name
 
@@ -73,7 +77,7 @@ def test_ten_turns_are_never_answered_with_more(tables, layers):
     random = Random(layers)
     for length in [*range(1, 10), *[10] * 6]:
         cube = Cube().apply(random_turns(random, length, choices))
-        assert len(solved(tables, cube, seconds=0, threads=1 + length % 2)) <= length
+        assert len(solved(cube, seconds=0, threads=1 + length % 2)) <= length
 
 
 def within_five_turns(start):
@@ -98,7 +102,7 @@ def test_lengths_agree_with_a_search_from_both_ends(tables):
         cube = Cube().apply(random_turns(Random(seed), 10, choices))
         near_cube = within_five_turns(variants_of(cube)[0].astype(np.uint8))
         shortest = min(near_solved[key] + near_cube[key] for key in near_cube.keys() & near_solved)
-        assert len(solved(tables, cube)) == shortest
+        assert len(solved(cube)) == shortest
         shortened += shortest < 10
     assert shortened
 
@@ -131,7 +135,7 @@ def test_threads_share_the_work_and_miss_nothing(tables):
         # No cube this scrambled has a solution to beat these 13 turns, so every pass is finished.
         to_beat = random_turns(Random(0), 13)
         search = Search(tables, turn_count_model(FACES), seeded_cube(1), threads, to_beat=to_beat)
-        search.run(lambda _: AN_HOUR, lambda: None)
+        search.run(lambda _: AN_HOUR, CancelToken())
         return search.nodes
 
     # Each thread has to visit the few nodes near the root.
@@ -140,22 +144,22 @@ def test_threads_share_the_work_and_miss_nothing(tables):
 
 def test_more_time_gives_fewer_turns(tables, cpu_clock):
     def total(seconds):
-        return sum(len(solved(tables, seeded_cube(seed), seconds=seconds)) for seed in range(10))
+        return sum(len(solved(seeded_cube(seed), seconds=seconds)) for seed in range(10))
 
     assert total(0.05) < total(0)
 
 
 def test_a_limit_out_of_reach_still_gives_the_best_found(tables, monkeypatch):
-    assert len(solved(tables, seeded_cube(1), seconds=0.01, max_moves=12)) > 12
+    assert len(solved(seeded_cube(1), seconds=0.01, max_moves=12)) > 12
     monkeypatch.setattr(search, "TIMEOUT_SECONDS", 0.01)
-    assert len(solved(tables, seeded_cube(1), max_moves=12)) > 12
+    assert len(solved(seeded_cube(1), max_moves=12)) > 12
 
 
 def test_cancelling_ends_every_thread_and_keeps_the_best(tables):
     polls, cube, before = count(), seeded_cube(2), threading.active_count()
     # By then the first solution is long found, even on a busy machine.
     cancel = CancelToken(when=lambda: next(polls) == 5)
-    moves = solve_fast(tables, cube, Limits(AN_HOUR, threads=2), cancel=cancel)
+    moves = solve(Problem(cube, Limits(AN_HOUR, threads=2)), Listener(cancel)).moves
     assert cube.apply(moves).is_solved
     assert threading.active_count() == before
 
@@ -164,4 +168,4 @@ def test_an_illegal_cube_never_reaches_the_kernels(tables):
     stickers = list(Cube().facelets)
     stickers[5], stickers[10] = stickers[10], stickers[5]
     with pytest.raises(IllegalCubeError):
-        solve_fast(tables, Cube("".join(stickers)), Limits())
+        solve(Problem(Cube("".join(stickers))), Listener())

@@ -1,7 +1,7 @@
-"""Which sequence suits which case.
+"""Case tables: the sequences that solve each case of each stage.
 
-The paper's flowcharts are replaced by trial: every sequence is run once on the model, in every
-grip and after every set-up turn, and filed under the case that it solves.
+They replace the paper's flowcharts. Every sequence is applied once to the model, in every
+orientation and after every set-up turn, and indexed by the case that it solves.
 """
 
 from collections import defaultdict
@@ -19,7 +19,7 @@ from cuberig.solver.parsing.notation import parse_moves
 
 
 class Macro(NamedTuple):
-    """A set-up turn and a sequence, made in one grip. `turns` and `table` are their effect."""
+    """A set-up turn and a sequence, made in one orientation, with their `turns` and permutation."""
 
     hold: Orientation
     setup: Moves
@@ -30,14 +30,14 @@ class Macro(NamedTuple):
 
 
 class Option(NamedTuple):
-    """A way forward. With a working slot, its last macro restores `piece` (0 to 3)."""
+    """Macros that make progress. With a working slot, the last restores `piece` (0 to 3)."""
 
     macros: tuple[Macro, ...]
     piece: int | None = None
 
 
 def options(stage: StageSpec, positions: Positions) -> list[Option]:
-    """Ways to make progress in an unfinished stage without losing any."""
+    """The options in an unfinished stage. None of them undoes earlier progress."""
     case = case_of(stage, positions)
     if stage.working_slot is None:
         return _layer_cases(stage)[case]
@@ -62,14 +62,14 @@ def _macros(stage: StageSpec) -> list[Macro]:
 
 @cache
 def _slot_cases(stage: StageSpec) -> dict[tuple[int, int], list[tuple[Option, set[int]]]]:
-    """For each piece and each place it may be, the macros that take it home."""
+    """By piece and position: the options that restore it, each with the pieces it disturbs."""
     homes = HOME[SPAN[stage]]
     cases = defaultdict(list)
     for macro in _macros(stage):
         slot = "".join(macro.hold.face_at(Face(side)) for side in stage.working_slot or "")
         piece = homes.index(SLOT_OF[stickers_of(slot)[0]])
         source = macro.table.index(homes[piece])
-        # A set-up turn is only worth making to fetch the piece.
+        # A set-up turn is useful only if it moves the piece.
         if not macro.setup or permutation(face_turns(macro.setup, macro.hold)[0])[source] != source:
             disturbs = unsolved(stage, case_of(stage, HOME.translate(macro.table)))
             cases[piece, source].append((Option((macro,), piece), disturbs))
@@ -87,7 +87,7 @@ def _insertions(stage: StageSpec, case: bytes) -> list[Option]:
 
 
 def _extractions(stage: StageSpec, case: bytes) -> list[Option]:
-    """When every piece is stuck in a slot of its own layer, one must first be pushed out."""
+    """Options that first push a piece out, for when all are stuck in their own layer."""
     to_solve = unsolved(stage, case)
     pushes = [
         option.macros[0]
@@ -105,7 +105,7 @@ def _extractions(stage: StageSpec, case: bytes) -> list[Option]:
 
 @cache
 def _layer_cases(stage: StageSpec) -> dict[bytes, list[Option]]:
-    """For each case of a last-layer stage, every way to finish it in the fewest sequences."""
+    """By breadth-first search, every shortest way to finish each case of a last-layer stage."""
     inverses = [(macro, permutation(invert(macro.turns))) for macro in _macros(stage)]
     cases = {case_of(stage, HOME): [Option(())]}
     frontier = {case_of(stage, HOME): HOME}

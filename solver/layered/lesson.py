@@ -15,7 +15,7 @@ COORDINATES_KEY = (
     "corner as you hold the cube."
 )
 
-# What a hand sees: the layer, and where its clockwise and anticlockwise turns go.
+# Each layer's name, and the directions of its clockwise and anticlockwise turns.
 _LAYER_WORDS = {
     "U": ("top layer", "to the left", "to the right"),
     "E": ("middle layer", "to the right", "to the left"),

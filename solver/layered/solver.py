@@ -1,7 +1,4 @@
-"""Choose the first face and the order of the pieces.
-
-Each stage is the paper's loop, but where it has a choice, the shortest few are all followed.
-"""
+"""Beam search over the first face, the order of the pieces, and the sequence for each case."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,14 +17,14 @@ from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_tur
 from cuberig.solver.model.validation import validate
 from cuberig.solver.problem import Answer, Problem
 
-# How many part solutions are followed from each level of progress.
+# The partial solutions kept at each level of progress.
 BEAM_WIDTH = 32
 _PER_STAGE = 4
 _FINISHED = _PER_STAGE * len(STAGES)
 
 
 class PartialSolution(NamedTuple):
-    """A part solution for the cube held as `start`, which has the first face on top."""
+    """The choices so far, for the cube held as `start`, which has the first face on top."""
 
     start: Orientation
     turns: Moves
@@ -57,7 +54,7 @@ def beam_search(cube: Cube, first_faces: Iterable[Face]) -> PartialSolution:
 
 
 def _progress(positions: Positions, stages_done: int = 0) -> int:
-    """Four for each finished stage, and one for each piece restored in the stage in hand."""
+    """The level: four for each finished stage, and one for each piece restored in the next."""
     for number in range(stages_done, len(STAGES)):
         stage = STAGES[number]
         case, home = case_of(stage, positions), HOME[SPAN[stage]]
@@ -72,9 +69,9 @@ _PUSH_OUT = "The piece is stuck in the wrong slot, or the wrong way round. Push 
 
 @dataclass(frozen=True)
 class Step:
-    """One sequence. `setup` and `sequence` are as seen in the grip `hold`.
+    """One sequence, with `setup` and `sequence` as seen in the orientation `hold`.
 
-    `pieces` are the ones it works on, each named by the faces of the cube that it belongs between.
+    `pieces` are the ones it works on, each named by the faces of its home slot.
     """
 
     pieces: tuple[str, ...]
@@ -91,7 +88,7 @@ class Step:
 
 @dataclass(frozen=True)
 class StageSolution:
-    """A stage that was already finished has no steps."""
+    """The steps of one stage. A stage that was already finished has none."""
 
     name: str
     aim: str

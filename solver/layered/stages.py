@@ -11,10 +11,10 @@ from cuberig.solver.model.geometry import Face
 
 @dataclass(frozen=True, eq=False)
 class StageSpec:
-    """`pieces` are named with the first face as U; the rest is as the cube is held.
+    """A stage: `pieces` are named with the first face as U, and the rest as the cube is held.
 
-    A stage with a `working_slot` fills it with one piece after another. The others treat their
-    four pieces together. `setup` is the face that may be turned before a sequence.
+    A stage with a `working_slot` fills it with one piece after another. The others treat their four
+    pieces together. `setup` is the face that may be turned before a sequence.
     """
 
     name: str

@@ -1,6 +1,6 @@
-"""The cube as the layered search sees it: where one sticker of each piece is.
+"""The layered search's state: the position of one sticker of each piece.
 
-Twenty bytes, moved by a single `bytes.translate`, keep plain Python quick enough to search.
+Twenty bytes, moved by a single `bytes.translate`, make pure Python fast enough to search.
 """
 
 from cuberig.solver.layered.stages import STAGES, StageSpec
@@ -32,7 +32,7 @@ def positions_of(cube: Cube) -> Positions:
 
 
 def case_of(stage: StageSpec, positions: Positions) -> bytes:
-    """All that the stage cares about. It equals `HOME[SPAN[stage]]` when the stage is done."""
+    """The part of the state that a stage looks at. It is `HOME[SPAN[stage]]` once done."""
     own = positions[SPAN[stage]]
     return own.translate(SLOT_OF) if stage.ignores_orientation else own
 

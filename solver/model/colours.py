@@ -12,7 +12,7 @@ RGB = tuple[int, int, int]
 
 
 class Colour(NamedTuple):
-    """`name` is for sentences, `letter` for nets, and `rgb` for drawing."""
+    """A sticker colour: `name` is for sentences, `letter` for nets, and `rgb` for drawing."""
 
     name: str
     letter: str

@@ -1,4 +1,4 @@
-"""A cube as its stickers."""
+"""The facelet model: a cube as its 54 stickers."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def name_by_centres(stickers: Sequence[Hashable]) -> str:
 class Cube:
     """A cube as it is held: 54 face letters in URFDLB order, and the colour each letter means.
 
-    Only the spelling is checked here. `validation.checked_cube` says whether it can be solved.
+    Only the format is checked here. `validation.validate` says whether it can be solved.
     """
 
     facelets: str = SOLVED_FACELETS

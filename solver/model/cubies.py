@@ -1,4 +1,4 @@
-"""A cube as its pieces: which is in each slot, and which way round."""
+"""The cubie model: which corner or edge is in each slot, and its orientation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from cuberig.solver.model.geometry import STICKER_NUMBER, Face, Sticker, combine
 
 
 class Cubie(NamedTuple):
-    """A piece, numbered by its home slot, and how far it is twisted or flipped."""
+    """A piece, numbered by its home slot, and its orientation (twist or flip)."""
 
     piece: int
     orientation: int
@@ -20,7 +20,7 @@ class Cubie(NamedTuple):
 
 @dataclass(frozen=True)
 class Orbit:
-    """Corners or edges. A corner's name goes clockwise, from its U or D face."""
+    """The corners or the edges. A corner is named clockwise from its U or D face."""
 
     word: str
     names: tuple[str, ...]
@@ -35,7 +35,7 @@ class Orbit:
         return tuple(stickers_of(name) for name in self.names)
 
     def letters(self, cubie: Cubie) -> str:
-        """What a slot shows when it holds this piece."""
+        """The facelets of a slot that holds this cubie."""
         name = self.names[cubie.piece]
         return name[-cubie.orientation :] + name[: -cubie.orientation]
 
@@ -45,11 +45,11 @@ class Orbit:
         return {self.letters(cubie): cubie for cubie in cubies}
 
     def read(self, facelets: str) -> list[Cubie | None]:
-        """What is in each slot; None where the stickers make no real piece."""
+        """The cubie in each slot, or None where the stickers make no real piece."""
         return [self.by_letters.get("".join([facelets[n] for n in slot])) for slot in self.slots]
 
     def total_twist(self, cubies: Sequence[Cubie]) -> int:
-        """Turns never change this, so it is 0 on a cube that can be solved."""
+        """The sum of the orientations. Turns preserve it, so it is 0 on a legal cube."""
         return sum(orientation for _, orientation in cubies) % self.sides
 
 
@@ -66,7 +66,7 @@ ORBITS = (CORNERS, EDGES)
 
 
 def parity(cubies: Sequence[Cubie]) -> int:
-    """1 if it takes an odd number of swaps to send every piece home."""
+    """The parity of the permutation: 1 if it is odd."""
     return sum(a.piece > b.piece for a, b in combinations(cubies, 2)) % 2
 
 
@@ -80,7 +80,7 @@ def facelets_of(corners: Sequence[Cubie], edges: Sequence[Cubie]) -> str:
 
 
 def random_cube(random: Random) -> Cube:
-    """Any state that can be solved, each as likely as the next."""
+    """A uniformly random legal state."""
     corners, edges = (_random_cubies(orbit, random) for orbit in ORBITS)
     if parity(corners) != parity(edges):
         edges[:2] = edges[1], edges[0]
@@ -94,7 +94,7 @@ def _random_cubies(orbit: Orbit, random: Random) -> list[Cubie]:
 
 
 def sticker_homes(cube: Cube) -> list[int]:
-    """For each of the 54 places of a legal cube, where the sticker that is there belongs."""
+    """A legal cube as a permutation: the home of the sticker at each of the 54 positions."""
     homes = list(range(len(SOLVED_FACELETS)))
     for orbit in ORBITS:
         for slot, cubie in zip(orbit.slots, orbit.read(cube.facelets), strict=True):
@@ -105,6 +105,6 @@ def sticker_homes(cube: Cube) -> list[int]:
 
 
 def relative_to(goal: Cube, cube: Cube) -> Cube:
-    """The cube that is solved by just those moves that take `cube` to `goal`."""
+    """The cube whose solutions are exactly the sequences that take `cube` to `goal`."""
     wanted_on = dict(zip(sticker_homes(goal), SOLVED_FACELETS, strict=True))
     return Cube("".join(wanted_on[home] for home in sticker_homes(cube)), cube.scheme)

@@ -79,7 +79,7 @@ def simplify(moves: Iterable[Move]) -> Moves:
 
 
 def join(first: Moves, second: Moves) -> Moves:
-    """`cancel(first + second)`, quickly, for two sequences that are each cancelled already."""
+    """A faster `simplify(first + second)`, for sequences that are each simplified already."""
     if not first or not second or _AXES[first[-1].layer] != _AXES[second[0].layer]:
         return first + second
     kept = list(first)
@@ -104,7 +104,7 @@ _IDENTITY = bytes(range(256))
 
 
 def permutation(moves: Iterable[Move]) -> bytes:
-    """Where the moves take each sticker.
+    """The moves as a permutation: the destination of each sticker.
 
     The table has 256 entries so that `bytes.translate` can move many stickers in one call.
     """
@@ -115,7 +115,7 @@ def permutation(moves: Iterable[Move]) -> bytes:
 
 
 def permute(stickers: Sequence[T], moves: Iterable[Move]) -> tuple[T, ...]:
-    """Whatever is written on the 54 stickers, after the moves."""
+    """Apply moves to any 54 values, one for each sticker."""
     moved = list(stickers)
     for sticker, destination in zip(stickers, permutation(moves)[:54], strict=True):
         moved[destination] = sticker

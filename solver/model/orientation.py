@@ -1,4 +1,4 @@
-"""The 24 ways to hold a cube, and moves as they look from each."""
+"""The 24 orientations of the whole cube, and moves rewritten as turns of its own faces."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -1,4 +1,4 @@
-"""Check that 54 stickers make a solvable cube, and suggest the likely slip if they do not."""
+"""Check that 54 stickers make a solvable cube, and suggest the likely mistake if they do not."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from cuberig.solver.model.geometry import CENTRES, FACES, Face, describe_sticker
 
 
 class Fault(NamedTuple):
-    """`stickers` is empty when the fault belongs to the whole cube."""
+    """One reason why a cube is illegal. `stickers` is empty if it belongs to the whole cube."""
 
     code: str
     message: str
@@ -51,7 +51,7 @@ def is_legal(colours: Sequence[Colour]) -> bool:
 def _faults(colours: Sequence[Colour]) -> Iterator[Fault]:
     yield from _count_faults(colours)
     if clashes := list(_centre_faults(colours)):
-        # Pieces are known by the centres, so nothing more can be said.
+        # Pieces are identified by the centres, so they cannot be checked.
         yield from clashes
         return
     facelets = name_by_centres(colours)
@@ -124,7 +124,7 @@ def _piece_faults(
         yield Fault("missing-piece", f"There is no {listed(missing, 'or')} {orbit.word}.")
 
 
-# With more ways than this to mend a cube, none of them is a likely one.
+# With more possible repairs than this, none is likely.
 MOST_SUGGESTIONS = 3
 _COMMON_ORDERS = (STANDARD, "ULFRBD", ACROSS_THE_NET, "UFRBLD", "FRBLUD", "UDFBLR", "UDLRFB")
 
@@ -167,7 +167,7 @@ _Changes = Iterator[tuple[list[Colour], Suggestion]]
 
 
 def _recolourings(colours: Sequence[Colour]) -> _Changes:
-    """One or two stickers of a colour there is too much of, given a colour that is short."""
+    """Each way to change one or two stickers from a surplus colour to a missing one."""
     counts = Counter(colours)
     six = dict(counts.most_common(6))
     short = [colour for colour, count in six.items() for _ in range(9 - count)]
@@ -212,7 +212,7 @@ def _face_rotations(colours: Sequence[Colour]) -> _Changes:
 
 
 class IllegalCubeError(InputError):
-    """`stickers` holds those of the likely fix if there is one, else those of every fault."""
+    """An unsolvable cube. `stickers` are those of the likely fix, or else of every fault."""
 
     def __init__(
         self, colours: Sequence[Colour], faults: Sequence[Fault], suggestions: Sequence[Suggestion]
@@ -236,7 +236,7 @@ class IllegalCubeError(InputError):
 def validate(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -> Cube:
     """The cube with these stickers, or `IllegalCubeError`. Nothing is ever repaired.
 
-    `typed` is the same stickers in the order the user listed them, if that order may be the slip.
+    `typed` is the same stickers in the order the user listed them, if that order may be wrong.
     """
     faults = find_faults(colours)
     if not faults:

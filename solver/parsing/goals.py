@@ -1,4 +1,4 @@
-"""Solve to a state other than solved."""
+"""Read a goal: a named pattern, or any state."""
 
 from cuberig.common.errors import InputError
 from cuberig.common.words import did_you_mean, listed

@@ -54,7 +54,7 @@ def _layer(letters: str) -> str:
 
 
 def _refuse_if_case_is_unclear(text: str) -> None:
-    # A whole scramble in lower case is as likely a lazy shift key as a run of wide turns.
+    # A whole scramble in lower case is as likely to mean face turns as wide turns.
     if text.islower() and len(re.findall(r"[urfdlb](?!w)", text)) >= 3:
         raise InputError(
             "bad-moves",

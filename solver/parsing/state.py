@@ -1,4 +1,4 @@
-"""Read a cube the way a person typed it."""
+"""Read typed cube states: sticker lists, labelled faces, nets, and files of them."""
 
 import re
 from collections import Counter
@@ -92,7 +92,7 @@ def _read_labelled(text: str) -> Cube:
 
 
 def _read_net(typed: Sequence[Colour], rows: Sequence[Sequence[Symbol]]) -> Cube:
-    """The top and bottom faces join whichever of the four side faces they line up with."""
+    """Read a net, whose top and bottom join whichever side face they line up with."""
     starts = [symbol.column for symbol in rows[3][::3]]
     top, bottom = (
         min(range(4), key=lambda side: abs(starts[side] - row[0].column))
@@ -152,7 +152,7 @@ def _total(lines: Sequence[_Line]) -> int:
 
 
 def _split_blocks(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
-    """Cut what is not about one cube: at double blank lines, then single, then at any line."""
+    """Split into blocks of about one cube: at double blank lines, then single, then any line."""
     if gap < 0 or _HALF < _total(lines) <= 54 + _HALF:
         yield lines
         return
@@ -169,7 +169,7 @@ def _split_blocks(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
 
 
 def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
-    """Cut where the count is nearest to 54, so that a typo spoils only its own cube."""
+    """Join blocks until the count is nearest to 54, so that a typo spoils only its own cube."""
     block: list[_Line] = []
     total = 0
     for part in parts:

@@ -62,13 +62,13 @@ def count_symbols(lines: Sequence[str]) -> list[int]:
 
 
 def _are_names(words: Sequence[str], known: Container[str]) -> bool:
-    # Names in any language show themselves by number: one cube's 54 words cannot be runs.
+    # Too many words to be groups of sticker letters must be names, in whatever language.
     many = len(words) > 45 or sum(word in known for word in words) > len(words) / 2
     return many and sum(len(word) > 1 for word in words) > len(words) / 2
 
 
 def _own_names(words: Counter[str]) -> list[str]:
-    """Six words that make up most of a file, and have too many letters to be runs of stickers."""
+    """Colour names in any language: six words that fill the file and use over six letters."""
     commonest = dict(words.most_common(6))
     fills_file = sum(commonest.values()) > max(45, 0.8 * words.total())
     return list(commonest) if fills_file and len(set("".join(commonest))) > 6 else []
@@ -85,7 +85,7 @@ def _split(word: Symbol, are_names: bool) -> list[Symbol]:
 
 
 def colours_of(symbols: Sequence[str]) -> list[Colour]:
-    """Colour names and initials mean themselves, and face letters the usual colours.
+    """Each symbol's colour: names and initials as given, and face letters in the Western scheme.
 
     Anything else, such as digits, keeps the user's own symbol as its name.
     """

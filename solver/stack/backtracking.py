@@ -1,4 +1,4 @@
-"""Three plain searches, which try all 24 orientations of each cube. They suit up to 8 cubes."""
+"""Three simple searches, which try all 24 orientations of each cube. They suit up to 8 cubes."""
 
 from collections.abc import Iterator
 

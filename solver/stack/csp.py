@@ -1,7 +1,7 @@
-"""The inner loop of the graph method. It runs as it stands, or compiled by Numba.
+"""The constraint solver of the graph method: backtracking with forward checking.
 
-Each edge is to be left (0) or taken (1), and belongs to three groups: its cube and the colours at
-its two ends. `capacity[2 * constraint + value]` is how many more of a group's edges may get that value.
+Each edge is a Boolean variable, left (0) or taken (1). It is in three cardinality constraints:
+those of its cube and of the colours at its ends. `advance` runs interpreted, or compiled by Numba.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ FOUND, PAUSED, FINISHED = range(3)
 
 # Decisions between checks of the deadline.
 _INTERPRETED_BATCH, _COMPILED_BATCH = 100, 20_000
-# Loading Numba takes about as long as this many interpreted decisions, so small searches do without.
+# Loading Numba takes as long as this many interpreted decisions, so small searches do without.
 _DECISIONS_BEFORE_COMPILING = 10_000
 
 # Two opposite faces of a cube, in sorted order.
@@ -50,7 +50,7 @@ def advance(state: _SearchState, max_decisions: int) -> int:
     constraints, starts, members, capacity, values, trail, decisions, cursor, weight = state
     propagated, length, depth, conflict = cursor[0], cursor[1], cursor[2], cursor[3] == 1
     while True:
-        # A group with no room for one value forces the other on the rest of its edges.
+        # A constraint with no capacity for one value forces the other on its remaining edges.
         while propagated < length and not conflict:
             edge = trail[propagated]
             propagated += 1
@@ -87,8 +87,8 @@ def advance(state: _SearchState, max_decisions: int) -> int:
             cursor[0], cursor[1], cursor[2], cursor[3] = propagated, length, depth, found
             return FOUND if found else PAUSED
 
-        # Guess the edge that forces the most whichever way it goes. A value pulls hard on a group
-        # that has little room for it and many edges that would then be forced.
+        # Branch on the edge that propagates most in both branches. A value weighs heavily where
+        # a constraint has little capacity for it, and many edges that would then be forced.
         for at in range(0, len(capacity), 2):
             leave, take = capacity[at], capacity[at + 1]
             if leave and take:
@@ -114,7 +114,7 @@ def solutions(
     deadline: Deadline,
     report: bool = False,
 ) -> Iterator[tuple[Edge, ...]]:
-    """Each choice once, even where a cube has two edges alike. `report` tells the share done."""
+    """Each distinct way to take one edge of every cube within the limits."""
     state = _initial_state(cubes, limits)
     if state is None:
         return
@@ -128,7 +128,7 @@ def solutions(
         elif kernel is advance:
             spent += batch
             is_loaded = _compiled.cache_info().currsize
-            # A search that seems nearly over is given longer, but the share is only a guess.
+            # A search that seems nearly over is given longer, but that is only an estimate.
             is_long = spent >= _DECISIONS_BEFORE_COMPILING * (1 + _fraction_done(state))
             if (is_loaded or is_long) and (compiled := _compiled()):
                 kernel, state, batch = compiled, _as_arrays(state), _COMPILED_BATCH
@@ -137,7 +137,7 @@ def solutions(
 def _initial_state(
     cubes: Sequence[Sequence[Edge]], limits: Mapping[str, Capacity]
 ) -> _SearchState | None:
-    """None if the limits cannot be met."""
+    """The state before any decision, or None if the limits cannot be met."""
     constraint_of = {colour: len(cubes) + number for number, colour in enumerate(limits)}
     constraints = [
         constraint
@@ -173,7 +173,7 @@ def _initial_state(
 
 
 def _fraction_done(state: _SearchState) -> float:
-    """A rough figure: it takes the two values of each guess to be equally much work."""
+    """A rough estimate, which assumes that both branches of a decision are equal work."""
     path = (state.values[state.trail[mark]] for mark in state.decisions[: state.cursor[2]])
     return sum(0.5**depth for depth, value in enumerate(path, 1) if value == 0)
 

@@ -1,4 +1,4 @@
-"""A search's time limit, its cancellation, and its reports of progress."""
+"""A search's time limit, cancellation and progress reports."""
 
 import time
 from math import inf
@@ -14,7 +14,7 @@ class TimeUpError(CuberigError):
 
 
 class Deadline:
-    """It starts when it is made."""
+    """A time limit that starts when it is created. Searches poll it with `tick`."""
 
     def __init__(self, time_ms: int | None = None, listener: Listener | None = None) -> None:
         self._time_ms = inf if time_ms is None else time_ms
@@ -23,7 +23,7 @@ class Deadline:
         self._next_report = _FIRST_REPORT_SECONDS
 
     def tick(self, fraction: float | None = None) -> None:
-        """`fraction` is roughly how much has been searched, where the method can tell."""
+        """Raise if cancelled or out of time, and report the `fraction` searched, if known."""
         self._listener.cancel.check()
         seconds = time.monotonic() - self._started
         if seconds * 1000 > self._time_ms:

@@ -2,7 +2,7 @@
 
 Each pair of opposite faces is an edge between two colours. A stack hides one edge of each cube,
 shows one at the front and back, and the third at the left and right. Each of the two sets that
-show must touch every colour twice, so it is made of rings, and a ring can run either way round.
+show must touch every colour twice, so it is a 2-factor: cycles, each with two directions.
 """
 
 from collections import defaultdict
@@ -15,7 +15,7 @@ from cuberig.solver.stack.puzzle import Faces, Puzzle, Stack, colour_counts
 
 # One edge of each cube.
 Edges = tuple[Edge, ...]
-# A ring's cubes, each with its edge's colours in the direction of travel.
+# A cycle's cubes, each with its edge's colours in the direction of travel.
 Cycle = dict[int, tuple[str, str]]
 
 
@@ -28,12 +28,12 @@ def stacks(puzzle: Puzzle, deadline: Deadline) -> Iterator[Stack]:
 
 
 def count(puzzle: Puzzle, deadline: Deadline) -> tuple[int, int]:
-    """How many stacks there are, and how many up to symmetry, without making any of them."""
+    """How many stacks there are, and how many up to symmetry, without enumerating them."""
     total = twice_the_classes = 0
     for pair in edge_pairs(puzzle.cubes, deadline):
         one, other = (2 ** sum(len(cycle) > 1 for cycle in _cycles(edges)) for edges in pair)
         total += one * other
-        # A symmetry reverses all the rings of a set, or exchanges the two sets.
+        # A symmetry reverses all the cycles of a set, or exchanges the two sets.
         one, other = max(1, one // 2), max(1, other // 2)
         twice_the_classes += one * (other + (pair[0] == pair[1]))
     return total, twice_the_classes // 2
@@ -42,8 +42,8 @@ def count(puzzle: Puzzle, deadline: Deadline) -> tuple[int, int]:
 def edge_pairs(cubes: Sequence[Faces], deadline: Deadline) -> Iterator[tuple[Edges, Edges]]:
     """Each way to pick the front-back and left-right edges with no colour more than twice in one.
 
-    There may be more colours than cubes. The hidden edges are chosen first, since they have the
-    fewest ways: a colour with only four faces, for one, can hide none.
+    There may be more colours than cubes. The hidden edges are chosen first, since they are the
+    most constrained: a colour with only four faces, for example, can hide none.
     """
     edges = [[_edge(cube[n], cube[n + 1]) for n in (0, 2, 4)] for cube in cubes]
     counts = colour_counts(cubes)

@@ -1,4 +1,4 @@
-"""What to draw a puzzle's colours with."""
+"""RGB values for drawing a puzzle's colours."""
 
 from collections.abc import Sequence
 from colorsys import hsv_to_rgb

@@ -28,7 +28,7 @@ _COMMENT = re.compile(
 _LEADING_LABEL = re.compile(
     r"(cube\s*\d+\b[.:)]?|\d+[:)]|\d+\.(?!\d))\s*([^\s.:)].*)", re.IGNORECASE
 )
-# What copying from a chat or a terminal brings along.
+# Debris from copying out of a chat or a terminal.
 _PASTED = re.compile(r"\ufeff|\x1b\[[0-9;]*m|```\w*")
 _BULLET = re.compile(r"^[-*\u2022] ")
 # Excel's hint at the delimiter, a rule of dashes, or nothing.
@@ -150,9 +150,9 @@ def _faces_in_prose(row: TableRow) -> TableRow | None:
 
 
 def _headers(rows: Sequence[TableRow]) -> list[TableRow]:
-    """The rows that name the faces, with each name spelt in full."""
+    """The rows that name the faces, with each name in full."""
     lowered = [[cell.casefold() for cell in row.cells] for row in rows]
-    # Were F, U and D colours, they would be on other cubes too.
+    # If F, U and D were colours, they would be on other cubes too.
     are_colours = any(set("fud") & set(cells) for cells in lowered[1:])
     if rows and set(_FACE_LETTERS) <= set(lowered[0]) and not are_colours:
         return [TableRow(rows[0].line, [_FACE_LETTERS.get(cell, cell) for cell in lowered[0]])]
@@ -201,7 +201,7 @@ def _under_header(header: TableRow, rows: Sequence[TableRow]) -> list[_Entry]:
     columns = [header.cells.index(face) for face in FACE_WORDS]
     others = [n for n in range(len(header.cells)) if n not in columns]
     label = next((n for n in others if _LABEL_HEADING.match(header.cells[n])), None)
-    # A colour in a column with no heading means that the row has slipped.
+    # A colour in a column with no heading means that the row is shifted.
     strays = {cell for row in below for n in columns for cell in row.cells[n : n + 1] if cell}
     entries = []
     for row in below:

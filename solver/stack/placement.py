@@ -1,4 +1,4 @@
-"""The 24 ways for one cube to sit, and the hand turns that lead to each."""
+"""The 24 orientations of one cube in a stack, and the hand turns that lead to each."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,7 +25,7 @@ _SOURCES = {
 
 
 class Placement(NamedTuple):
-    """How a cube sits, compared with how it was entered, and its six colours when it does."""
+    """A cube's orientation relative to how it was entered, and its six colours in it."""
 
     orientation: Orientation
     faces: Faces
@@ -42,7 +42,7 @@ def turned(cube: Faces, held: Orientation) -> Faces:
 
 @lru_cache(maxsize=1024)
 def poses(cube: Faces) -> dict[Sides, Placement]:
-    """Everything that a cube can show, each by the placement with the fewest hand turns."""
+    """Each set of sides that a cube can show, and the placement with the fewest hand turns."""
     found: dict[Sides, Placement] = {}
     for held in sorted(ORIENTATIONS, key=lambda held: len(held.rotations)):
         faces = turned(cube, held)

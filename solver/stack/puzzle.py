@@ -1,4 +1,4 @@
-"""The puzzle's cubes, and what makes a stack of them right."""
+"""The puzzle, its validation, and the symmetries of a stack."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ Stack = tuple[Sides, ...]
 
 @dataclass(frozen=True)
 class Puzzle:
-    """As many cubes as colours. `labels` are the user's own numbers for them, if any."""
+    """A set of cubes, as many as there are colours. `labels` are the user's own names for them."""
 
     cubes: tuple[Faces, ...]
     labels: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ _NAMES = ("red", "green", "blue", "white", "yellow", "purple")
 
 
 def planted_puzzle(size: int, random: Random) -> Puzzle:
-    """It has a solution: the cubes are those of a right stack, turned at random."""
+    """A puzzle with a planted solution: the cubes of a right stack, rotated at random."""
     colours = _colours(size)
     sides = [random.sample(colours, size) for _ in range(4)]
     hidden = [random.choices(colours, k=size) for _ in range(2)]

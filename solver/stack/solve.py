@@ -16,7 +16,7 @@ from cuberig.solver.stack.placement import placements, poses
 from cuberig.solver.stack.puzzle import Puzzle, Stack, is_right, symmetries
 
 MOST_LISTED = 100_000
-# Up to this many cubes the whole search is quick, so more is done without being asked for.
+# Up to this many cubes the whole search is quick, so extra results are computed by default.
 SMALL = 8
 _MOST_COMPARED = 2000
 
@@ -37,7 +37,7 @@ _SEARCHES: dict[StackMethod, Callable[[Puzzle, Deadline], Iterator[Stack]]] = {
 
 
 class Counts(NamedTuple):
-    """Stacks whose visible sides differ, and those that the column's symmetries do not join."""
+    """The number of stacks whose visible sides differ, and of their symmetry classes."""
 
     stacks: int
     up_to_symmetry: int
@@ -87,7 +87,7 @@ def all_stacks(
     clock: Deadline | None = None,
     up_to_symmetry: bool = False,
 ) -> list[Stack]:
-    """Those with the fewest hand turns come first, and stand for their symmetries."""
+    """Every stack, or one of each symmetry class, sorted by the number of hand turns."""
 
     def effort(stack: Stack) -> tuple[int, Stack]:
         return hand_turns(puzzle, stack), stack
@@ -114,9 +114,9 @@ def count_stacks(
 
 
 def minimal_unsolvable_subset(puzzle: Puzzle, clock: Deadline | None = None) -> tuple[int, ...]:
-    """Cubes, counted from 0, that repeat a colour on some side however they are stacked.
+    """Indices of cubes that cannot be stacked together, found by a deletion filter.
 
-    Without any one of them the others can be stacked. A puzzle that has a solution has none.
+    Without any one of them the others can be stacked. It is empty if the puzzle has a solution.
     """
     clock = clock or Deadline()
 

@@ -1,6 +1,7 @@
-"""Coordinates: numbers that each describe one aspect of a cube, and are 0 when it is solved.
+"""Kociemba's coordinates, and their move and conjugation tables.
 
-Every function here reads many cubes at once, one in each row.
+A coordinate is an integer that describes one aspect of a cube. Each function takes an array with
+one cube in each row. The slice is the layer between U and D.
 """
 
 from collections.abc import Callable
@@ -22,45 +23,45 @@ N_PERM_8 = factorial(8)
 _CORNER_SLOTS = np.array([slot[0] for slot in CORNERS.slots])
 _EDGE_SLOTS = np.array([slot[0] for slot in EDGES.slots])
 
-# For each sticker: the piece that it is on, and which of that piece's sides it is.
+# For each sticker: its cubie, and its position among that cubie's stickers.
 _PIECE, _ORIENTATION = np.zeros((2, 54), np.uint8)
 for _orbit in (CORNERS, EDGES):
     _PIECE[np.array(_orbit.slots)] = np.arange(len(_orbit.slots))[:, None]
     _ORIENTATION[np.array(_orbit.slots)] = np.arange(_orbit.sides)
 
-# Numbers the ways to choose four edge slots, given as bits. The middle layer's four are 0.
+# The rank of each set of four edge slots, given as a bit mask. The slice's own four are 0.
 _COMBINATION_RANK = np.zeros(2**12, np.int64)
 for _rank, _slots in enumerate(combinations(range(11, -1, -1), 4)):
     _COMBINATION_RANK[sum(1 << slot for slot in _slots)] = _rank
 
 
 def twist(cubes: Array) -> Array:
-    """Which way round the corners are. The last follows from the others."""
+    """Corner orientation, 0 to 2186. The last corner follows from the others."""
     return _from_digits(_ORIENTATION[cubes[:, _CORNER_SLOTS[:-1]]], 3)
 
 
 def flip(cubes: Array) -> Array:
-    """Which way round the edges are. The last follows from the others."""
+    """Edge orientation, 0 to 2047. The last edge follows from the others."""
     return _from_digits(_ORIENTATION[cubes[:, _EDGE_SLOTS[:-1]]], 2)
 
 
 def corner_perm(cubes: Array) -> Array:
-    """The order of the corners."""
+    """Corner permutation, 0 to 40319."""
     return _permutation_rank(_PIECE[cubes[:, _CORNER_SLOTS]])
 
 
 def ud_edges(cubes: Array) -> Array:
-    """The order of the U and D edges, once the middle edges are in their layer."""
+    """Permutation of the eight U and D edges. It is defined only in phase 2."""
     return _permutation_rank(_PIECE[cubes[:, _EDGE_SLOTS[:8]]])
 
 
 def slice_sorted(cubes: Array) -> Array:
-    """The slots that hold the four middle edges, times 24, plus their order."""
+    """The slots of the four slice edges, times 24, plus their permutation."""
     return _four_edges(cubes, 2)
 
 
 def u_edges(cubes: Array) -> Array:
-    """Like `slice_sorted`, and changed by turns in the same way, but not 0 when solved."""
+    """Like `slice_sorted`, and with the same move table, but not 0 when solved."""
     return _four_edges(cubes, 0)
 
 
@@ -95,7 +96,7 @@ def _permutation_rank(perms: Array) -> Array:
 
 
 def representatives(coordinate: Coordinate, turns: Array) -> Array:
-    """A cube for each value that the coordinate takes under these turns, in order of value."""
+    """One cube for each value that the coordinate reaches under these turns, in order of value."""
     cubes = frontier = SOLVED[None]
     values = coordinate(cubes)
     while len(frontier):
@@ -113,6 +114,6 @@ def move_table(coordinate: Coordinate, cubes: Array) -> Array:
 
 
 def conj_table(coordinate: Coordinate, cubes: Array) -> Array:
-    """[cube, symmetry]: the coordinate as seen through the symmetry."""
+    """[cube, symmetry]: the coordinate of the conjugated cube."""
     columns = [coordinate(conjugate(symmetry, cubes)) for symmetry in SYMMETRIES]
     return np.stack(columns, 1).astype(np.uint16)

@@ -1,10 +1,10 @@
-"""Estimate a rig's costs with one table look-up a turn.
+"""A rig's costs as a finite automaton, so that the search needs one table look-up a turn.
 
-A rig has several ways to make a turn, and which is best depends on the turns to come. So its true
-*situation* after some turns is a cost for every stance, and there are too many of those to list.
-A sample of situations stands in for them all. Each is known by what a set of probe sequences would
-cost from it, and a run leads to the sample that prices the probes most nearly as the truth does.
-On a rig with one stance, the estimate is exact.
+A rig has several ways to make a turn, and the best depends on the turns to come. Its exact state
+after some turns is therefore a cost vector, with one cost for each rig state, and there are too
+many vectors to list. The automaton's states are a sample of them. Vectors are compared by what a
+set of probe sequences costs from each, and a move leads to the sample nearest to the exact vector.
+For a rig with one state, the automaton is exact.
 """
 
 from functools import cache, lru_cache
@@ -42,12 +42,12 @@ _SAMPLES, _SAMPLE_LENGTH = 256, 6
 _PROBES, _PROBE_LENGTH = 96, 3
 _VECTOR_SIZE = 12
 _AXES = np.array([axial[0].face.axis for axial in AXIAL_MOVES])
-# About how many turns can follow a turn.
+# The branching factor of canonical sequences.
 _BRANCHING = 13.3
 
 
 class Automaton(NamedTuple):
-    """`after` and `cost` are indexed [state, run], and `finish` [state]. State 0 is the start."""
+    """Tables `after` and `cost`, by [state, axial move], and `finish`. State 0 is the start."""
 
     after: Array
     cost: Array
@@ -58,7 +58,7 @@ def build_automaton(move_costs: MoveCosts) -> Automaton:
     random = default_rng(0)
     rig_states, excess, last_axials = _sample_vectors(move_costs, random)
     probes, first_axials = _probes(move_costs, random)
-    # A situation is a state in each of the 24 orientations.
+    # Each sampled vector gives a state in each of the 24 orientations.
     held = reoriented(np.arange(N_ROT)[:, None], rig_states[:, None]).reshape(-1, _VECTOR_SIZE)
     held_excess = excess.repeat(N_ROT, axis=0)
     last_axes = _AXES[oriented_axials()[:, last_axials]].T.ravel()
@@ -68,7 +68,7 @@ def build_automaton(move_costs: MoveCosts) -> Automaton:
 
     after, cost = np.zeros((2, len(rig_states), N_AXIAL), int)
     for axis in range(3):
-        # Only a run about another axis can follow.
+        # Only a move about another axis can follow.
         suffixes = probes[:, _AXES[first_axials] != axis]
         states = np.flatnonzero(reachable & (last_axes == axis))
         known = _evaluate(held[states], held_excess[states], suffixes)
@@ -92,7 +92,7 @@ def _nearest(rows: Array, known: Array) -> Array:
 
 
 def _sample_vectors(move_costs: MoveCosts, random: Generator) -> tuple[Array, Array, Array]:
-    """The start, then samples: the cheapest stances, their costs above the least, the last run."""
+    """The start and the samples: their cheapest rig states, excess costs, and last axial move."""
     start = move_costs.at_start()
     costs = start.repeat(_SAMPLES, axis=0)
     for axials in _random_axials(move_costs, _SAMPLES, _SAMPLE_LENGTH, random):
@@ -104,7 +104,7 @@ def _sample_vectors(move_costs: MoveCosts, random: Generator) -> tuple[Array, Ar
 
 
 def _probes(move_costs: MoveCosts, random: Generator) -> tuple[Array, Array]:
-    """What each probe costs, indexed [stance, probe], and the run that it begins with."""
+    """The cost of each probe, indexed [rig state, probe], and its first axial move."""
     costs = np.zeros((len(move_costs.finish), _PROBES), np.int32)
     for axials in _random_axials(move_costs, _PROBES, _PROBE_LENGTH, random):
         for axial in np.unique(axials):
@@ -113,7 +113,7 @@ def _probes(move_costs: MoveCosts, random: Generator) -> tuple[Array, Array]:
 
 
 def _evaluate(rig_states: Array, excess: Array, cost_to_go: Array) -> Array:
-    """[situation, case], from the cost of each case in each stance."""
+    """[cost vector, sequence]: the least total, given the cost to go from each rig state."""
     least: Array = (excess[:, :, None] + cost_to_go[rig_states]).min(axis=1)
     return least.clip(max=IMPOSSIBLE)
 
@@ -121,7 +121,7 @@ def _evaluate(rig_states: Array, excess: Array, cost_to_go: Array) -> Array:
 def _random_axials(
     move_costs: MoveCosts, count: int, length: int, random: Generator
 ) -> list[Array]:
-    """Sequences such as cheap solutions are made of, a step of all of them at a time."""
+    """Random sequences, weighted towards cheap moves as solutions are. One array for each step."""
     possible = move_costs.cost[:, 0].min(axis=1) < IMPOSSIBLE
     typical = np.median(move_costs.cost.min(axis=2), axis=1)
     weights = possible * _BRANCHING ** -(typical / np.median(typical[:NO_TURN])).clip(max=4)
@@ -133,22 +133,23 @@ def _random_axials(
     return steps
 
 
-# The tables count turns, not seconds. So the search hopes that the turns to come will be as cheap
-# as this share of random sequences are, and leaves any that are cheaper still to a later pass.
+# The pruning tables count turns, so the heuristic is a quantile of the cost of that many random
+# turns. It is not admissible: a cheaper continuation is only found in a later iteration.
 _PHASE1_QUANTILE = 0.4
 _PHASE2_QUANTILE = 0.005
 _TURN_QUANTILE = 0.3
-# How much further each pass looks, in turns. A pass then takes about three times the last.
+# In turns. Each iteration then takes about three times as long as the last.
 _BOUND_STEP = 0.45
 _SEQUENCES = 1000
-# Turns that get a random sequence away from the start, and turns that it then goes on for.
+# Random turns that are discarded at the start of a sequence, and those that are then measured.
 _WARM_UP, _HORIZON = 2, 12
 
 
 class CostTable(NamedTuple):
-    """An `Automaton` in one view's numbering, and the cost to hope for from n turns of a phase.
+    """An `Automaton` in one variant's move indices, and the search's heuristic.
 
-    `new_axis_cost` is the cost to hope for from a turn that begins a run; `merge_cost`, from its second.
+    `h1[n]` and `h2[n]` estimate the cost of n more turns in each phase. `new_axis_cost` estimates a
+    turn that starts an axial move, and `merge_cost` one that completes it.
     """
 
     after: Array
@@ -161,7 +162,7 @@ class CostTable(NamedTuple):
 
 
 class CostModel(NamedTuple):
-    """The prices of each view, and how much the search raises its bound with each pass."""
+    """A cost table for each search variant, and the step between IDA* bounds."""
 
     views: tuple[CostTable, ...]
     bound_step: int
@@ -169,11 +170,11 @@ class CostModel(NamedTuple):
 
     @property
     def faces(self) -> tuple[Face, ...]:
-        """Those that can be turned."""
+        """The faces that the rig can turn."""
         return tuple(f for f in FACES if self.views[0].cost[0, 3 * f.number] < IMPOSSIBLE)
 
     def cost_of(self, moves: Moves) -> int:
-        """Of a solution in which nothing cancels. Unlike the prices, this is no estimate."""
+        """The exact cost of a simplified sequence, as opposed to the automaton's estimate."""
         so_far = self.move_costs.at_start()
         for _, axial in groupby(moves, lambda move: move.face.axis):
             so_far = self.move_costs.forward(np.array([run_number(tuple(axial))]), so_far)
@@ -182,13 +183,14 @@ class CostModel(NamedTuple):
 
 @cache
 def turn_count_model(faces: tuple[Face, ...]) -> CostModel:
-    """Every turn of these faces costs the same, one stride, and the others cannot be turned."""
+    """The face-turn metric on these faces: every turn costs one `bound_step`."""
     steps = tuple(Transition(0, 0, (turn,), 1) for turn in TURNS if turn.face in faces)
     return build_cost_model(RigGraph(steps))
 
 
 @lru_cache(maxsize=8)
 def build_cost_model(rig: RigGraph) -> CostModel:
+    """The cost model for a rig graph, which includes the starting pose and orientation."""
     move_costs = [build_move_costs(rig, inverse) for inverse in (False, True)]
     automata = [build_automaton(each) for each in move_costs]
     views = tuple(_cost_table(automata[variant.backwards], variant) for variant in VARIANTS)
@@ -218,7 +220,7 @@ def _cost_table(automaton: Automaton, variant: SearchVariant) -> CostTable:
 
 
 def _random_turns(after: Array, cost: Array, allowed: Array) -> tuple[Array, Array]:
-    """[place, sequence]: what each turn of random sequences adds, and whether it joins the last."""
+    """[step, sequence]: the cost that each random turn adds, and whether it merges."""
     random = default_rng(0)
     may_follow = CANONICAL_NEXT & allowed
     followers, counts = np.argsort(~may_follow, axis=1, kind="stable"), may_follow.sum(axis=1)
@@ -236,6 +238,6 @@ def _random_turns(after: Array, cost: Array, allowed: Array) -> tuple[Array, Arr
 
 
 def _heuristic(added: Array, quantile: float) -> Array:
-    """The cost of 0, 1, 2, ... further turns."""
+    """That quantile of the cost of 0, 1, 2, ... further turns."""
     totals = np.sort(added.cumsum(axis=0), axis=1)
     return np.append(0, totals[:, int(quantile * _SEQUENCES)]).astype(np.int32)

@@ -1,6 +1,6 @@
-"""A rig as the search is told of it, and what each run of turns costs from each of its stances.
+"""The cost of each axial move from each state of a rig, by shortest paths in its graph.
 
-A stance is a pose times 24, plus the number of the cube's orientation. Costs are milliseconds.
+A rig state is a pose times 24, plus the index of the cube's orientation. Costs are milliseconds.
 """
 
 from functools import cache
@@ -18,16 +18,17 @@ from cuberig.solver.twophase.symmetry import Array
 IMPOSSIBLE = 2**29
 N_ROT = len(ORIENTATIONS)
 
-# How many ways to make one run from one stance are kept.
+# How many ways to make one axial move from one rig state are kept.
 _ALTERNATIVES = 12
-# The run that undoes each run. The last entry keeps -1, which is no run, as it is.
+# The inverse of each axial move. The last entry maps -1, which is no move, to itself.
 _INVERSE = np.array([*(run_number(invert(axial)) for axial in AXIAL_MOVES), -1], np.int32)
 
 
 class MoveCosts(NamedTuple):
-    """The cheapest ways to make each run: `to` and `cost` are indexed [run, stance, way].
+    """The cheapest ways to make each axial move, and the cost to `finish` from each rig state.
 
-    Only the poses in which a turn leaves the rig are kept, and pose 0, which stands for the start.
+    `to` and `cost` are indexed [axial move, rig state, alternative]. Only the poses in which a turn
+    leaves the rig are kept, and pose 0, which stands for the start.
     """
 
     to: Array
@@ -35,16 +36,16 @@ class MoveCosts(NamedTuple):
     finish: Array
 
     def at_start(self) -> Array:
-        """[case, stance], for one case that has made no run yet."""
+        """[sequence, rig state]: the cost vector of one empty sequence."""
         return np.where(np.arange(len(self.finish)) == 0, 0, IMPOSSIBLE).astype(np.int32)[None]
 
     def backward(self, axial: int, cost_to_go: Array) -> Array:
-        """[stance, case]: the cost of this run and then a sequel, given that of the sequel."""
+        """[rig state, sequence]: the cost to go, with this axial move before each sequence."""
         least: Array = (self.cost[axial, :, :, None] + cost_to_go[self.to[axial]]).min(axis=1)
         return least.clip(max=IMPOSSIBLE)
 
     def forward(self, axials: Array, so_far: Array) -> Array:
-        """[case, stance]: the cost of getting to each stance, after one more run in each case."""
+        """[sequence, rig state]: the cost vectors, with one more axial move on each sequence."""
         least = np.full_like(so_far, IMPOSSIBLE)
         cases, rig_states = np.nonzero(so_far < IMPOSSIBLE)
         totals = so_far[cases, rig_states, None] + self.cost[axials[cases], rig_states]
@@ -54,7 +55,7 @@ class MoveCosts(NamedTuple):
 
 
 def build_move_costs(rig: RigGraph, inverse: bool) -> MoveCosts:
-    """`inverse` runs the rig from its end to its start, to price solutions of the inverse."""
+    """The rig's move costs. `inverse` reverses its graph, for solutions of the inverse cube."""
     edges = _edges(rig)
     size = (edges[:2].max() // N_ROT + 1) * N_ROT
     starts = [ORIENTATIONS.index(rig.held)]
@@ -85,13 +86,13 @@ def build_move_costs(rig: RigGraph, inverse: bool) -> MoveCosts:
 
 
 def reoriented(orientation: Array, rig_state: Array) -> Array:
-    """The stance, had the cube been in that orientation to begin with instead of upright."""
+    """The rig state reached if the cube starts in that orientation instead of upright."""
     pose, held = np.divmod(rig_state, N_ROT)
     return np.asarray(pose * N_ROT + _orientation_products()[orientation, held])
 
 
 def cheapest(costs: Array, count: int) -> tuple[Array, Array]:
-    """Along the last axis: the places of the least costs, and those costs."""
+    """The indices and values of the `count` least costs along the last axis."""
     indices = np.argpartition(costs, count - 1)[..., :count]
     return indices, np.take_along_axis(costs, indices, -1)
 
@@ -103,7 +104,7 @@ def _keep_cheapest(costs: Array) -> Array:
 
 
 def _for_all_orientations(upright: Array, finish: Array) -> MoveCosts:
-    """From [pose, run, stance reached] with the cube upright."""
+    """Extend costs for an upright cube, indexed [pose, axial move, rig state reached]."""
     in_rig_frame = np.argsort(oriented_axials(), axis=1)
     to, cost = (part[:, in_rig_frame] for part in cheapest(upright, _ALTERNATIVES))
     to = reoriented(np.arange(N_ROT)[:, None, None], to)
@@ -114,7 +115,7 @@ def _for_all_orientations(upright: Array, finish: Array) -> MoveCosts:
 def _shortest_paths(
     size: int, origins: list[int], tails: Array, heads: Array, cost: Array
 ) -> Array:
-    """The least cost of reaching each stance along these edges."""
+    """Bellman-Ford: the least cost of reaching each rig state from any origin."""
     least = np.full(size, IMPOSSIBLE, np.int32)
     least[origins] = 0
     while ((totals := least[tails] + cost) < least[heads]).any():
@@ -123,7 +124,7 @@ def _shortest_paths(
 
 
 def _edges(rig: RigGraph) -> Array:
-    """Rows of stance before, stance after, cost, and run or -1: each step, in each orientation."""
+    """Each step in each orientation. Rows: state before, state after, cost, axial move or -1."""
     before, after, moves, seconds = zip(*rig.steps, strict=True)
     turns, orientation, axial = np.array([_effect(each) for each in moves]).T[:, :, None]
     cost = 1000 * (np.array(seconds)[:, None] + rig.penalty_seconds * turns)
@@ -139,7 +140,7 @@ def _edges(rig: RigGraph) -> Array:
 
 @cache
 def _effect(moves: Moves) -> tuple[int, int, int]:
-    """From upright: how many faces turn, the orientation reached, and the run or -1."""
+    """From upright: how many faces turn, the orientation reached, and the axial move or -1."""
     turns, rotated = face_turns(moves)
     axial = run_number(turns)
     return len(turns), ORIENTATIONS.index(rotated), -1 if axial is None else axial
@@ -147,7 +148,7 @@ def _effect(moves: Moves) -> tuple[int, int, int]:
 
 @cache
 def _orientation_products() -> Array:
-    """[first, second]: the orientation after the rotations that lead to one and to the other."""
+    """[first, second]: the orientation after both rotations."""
     products = [
         ORIENTATIONS.index(Orientation(*map(first.face_at, second)))
         for first, second in product(ORIENTATIONS, repeat=2)
@@ -157,14 +158,14 @@ def _orientation_products() -> Array:
 
 @cache
 def oriented_axials() -> Array:
-    """[orientation, run as the rig sees it]: the run of the cube's own faces."""
+    """[orientation, axial move in the rig's frame]: the same move in the cube's frame."""
     turns = (face_turns(axial, held)[0] for held, axial in product(ORIENTATIONS, AXIAL_MOVES))
     return np.array([run_number(each) for each in turns]).reshape(N_ROT, N_AXIAL)
 
 
 @cache
 def _splits() -> list[tuple[int, int, int]]:
-    """Each way to make a run from a smaller one and one more turn, the smallest runs first."""
+    """Each split of an axial move into a smaller one and a turn, the smallest moves first."""
     size = [sum(2 - turn.quarters % 2 for turn in axial) for axial in AXIAL_MOVES]
     splits = [
         (axial, first, last)

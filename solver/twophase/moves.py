@@ -1,4 +1,4 @@
-"""The 18 face turns as numbers, and the 45 runs: what can be turned about one axis."""
+"""Move indices: the 18 face turns, and the 45 axial moves (one or two turns about one axis)."""
 
 from itertools import product
 
@@ -8,14 +8,14 @@ from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import Move, Moves, simplify
 
 TURNS = tuple(Move(face.value, quarters) for face in FACES for quarters in (1, 2, 3))
-# Stands for the turn before the first.
+# The previous turn, at the root of a search.
 NO_TURN = len(TURNS)
 
-# The second phase keeps to turns that twist and flip nothing, and leave the middle edges between.
+# Phase 2 stays in the subgroup G1 = <U, D, R2, L2, F2, B2>.
 IN_PHASE2 = np.array([turn.face.axis == 0 or turn.quarters == 2 for turn in TURNS] + [False])
 PHASE2_TURNS = np.flatnonzero(IN_PHASE2)
 
-# Of two opposite faces, U, R or F always comes first, so that no sequence is tried twice.
+# Opposite faces commute, so only the canonical order is searched: U, R or F first.
 _PAIRS = [(a, b) for a, b in product(TURNS[:9], TURNS[9:]) if a.face.axis == b.face.axis]
 AXIAL_MOVES: tuple[Moves, ...] = (*((turn,) for turn in TURNS), *_PAIRS)
 N_AXIAL = _ILLEGAL = len(AXIAL_MOVES)
@@ -23,7 +23,7 @@ _AXIAL_INDEX = {frozenset(axial): number for number, axial in enumerate(AXIAL_MO
 
 
 def run_number(turns: Moves) -> int | None:
-    """None if the turns cancel out, or are not all about one axis."""
+    """The index in `AXIAL_MOVES`, or None if the turns cancel or are not about one axis."""
     return _AXIAL_INDEX.get(frozenset(simplify(turns)))
 
 
@@ -33,10 +33,10 @@ def _axial_ended(last: Move | None, turn: Move) -> int:
     return AXIAL_MOVES.index((last, turn)) if (last, turn) in _PAIRS else _ILLEGAL
 
 
-# [last turn, turn]: the run that the turn ends, or `_ILLEGAL` if it may not follow.
+# [last turn, turn]: the axial move that the turn completes, if it may follow.
 AXIAL_ENDED = np.array(
     [[_axial_ended(last, turn) for turn in TURNS] for last in (*TURNS, None)], np.uint8
 )
 CANONICAL_NEXT = AXIAL_ENDED != _ILLEGAL
-# [last turn, turn]: whether the two make one run.
+# [last turn, turn]: whether the two merge into one axial move.
 MERGES = CANONICAL_NEXT & (AXIAL_ENDED >= NO_TURN)

@@ -1,4 +1,4 @@
-"""What the two phases share: the nodes of their trees, and the board where threads meet."""
+"""The search's records and buffers, which both phases use."""
 
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,32 +17,32 @@ Record: TypeAlias = Any
 NODE = np.dtype(
     [
         ("cost", "i4"),
-        ("parent_cost", "i4"),  # Before the last turn, which the next may join in one run.
-        ("state", "u2"),
+        ("parent_cost", "i4"),  # Needed if the next turn merges with the last.
+        ("state", "u2"),  # In the cost automaton.
         ("parent_state", "u2"),
         ("turn", "u1"),
         ("distance", "u1"),
         ("corner_perm", "u2"),
         ("slice_sorted", "u2"),
-        # The first phase only. Flip-slice and twist are as seen through the symmetry.
+        # Phase 1 only. Flipslice and twist are conjugated by the symmetry.
         ("flipslice", "u2"),
         ("twist", "u2"),
         ("symmetry", "u1"),
         ("mask", "u1"),
-        ("visited", "?"),
+        ("visited", "?"),  # By an earlier iteration.
         ("parent", "u2"),
         # The root only.
         ("variant", "u1"),
         ("u_edges", "u2"),
         ("d_edges", "u2"),
-        # The second phase only.
+        # Phase 2 only.
         ("ud_edges", "u2"),
         ("untried", "i4"),  # A bit for each turn.
     ],
     align=True,
 )
 
-# A child whose distance is on its way from memory.
+# A child whose pruning entry, at `offset`, is being prefetched.
 CANDIDATE = np.dtype(
     [("offset", "u4"), ("cost", "i4"), ("parent", "u2"), ("turn", "u1")], align=True
 )
@@ -73,10 +73,11 @@ SOLUTION = np.dtype(
 
 
 class Workspace(NamedTuple):
-    """One thread's memory.
+    """One thread's buffers, and the one-record `shared` array that all threads see.
 
-    At each depth, `levels` has `filled` nodes, `taken` of them expanded, and `expanded` in all.
-    `top_k` keeps the cheapest solutions so far.
+    At each depth of phase 1, `levels` holds `filled` nodes, of which `taken` are expanded;
+    `expanded` is the running total. `turns` is the current phase 1 solution, `path` the phase 2
+    stack, and `top_k` the cheapest solutions so far.
     """
 
     levels: Array
@@ -119,7 +120,7 @@ def cost_after(costs: CostTable, node: Record, axial: int) -> int:
 
 @inline
 def apply_move_cost(costs: CostTable, node: Record, turn: int, cost: int, child: Record) -> None:
-    """Note in `child` that it is `node` after this turn, and has cost that much in all."""
+    """Set the child's turn, total cost and state in the cost automaton."""
     axial = AXIAL_ENDED[node.turn, turn]
     child.state = costs.after[node.parent_state if axial >= NO_TURN else node.state, axial]
     child.turn, child.cost = turn, cost

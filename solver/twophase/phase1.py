@@ -1,8 +1,8 @@
-"""The first phase: turn every piece the right way round, with the middle edges in their layer.
+"""Phase 1: IDA* to the subgroup G1, where twist, flip and ud_slice are all 0.
 
-A pass finds every way to do so within a bound on the cost, and tries a second phase after each.
-It goes depth first but a batch of nodes at a time: the table is far larger than the processor's
-cache, and a batch's look-ups can all be on their way at once.
+An iteration finds every phase 1 solution within a cost bound, and tries phase 2 after each. It is
+depth-first, but expands nodes in batches: the pruning table is far larger than the CPU cache, and
+the look-ups of a batch can be prefetched together.
 """
 
 import numpy as np
@@ -18,13 +18,13 @@ from cuberig.solver.twophase.pruning import ENTRY_DISTANCE, ENTRY_MASK, MOVE_MAS
 from cuberig.solver.twophase.symmetry import MOVE_CONJ, SYM_MULT, Array
 from cuberig.solver.twophase.tables import Tables
 
-# Once the first phase is done, leaving it and coming back takes at least this many turns.
+# Leaving G1 and returning to it takes at least this many turns.
 _SHORTEST_DETOUR = 5
-# Threads share out the nodes at this depth.
+# Threads divide the nodes among them at this depth.
 _SPLIT_DEPTH = 3
 
-# [means, direction, last turn]: the turns to try, and how many they are. A node with no means must
-# follow its signpost, one with some can also join a turn to its last, and one with more is free.
+# [slack class, move mask, last turn]: the turns to try. With no slack under the bound, only those
+# in the mask; with a little, also those that merge with the last turn; with more, all of them.
 _CLOSER = MOVE_MASKS[:, None] & CANONICAL_NEXT
 _ALLOWED = np.array(np.broadcast_arrays(_CLOSER, _CLOSER | MERGES, CANONICAL_NEXT))
 _SUCCESSORS = np.argsort(~_ALLOWED, kind="stable").astype(np.uint8)
@@ -32,7 +32,7 @@ _SUCCESSOR_COUNTS = _ALLOWED.sum(axis=-1, dtype=np.uint8)
 
 
 def root_nodes(tables: Tables, cubes: Array) -> Array:
-    """The node that each view's search starts from."""
+    """The root node for each cube."""
     roots = np.zeros(len(cubes), NODE)
     roots["variant"], roots["turn"] = range(len(cubes)), NO_TURN
     roots["corner_perm"] = coordinates.corner_perm(cubes)
@@ -57,10 +57,10 @@ def ida_iteration(
     bound: int,
     exhaustive: bool,
 ) -> bool:
-    """This thread's share of the first phases that cost over `floor` and up to `bound`.
+    """Search this thread's share of the phase 1 solutions with `floor` < cost <= `bound`.
 
-    Returns whether to go on. Solutions go to `work.top_k`. A `exhaustive` pass does not stop just
-    because one is good enough.
+    Returns whether to continue. Solutions go to `work.top_k`. An `exhaustive` iteration does not
+    stop on reaching the target cost.
     """
     shared = work.shared[0]
     work.levels[0, 0] = root
@@ -93,7 +93,7 @@ def ida_iteration(
 def _expand(
     tables: Tables, costs: CostTable, work: Workspace, depth: int, first: int, bound: int
 ) -> int:
-    """List the turns that the nodes might afford, and send for the signposts after them."""
+    """List a batch's candidate children, prefetch their pruning entries, and count them."""
     count, level = np.uint64(0), work.levels[depth]
     for parent in range(first, work.taken[depth]):
         node = level[parent]
@@ -136,7 +136,7 @@ def _keep_share(candidates: Array, count: int, thread: int, threads: int) -> int
 def _prune(
     tables: Tables, costs: CostTable, work: Workspace, depth: int, size: int, floor: int, bound: int
 ) -> int:
-    """Make nodes at this depth of the trials that can still finish within the bound."""
+    """Make nodes at this depth of the candidates within the bound, and count them."""
     kept = 0
     for index in range(size):
         candidate = work.candidates[index]
@@ -167,7 +167,7 @@ def _prune(
 
 @inline
 def _start_phase2(tables: Tables, work: Workspace, depth: int, index: int) -> None:
-    """Recover the turns that lead to a node, and the edges that the first phase does not follow."""
+    """Recover the turns that lead to a node, and the edge coordinates that phase 1 omits."""
     work.path[0] = work.levels[depth, index]
     for level in range(depth, 0, -1):
         node = work.levels[level, index]

@@ -1,4 +1,4 @@
-"""The second phase: put every piece home with U, D and half turns."""
+"""Phase 2: IDA* from G1 to the solved cube, with U, D and half turns."""
 
 from cuberig.solver.twophase.coordinates import N_PERM_4, N_PERM_8
 from cuberig.solver.twophase.cost_model import CostTable
@@ -9,13 +9,13 @@ from cuberig.solver.twophase.pruning import MAX_DISTANCE, distance_at
 from cuberig.solver.twophase.symmetry import Array
 from cuberig.solver.twophase.tables import Tables
 
-# A node's untried turns, until they have been worked out.
+# The value of `untried` before a node is expanded.
 _UNEXPANDED = -1
 
 
 @inline
 def _quick_bound(tables: Tables, corner_perm: int, slice_sorted: int) -> int:
-    """A bound from a small table, which shows most second phases to be hopeless."""
+    """A lower bound from the small corner-slice table, which rejects most nodes."""
     return distance_at(tables.corner_slice_prune, corner_perm * N_PERM_4 + slice_sorted)
 
 
@@ -37,7 +37,7 @@ def is_promising(tables: Tables, costs: CostTable, node: Record, best: int) -> b
 
 @inline
 def search_phase2(tables: Tables, costs: CostTable, work: Workspace, depth: int) -> None:
-    """Search on from `work.path[0]`, which the first `depth` of `work.turns` lead to."""
+    """Search from `work.path[0]`, the node after the first `depth` of `work.turns`."""
     start, shared = work.path[0], work.shared[0]
     shortest = max(
         _quick_bound(tables, start.corner_perm, start.slice_sorted),
@@ -61,7 +61,7 @@ def search_phase2(tables: Tables, costs: CostTable, work: Workspace, depth: int)
 
 @inline
 def _unpruned_turns(tables: Tables, node: Record, togo: int, candidates: Array) -> int:
-    """A bit for each turn after which `togo` more might solve the cube."""
+    """A bit mask of the turns after which `togo` more might solve the cube."""
     count = 0
     for turn in PHASE2_TURNS:
         corner_perm = tables.corner_move[node.corner_perm, turn]
@@ -96,7 +96,7 @@ def _next_child(tables: Tables, costs: CostTable, node: Record, child: Record) -
 
 @inline
 def _record_solution(work: Workspace, depth: int, length: int, cost: int, shared: Record) -> None:
-    """Keep the solution in place of the dearest one kept, if it is cheap enough."""
+    """Replace the worst of the top k solutions, if this one is cheap enough."""
     if cost < shared.best:
         solution = _worst(work.top_k)
         solution.cost, solution.length = cost, depth + length

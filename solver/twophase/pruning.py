@@ -1,6 +1,6 @@
-"""Tables of how many turns a pair of coordinates is from solved.
+"""Pruning tables: for each pair of coordinates, the distance from the goal in turns.
 
-A row is a class of values that the symmetries make alike, and a column is a plain coordinate.
+Rows are the classes of a symmetry-reduced coordinate, and columns a raw coordinate.
 """
 
 import os
@@ -16,18 +16,18 @@ from cuberig.solver.twophase.jit import inline, kernel
 from cuberig.solver.twophase.moves import TURNS
 from cuberig.solver.twophase.symmetry import MOVE_CONJ, Array
 
-# Few entries lie deeper than this in the first phase, and deeper second phases are not tried.
+# Few phase 1 entries are further than this, and longer phase 2 solutions are not searched.
 MAX_DISTANCE = 10
-# Enough to keep the cores busy, and for Ctrl-C to be heard between them.
+# Enough to keep the cores busy, and to notice Ctrl-C between chunks.
 _CHUNKS = 64
-# Flags an entry that has a neighbour at the depth in hand. Unlike a test, it needs no branch.
+# Flags an entry that has a neighbour at the current depth, which avoids a branch.
 _FLAG = 16
 
 
 class SymMoveTable(NamedTuple):
-    """How turns move about a table.
+    """The move table for a pruning table's rows and columns.
 
-    `row_move[row, turn]` is the next row times 16, plus the symmetry that leads into its class.
+    `row_move[row, turn]` is the next row times 16, plus the symmetry to its class representative.
     The next column is then `columns[turn, symmetry, column]`.
     """
 
@@ -41,7 +41,7 @@ def sym_move_table(row_move: Array, column_move: Array, column_conj: Array) -> S
 
 
 def build_pruning_table(moves: SymMoveTable, step: Callable[[], None]) -> Array:
-    """Search outwards from entry 0. Whatever lies beyond `MAX_DISTANCE` is given one more than that."""
+    """Breadth-first search from entry 0. Entries beyond `MAX_DISTANCE` get one more than that."""
     rows = len(moves.row_move)
     table = np.full((rows, moves.columns.shape[-1]), MAX_DISTANCE + 1, np.uint8)
     table[0, 0] = 0
@@ -55,7 +55,7 @@ def build_pruning_table(moves: SymMoveTable, step: Callable[[], None]) -> Array:
 
 
 def _in_parallel(work: Callable[[Array], None], rows: int) -> None:
-    """Have every core work on some of the rows."""
+    """Split the rows among all cores."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(work, np.array_split(np.arange(rows), _CHUNKS)))
 
@@ -82,7 +82,7 @@ def _bfs_step(
 
 @inline
 def _resolve_flags(row: Array, depth: int) -> bool:
-    """Give flagged entries this depth, unless they are nearer. Returns whether any now has it."""
+    """Give flagged entries this depth, unless they are nearer. Returns whether any has it."""
     for column in range(len(row)):
         distance = row[column] % _FLAG
         row[column] = min(distance, depth) if row[column] >= _FLAG else distance
@@ -90,7 +90,7 @@ def _resolve_flags(row: Array, depth: int) -> bool:
 
 
 def pack_nibbles(table: Array) -> Array:
-    """At four bits an entry, for `distance_at`."""
+    """The table at four bits an entry, for `distance_at`."""
     values = table.ravel()
     pairs: Array = values[1::2] << 4
     pairs |= values[::2]
@@ -103,8 +103,8 @@ def distance_at(table: Array, offset: int) -> int:
     return distance
 
 
-# [direction, turn]. A direction is a set of turns: none, one, or all those about some axes.
-# An entry has the first direction that includes every turn that leads closer.
+# [mask, turn]. A move mask holds no turn, one turn, or all turns about some axes. An entry has the
+# first mask that covers every turn that reduces its distance.
 MOVE_MASKS = np.array(
     [[False] * len(TURNS)]
     + [[turn == only for turn in TURNS] for only in TURNS]
@@ -116,7 +116,7 @@ MOVE_MASKS = np.array(
 )
 _ALL_MOVES = len(MOVE_MASKS) - 1
 
-# The deepest entries are seldom visited, and a byte has no room for their directions.
+# (distance, mask) for each byte value. The furthest are seldom visited, and get no useful mask.
 _ENTRIES = [
     (0, 0),
     *((distance, mask) for distance in range(1, MAX_DISTANCE) for mask in range(len(MOVE_MASKS))),
@@ -128,23 +128,24 @@ _FIRST_ENTRY = np.searchsorted(ENTRY_DISTANCE, range(MAX_DISTANCE + 2)).astype(n
 
 
 def _smallest_mask(turns: Array) -> Array:
-    """The direction for each set of turns."""
+    """The first move mask that covers each set of turns."""
     mask: Array = (turns[..., None, :] <= MOVE_MASKS).all(axis=-1).argmax(axis=-1)
     return mask
 
 
-# [signpost, symmetry]: the direction for a cube that has the signpost when seen through that.
+# [entry, symmetry]: the entry's move mask, conjugated back from the class representative.
 ENTRY_MASK = _smallest_mask(MOVE_MASKS[:, MOVE_CONJ])[_MASK].astype(np.uint8)
 
 
 def with_move_masks(moves: SymMoveTable, distances: Array) -> Array:
+    """The phase 1 table, in which each byte encodes a distance and a move mask."""
     entries = np.empty_like(distances)
     _in_parallel(partial(_fill_masks, moves, distances, _mask_updates(), entries), len(distances))
     return entries.ravel()
 
 
 def _mask_updates() -> Array:
-    """[turn, signpost, whether the turn leads closer]: the signpost once that is known."""
+    """[turn, entry, whether the turn leads closer]: the entry with its mask widened to suit."""
     same = np.arange(len(_ENTRIES))
     added = np.eye(len(TURNS), dtype=bool)[:, None] | MOVE_MASKS[_MASK]
     wider = same - _MASK + _smallest_mask(added)

@@ -29,22 +29,22 @@ DEFAULT_SECONDS = 0.1
 DEFAULT_THREADS = 8
 # How long to look for a solution within `max_moves`, when no time is given.
 TIMEOUT_SECONDS = 30.0
-# Thinking 1% longer saves a rig about this share of 1% of its turning. So the sum of the two is
-# least when the thinking has taken this share of the turning.
+# Searching 1% longer shortens a rig's plan by about this fraction of 1%. So search time plus plan
+# time is least when the search has taken this fraction of the plan's time.
 SEARCH_TIME_RATIO = 0.015
 _TOP_K = 8
-# Windows hears Ctrl-C only between waits.
+# Windows delivers Ctrl-C only between waits.
 _POLL_SECONDS = 0.05
-# Benchmarks on a busy machine put the CPU's clock here.
+# Benchmarks on a busy machine replace this with CPU time.
 clock = time.perf_counter
 
 
 class Search:
-    """Looks for ever cheaper solutions to a legal cube. `best` may be read however `run` ends.
+    """An anytime search for ever cheaper solutions to a legal cube.
 
-    It stops early at a cost of `target`, or on running out of cheaper solutions. Whatever the
-    limits, it finds some solution, and misses none that costs up to `exhaustive_to`. The search's
-    prices are estimates, so each thread keeps its cheapest few `top_k` to be priced in full.
+    It stops early at the `target` cost, or when no cheaper solution is left. Whatever the limits,
+    it finds some solution, and misses none that costs up to `exhaustive_to`. Its costs are
+    estimates, so each thread keeps its `top_k` solutions, and `best` ranks them by exact cost.
     """
 
     def __init__(
@@ -83,11 +83,11 @@ class Search:
 
     @property
     def nodes(self) -> int:
-        """A measure of the work done."""
+        """The number of phase 1 nodes expanded."""
         return sum(int(work.expanded.sum()) for work in self._workspaces)
 
     def run(self, time_budget: Callable[[int], float], cancel: CancelToken) -> None:
-        """`time_budget` gives the seconds to search for in all, from the least cost so far."""
+        """Search for `time_budget(best cost so far)` seconds in all."""
         began, shared = clock(), self._shared[0]
 
         def timeout() -> float:
@@ -118,7 +118,7 @@ class Search:
         return moves
 
     def compile(self) -> None:
-        """Have the kernels compiled or loaded on this thread, where Ctrl-C is heard."""
+        """Compile or load the kernels on the calling thread, which can be interrupted."""
         self._shared["stopped"] = True
         self._deepen(self._workspaces[0])
 

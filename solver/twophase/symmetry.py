@@ -1,6 +1,6 @@
-"""Cubes as arrays, and the symmetries that make different cubes equally far from solved.
+"""Cubes as permutation arrays, the 16 symmetries of the U-D axis, and the search variants.
 
-An array holds, for each of the 54 places, the number of the sticker that is there.
+An array holds, at each of the 54 sticker positions, the home position of the sticker there.
 """
 
 from itertools import product
@@ -29,13 +29,13 @@ def _mirrored(vector: Vector) -> Vector:
     return (-vector[0], vector[1], vector[2])
 
 
-# `cubes[..., TURN_PERMS[turn]]` makes a turn.
+# `cubes[..., TURN_PERMS[turn]]` applies a turn.
 TURN_PERMS = np.array([_permutation((turn.inverse,)) for turn in TURNS])
 _TURN_NUMBER = {cube.tobytes(): number for number, cube in enumerate(TURN_PERMS)}
 
 _MIRROR = np.array([transformed(sticker, _mirrored) for sticker in STICKERS], np.uint8)
 
-# Where each of the 16 symmetries that keep the U-D axis takes the stickers. The first is none.
+# Each symmetry as a permutation of the stickers. The first is the identity.
 SYMMETRIES = np.array(
     [
         mirror[_permutation(parse_moves("y " * quarters + inversion))]
@@ -46,7 +46,7 @@ _SYMMETRY_NUMBER = {symmetry.tobytes(): number for number, symmetry in enumerate
 
 
 def conjugate(symmetry: Array, cubes: Array) -> Array:
-    """The same cubes, rotated or mirrored and then recoloured so that the centres are as before."""
+    """S * cube * S^-1: the cubes rotated or mirrored, and recoloured to keep their centres."""
     conjugates: Array = symmetry[cubes[..., np.argsort(symmetry)]]
     return conjugates
 
@@ -55,9 +55,9 @@ def _conjugate_turns(symmetry: Array) -> list[int]:
     return [_TURN_NUMBER[cube.tobytes()] for cube in conjugate(symmetry, TURN_PERMS)]
 
 
-# [symmetry, turn]: what the turn looks like through the symmetry.
+# [symmetry, turn]: the conjugated turn.
 MOVE_CONJ = np.array([_conjugate_turns(symmetry) for symmetry in SYMMETRIES], np.uint8)
-# [first, second]: the symmetry that is one after the other.
+# [first, second]: the product of two symmetries.
 SYM_MULT = np.array(
     [[_SYMMETRY_NUMBER[second[first].tobytes()] for second in SYMMETRIES] for first in SYMMETRIES],
     np.uint8,
@@ -65,9 +65,9 @@ SYM_MULT = np.array(
 
 
 class SearchVariant(NamedTuple):
-    """One of six searches: any axis can play U-D, and the inverse cube is as good to solve.
+    """One of six equivalent searches: three choices of U-D axis, for the cube and its inverse.
 
-    `turns` are the real cube's turns, in the order of the view's own numbers.
+    `turns` maps the variant's turn indices to turns of the real cube.
     """
 
     symmetry: Array

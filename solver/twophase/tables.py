@@ -1,4 +1,4 @@
-"""Build the tables that the search looks things up in."""
+"""Build the move, conjugation and pruning tables."""
 
 from collections.abc import Callable
 from itertools import count
@@ -20,10 +20,10 @@ _ALL_TURNS = np.arange(len(TURNS))
 
 
 class Tables(NamedTuple):
-    """`*_turns` are indexed [value, turn] and `*_seen` [value, symmetry].
+    """The search's tables. `*_move` are indexed [value, turn] and `*_conj` [value, symmetry].
 
-    A "flip-slice" is the middle edges' slots and the flip together. `*_sym_coordinate` give, for each
-    value, its class times 16 plus the symmetry that makes it the first of that class.
+    The flipslice coordinate combines `ud_slice` and `flip`. `*_sym` map a raw coordinate to its
+    sym-coordinate: its class times 16, plus the symmetry to the class representative.
     """
 
     twist_move: Array
@@ -35,17 +35,14 @@ class Tables(NamedTuple):
     slice_move: Array
     ud_edges_move: Array
     ud_edges_conj: Array
-    # [top edges, order of the bottom edges]
-    ud_edges_merge: Array
-    # Signposts, by flip-slice class and twist.
-    phase1_prune: Array
-    # Distances: by corner class and outer edges, and by corners and the middle edges' order.
-    phase2_prune: Array
-    corner_slice_prune: Array
+    ud_edges_merge: Array  # [u_edges, d_edges % 24]
+    phase1_prune: Array  # Distance and move mask, by flipslice class and twist.
+    phase2_prune: Array  # Distance, by corner class and ud_edges.
+    corner_slice_prune: Array  # Distance, by corner_perm and slice_sorted.
 
 
 def build_tables(progress: Callable[[int, int], None]) -> Tables:
-    """`progress` is told how many steps are done, out of how many."""
+    """Build every table. `progress` receives the steps done and their total."""
     done = count()
 
     def step() -> None:
@@ -97,12 +94,12 @@ def build_tables(progress: Callable[[int, int], None]) -> Tables:
 
 
 def _flipslice_tables() -> tuple[Array, Array]:
-    """The classes, and what each turn makes of the first of each class."""
-    # Turns of the second phase and quarter turns of R and L move edges without flipping them.
+    """The flipslice sym-coordinate, and the move table of its class representatives."""
+    # Phase 2 turns and quarter turns of R and L move edges without flipping them.
     unflipping = np.flatnonzero([turn.layer not in "FB" or turn.quarters == 2 for turn in TURNS])
     slices = coordinates.representatives(coordinates.ud_slice, unflipping)
     flips = coordinates.representatives(coordinates.flip, _ALL_TURNS)
-    # A symmetry moves the flips about, and adds others that depend only on the middle slots.
+    # A symmetry permutes the flips, and adds others that depend only on `ud_slice`.
     added = conj_table(coordinates.flip, slices)
     moved = conj_table(coordinates.flip, flips) ^ added[coordinates.ud_slice(flips)]
     slice_conj = conj_table(coordinates.ud_slice, slices).astype(np.uint32)
@@ -115,6 +112,6 @@ def _flipslice_tables() -> tuple[Array, Array]:
 
 
 def _sym_coordinate(conjugates: Array) -> tuple[Array, Array]:
-    """Each value's class times 16 plus its symmetry, and the first value of each class."""
+    """Each value's class times 16 plus its symmetry, and each class's representative."""
     class_reps, classes = np.unique(conjugates.min(axis=1), return_inverse=True)
     return (classes * 16 + conjugates.argmin(axis=1)).astype(np.uint32), class_reps

@@ -82,7 +82,7 @@ def assert_every_option_finishes(number, corners, edges):
 
 
 @pytest.mark.parametrize(
-    ("number", "kind", "slots", "free"),
+    ("number", "orbit", "slots", "free"),
     [
         (1, CORNERS, range(4), range(4, 8)),
         (2, EDGES, range(4), range(4, 12)),

@@ -75,8 +75,5 @@ def face_of_colour(text: str, scheme: Scheme) -> Face:
     ):
         if spellings.count(word) == 1:
             return FACES[spellings.index(word)]
-    raise InputError(
-        "unknown-colour",
-        f"This cube has no {text!r} centre. Choose {listed(scheme, 'or')}."
-        + did_you_mean(word, (colour.name for colour in scheme)),
-    )
+    hint = f"Choose {listed(scheme, 'or')}.{did_you_mean(word, (c.name for c in scheme))}"
+    raise InputError("unknown-colour", f"This cube has no {text!r} centre.", hint=hint)

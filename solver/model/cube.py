@@ -36,8 +36,8 @@ class Cube:
         ):
             raise InputError(
                 "bad-facelets",
-                "A Cube takes 54 letters of URFDLB with the centres in that order. "
-                "Use read_state for any other way of writing a cube.",
+                "A Cube takes 54 letters of URFDLB with the centres in that order.",
+                hint="Use read_state for any other way of writing a cube.",
             )
 
     @classmethod

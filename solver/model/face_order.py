@@ -18,10 +18,8 @@ Layout = Sequence[int]
 def parse_face_order(text: str) -> tuple[Face, ...]:
     letters = [letter for letter in text.upper() if letter.isalnum()]
     if sorted(letters) != sorted(STANDARD):
-        raise InputError(
-            "bad-order",
-            f"{text!r} is not a face order. Give U, R, F, D, L and B once each, such as ULFRBD.",
-        )
+        hint = "Give U, R, F, D, L and B once each, such as ULFRBD."
+        raise InputError("bad-order", f"{text!r} is not a face order.", hint=hint)
     return tuple(map(Face, letters))
 
 

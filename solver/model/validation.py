@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
-from cuberig.common.errors import InputError
+from cuberig.common.errors import Hint, InputError, Remedy
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube, name_by_centres
@@ -20,35 +20,34 @@ class Fault(NamedTuple):
     code: str
     message: str
     stickers: tuple[int, ...] = ()
+    hint: str = ""
 
 
 _TWISTED = Fault(
     "twisted-corner",
-    "One corner is twisted. Which one cannot be known, since twisting any corner back would do. "
-    "Check the corners; if they are right, twist any one in place, a third of a turn {}.",
+    "One corner is twisted. Which one cannot be known, since twisting any corner back would do.",
+    hint="Check the corners; if they are right, twist any one in place, a third of a turn {}.",
 )
 _FLIPPED = Fault(
     "flipped-edge",
-    "One edge is flipped. Which one cannot be known, since flipping any edge back would do. "
-    "Check the edges; if they are right, take any one out and put it back the other way round.",
+    "One edge is flipped. Which one cannot be known, since flipping any edge back would do.",
+    hint="Check the edges; if they are right, take any one out and put it back the other way "
+    "round.",
 )
 _SWAPPED = Fault(
     "swapped-pieces",
-    "Two pieces are swapped. Which two cannot be known. Check look-alike colours such as red and "
-    "orange; if they are right, take any two edges out and exchange them.",
+    "Two pieces are swapped. Which two cannot be known.",
+    hint="Check look-alike colours such as red and orange; if they are right, take any two edges "
+    "out and exchange them.",
 )
 
 
-def find_faults(colours: Sequence[Colour]) -> list[Fault]:
-    """Every reason why these 54 stickers, in URFDLB order, cannot be solved."""
-    return list(_faults(colours))
-
-
 def is_legal(colours: Sequence[Colour]) -> bool:
-    return next(_faults(colours), None) is None
+    return not any(find_faults(colours))
 
 
-def _faults(colours: Sequence[Colour]) -> Iterator[Fault]:
+def find_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
+    """Every reason why these 54 stickers, in URFDLB order, cannot be solved."""
     yield from _count_faults(colours)
     if clashes := list(_centre_faults(colours)):
         # Pieces are identified by the centres, so they cannot be checked.
@@ -64,7 +63,7 @@ def _faults(colours: Sequence[Colour]) -> Iterator[Fault]:
             complete[orbit] = [cubie for cubie in found if cubie]
     if twist := CORNERS.total_twist(complete.get(CORNERS, [])):
         back = "anticlockwise" if twist == 1 else "clockwise"
-        yield _TWISTED._replace(message=_TWISTED.message.format(back))
+        yield _TWISTED._replace(hint=_TWISTED.hint.format(back))
     if EDGES.total_twist(complete.get(EDGES, [])):
         yield _FLIPPED
     if len(complete) == 2 and parity(complete[CORNERS]) != parity(complete[EDGES]):
@@ -87,9 +86,8 @@ def _centre_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
         centres = tuple(centre for centre in CENTRES if colours[centre] == colour)
         if len(centres) > 1:
             faces = listed(FACES[centre // 9] for centre in centres)
-            yield Fault(
-                "repeated-centre", f"The centres of {faces} are the same, {colour}.", centres
-            )
+            message = f"The centres of {faces} are the same, {colour}."
+            yield Fault("repeated-centre", message, centres)
 
 
 def _piece_faults(
@@ -130,8 +128,11 @@ _COMMON_ORDERS = (STANDARD, "ULFRBD", ACROSS_THE_NET, "UFRBLD", "FRBLUD", "UDFBL
 
 
 class Suggestion(NamedTuple):
+    """A change that would make the cube legal, and how to make it if that needs saying."""
+
     message: str
     stickers: tuple[int, ...] = ()
+    hint: Hint | None = None
 
 
 def suggest_orders(typed: Sequence[Colour]) -> list[Suggestion]:
@@ -139,19 +140,13 @@ def suggest_orders(typed: Sequence[Colour]) -> list[Suggestion]:
     for orders in (_COMMON_ORDERS, map("".join, permutations(STANDARD))):
         legal = (order for order in orders if is_legal(arrange(typed, layout_of(order))))
         if found := list(islice(legal, MOST_SUGGESTIONS)):
-            return [
-                Suggestion(
-                    f"It is legal {_reading(order)}. If you meant that, use --order {order}."
-                )
-                for order in found
-            ]
+            return [_in_order(order) for order in found]
     return []
 
 
-def _reading(order: str) -> str:
-    return (
-        "when read across the net, row by row" if order == ACROSS_THE_NET else f"in {order} order"
-    )
+def _in_order(order: str) -> Suggestion:
+    how = "when read across the net, row by row" if order == ACROSS_THE_NET else f"in {order} order"
+    return Suggestion(f"It is legal {how}.", hint=Remedy.GIVE_ORDER.given(order=order))
 
 
 def suggest_repairs(colours: Sequence[Colour]) -> list[Suggestion]:
@@ -204,11 +199,9 @@ def _face_rotations(colours: Sequence[Colour]) -> _Changes:
         for quarters, amount in amounts.items():
             changed = list(colours)
             changed[start:stop] = [colours[start + cell] for cell in rotated_face(quarters)]
-            message = (
-                f"It is legal if the {face} face is rotated {amount}. "
-                f"Read that face with {face.above} along its top."
-            )
-            yield changed, Suggestion(message, tuple(face.stickers))
+            message = f"It is legal if the {face} face is rotated {amount}."
+            hint = f"Read that face with {face.above} along its top."
+            yield changed, Suggestion(message, tuple(face.stickers), hint)
 
 
 class IllegalCubeError(InputError):
@@ -222,15 +215,13 @@ class IllegalCubeError(InputError):
         self.suggestions = tuple(suggestions)
         suspects = [n for suggestion in suggestions for n in suggestion.stickers]
         marked = suspects or [n for fault in faults for n in fault.stickers]
-        advice = [suggestion.message for suggestion in suggestions]
-        if marked and not advice:
-            advice = ["Check those stickers on the cube, and how each face was held."]
-        lines = [
-            "This cube cannot be solved.",
-            *(f"- {fault.message}" for fault in faults),
-            *advice,
-        ]
+        lines = ["This cube cannot be solved.", *(f"- {fault.message}" for fault in faults)]
         super().__init__("illegal-cube", "\n".join(lines), marked)
+        self.add_hints(*(fault.hint for fault in faults))
+        for suggestion in suggestions:
+            self.add_hints(suggestion.message, suggestion.hint)
+        if marked and not suggestions:
+            self.add_hints("Check those stickers on the cube, and how each face was held.")
 
 
 def validate(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -> Cube:
@@ -238,7 +229,7 @@ def validate(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -
 
     `typed` is the same stickers in the order the user listed them, if that order may be wrong.
     """
-    faults = find_faults(colours)
+    faults = list(find_faults(colours))
     if not faults:
         return Cube.from_colours(colours)
     suggestions: list[Suggestion] = []

@@ -22,13 +22,12 @@ def read_goal(text: str) -> Cube:
     if name in PATTERNS:
         return Cube().apply(parse_moves(PATTERNS[name]))
     if len(text) < len(SOLVED_FACELETS):
-        raise InputError(
-            "unknown-goal",
-            f"The goal {text!r} is neither a pattern nor 54 stickers."
-            f"{did_you_mean(name, PATTERNS)} The patterns are {listed(PATTERNS)}.",
-        )
+        cause = f"The goal {text!r} is neither a pattern nor 54 stickers."
+        hint = f"{did_you_mean(name, PATTERNS)} The patterns are {listed(PATTERNS)}."
+        raise InputError("unknown-goal", cause, hint=hint.strip())
     try:
         return read_state(text)
     except InputError as error:
-        error.message = f"The goal cannot be used. {error.message}"
+        error.cause = f"The goal cannot be used. {error.cause}"
+        error.add_hints()  # Rebuilds the message.
         raise

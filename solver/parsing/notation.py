@@ -37,11 +37,13 @@ def parse_moves(text: str) -> Moves:
             else:
                 raise _unreadable(text, position)
             if len(groups[-1]) + len(moves) * count > MOST_MOVES:
-                raise InputError("bad-moves", f"Give at most {MOST_MOVES:,} moves.")
+                hint = f"Give at most {MOST_MOVES:,} moves."
+                raise InputError("bad-moves", "There are too many moves.", hint=hint)
             groups[-1] += (invert(moves) if backwards else moves) * count
         position = token.end()
     if len(groups) > 1:
-        raise InputError("bad-moves", "The moves open a bracket and never close it. Add the ')'.")
+        cause = "The moves open a bracket and never close it."
+        raise InputError("bad-moves", cause, hint="Add the ')'.")
     _refuse_if_case_is_unclear(text)
     return tuple(groups[0])
 
@@ -58,8 +60,8 @@ def _refuse_if_case_is_unclear(text: str) -> None:
     if text.islower() and len(re.findall(r"[urfdlb](?!w)", text)) >= 3:
         raise InputError(
             "bad-moves",
-            "Every move is in lower case, which could mean face turns or wide turns. "
-            "Write R U F for face turns, or Rw Uw Fw for wide turns.",
+            "Every move is in lower case, which could mean face turns or wide turns.",
+            hint="Write R U F for face turns, or Rw Uw Fw for wide turns.",
         )
 
 
@@ -69,6 +71,7 @@ def _unreadable(text: str, position: int) -> InputError:
     number = sum(map(bool, earlier[:-1])) + 1
     return InputError(
         "bad-moves",
-        f"Cannot read move {number}, {word[:20]!r}. Write a face (U R F D L B), a slice (M E S), "
-        "a wide turn (Rw) or a rotation (x y z), then nothing, 2 or '.",
+        f"Cannot read move {number}, {word[:20]!r}.",
+        hint="Write a face (U R F D L B), a slice (M E S), a wide turn (Rw) or a rotation (x y z), "
+        "then nothing, 2 or '.",
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
-from cuberig.common.errors import InputError
+from cuberig.common.errors import Hint, InputError, Remedy
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
@@ -58,12 +58,12 @@ def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
         return colours
     odd = [f"{count} of {colour}" for colour, count in Counter(colours).items() if count != 9]
     if _is_a_scramble(text):
-        advice = "These look like moves: give them with --scramble."
+        hint: Hint = Remedy.GIVE_AS_MOVES
     elif 0 < len(odd) <= 3:
-        advice = f"Each colour needs 9, and this has {listed(odd)}."
+        hint = f"Each colour needs 9, and this has {listed(odd)}."
     else:
-        advice = "Give 9 for each face, row by row, in the order U R F D L B."
-    raise InputError("sticker-count", f"Found {len(colours)} stickers, not 54. {advice}")
+        hint = "Give 9 for each face, row by row, in the order U R F D L B."
+    raise InputError("sticker-count", f"Found {len(colours)} stickers, not 54.", hint=hint)
 
 
 def _is_a_scramble(text: str) -> bool:
@@ -78,15 +78,12 @@ def _read_labelled(text: str) -> Cube:
     faces = [_LABELS[label.lower()] for label in parts[::2]]
     unlabelled, *rows = find_symbols([before, *parts[1::2]])
     if unlabelled or sorted(faces) != sorted(FACES):
-        raise InputError(
-            "face-labels",
-            f"The labels name {listed(faces)}. Start each of the six faces with its label, "
-            "once each, or leave all labels out.",
-        )
+        hint = "Start each of the six faces with its label, once each, or leave all labels out."
+        raise InputError("face-labels", f"The labels name {listed(faces)}.", hint=hint)
     for face, row in zip(faces, rows, strict=True):
         if len(row) != 9:
-            message = f"The {face} face has {len(row)} stickers, not 9. Count them again."
-            raise InputError("sticker-count", message, face.stickers)
+            cause = f"The {face} face has {len(row)} stickers, not 9."
+            raise InputError("sticker-count", cause, face.stickers, hint="Count them again.")
     typed = _colours([symbol for row in rows for symbol in row], text)
     return validate(arrange(typed, layout_of("".join(faces))))
 
@@ -106,9 +103,9 @@ def _read_net(typed: Sequence[Colour], rows: Sequence[Sequence[Symbol]]) -> Cube
     if len(legal) == 2 and legal[0] != permute(legal[1], [rotation(Face.U, 1)]):
         raise InputError(
             "unclear-net",
-            "The top and bottom of this net could join its first or its second side face. "
-            "Indent them to sit over the second, with the sides in the order left, front, right, "
-            "back.",
+            "The top and bottom of this net could join its first or its second side face.",
+            hint="Indent them to sit over the second, with the sides in the order left, front, "
+            "right, back.",
         )
     return validate((legal or readings)[0])
 

@@ -47,6 +47,7 @@ def breadth_first(puzzle: Puzzle, deadline: Deadline) -> Iterator[Stack]:
                 raise CuberigError(
                     "memory-limit",
                     f"Breadth-first search holds at most {MAX_FRONTIER:,} part-built stacks, "
-                    "and stopped before it had an answer. Use the graph method.",
+                    "and stopped before it had an answer.",
+                    hint="Use the graph method.",
                 )
     yield from level

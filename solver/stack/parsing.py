@@ -59,8 +59,8 @@ def split_rows(text: str) -> tuple[list[TableRow], list[TableRow]]:
     try:
         rows = [TableRow(reader.line_num, _cleaned(cells)) for cells in reader]
     except csv.Error as error:
-        message = f"Line {reader.line_num} is not part of a table ({error}). Check its quotes."
-        raise InputError("bad-table", message) from error
+        cause = f"Line {reader.line_num} is not part of a table ({error})."
+        raise InputError("bad-table", cause, hint="Check its quotes.") from error
     return [row for row in rows if not _NO_CONTENT.fullmatch("".join(row.cells))], comments
 
 
@@ -114,8 +114,8 @@ def read_arguments(words: Sequence[str]) -> Puzzle:
 def read_puzzle(text: str) -> Puzzle:
     """One cube a line. A header, or a comment, that names the six faces gives their order."""
     if len(text) > MOST_BYTES:
-        message = f"The puzzle is over the limit of {MOST_BYTES:,} characters. Check the input."
-        raise InputError("file-too-large", message)
+        cause = f"The puzzle is over the limit of {MOST_BYTES:,} characters."
+        raise InputError("file-too-large", cause, hint="Check the input.")
     rows, comments = split_rows(text)
     if header := _single_header(_headers(rows)):
         entries = _under_header(header, rows)
@@ -166,19 +166,17 @@ def _headers(rows: Sequence[TableRow]) -> list[TableRow]:
         elif len(set(faces)) >= 3:
             doubtful.append(f"Line {row.line} looks like a header, but names {listed(faces[:9])}.")
     if doubtful and not headers:
-        advice = f"It must name each of {listed(FACE_WORDS)} once."
-        raise InputError("bad-header", f"{doubtful[0]} {advice}")
+        hint = f"It must name each of {listed(FACE_WORDS)} once."
+        raise InputError("bad-header", doubtful[0], hint=hint)
     return headers
 
 
 def _single_header(headers: Sequence[TableRow]) -> TableRow | None:
     for other in headers[1:]:
         if _face_order(other.cells) != _face_order(headers[0].cells):
-            raise InputError(
-                "bad-header",
-                f"Lines {headers[0].line} and {other.line} give the faces in different orders. "
-                "Keep one of them, and write every cube in its order.",
-            )
+            cause = f"Lines {headers[0].line} and {other.line} give the faces in different orders."
+            hint = "Keep one of them, and write every cube in its order."
+            raise InputError("bad-header", cause, hint=hint)
     return max(headers, key=lambda header: len(header.cells), default=None)
 
 
@@ -193,8 +191,8 @@ def _under_header(header: TableRow, rows: Sequence[TableRow]) -> list[_Entry]:
     colours = {cell for row in below for cell in row.filled}
     for row in rows:
         if row.line < header.line and sum(cell in colours for cell in row.filled) >= 6:
-            message = f"Line {row.line} is a cube above the header. Move the header to the top."
-            raise InputError("bad-header", message)
+            cause = f"Line {row.line} is a cube above the header."
+            raise InputError("bad-header", cause, hint="Move the header to the top.")
     if len(header.cells) == 6 or all(len(row.filled) <= 2 for row in below):
         return _without_header(below, _face_order(header.cells))
 
@@ -209,8 +207,7 @@ def _under_header(header: TableRow, rows: Sequence[TableRow]) -> list[_Entry]:
         faces = [cells[column] for column in columns if cells[column]]
         unheaded = enumerate(row.cells[max(columns) + 1 :], max(columns) + 1)
         faces += [c for n, c in unheaded if c in strays and not any(header.cells[n : n + 1])]
-        if len(faces) != 6:
-            raise face_count_error(f"Line {row.line}", faces, _title_hint(row, below))
+        _check_face_count(faces, row, below)
         entries.append(_Entry("" if label is None else _label(cells[label]), tuple(faces)))
     return entries
 
@@ -225,8 +222,7 @@ def _without_header(rows: Sequence[TableRow], order: Sequence[str]) -> list[_Ent
         faces = row.filled[is_numbered:]
         if len(faces) == 1:
             faces = split_cell(faces[0]) if re.search("[ ,;]", faces[0]) else list(faces[0])
-        if len(faces) != 6:
-            raise face_count_error(f"Line {row.line}", faces, _title_hint(row, rows))
+        _check_face_count(faces, row, rows)
         in_order = tuple(faces[order.index(face)] for face in FACE_WORDS)
         entries.append(_Entry(_label(row.filled[0]) if is_numbered else "", in_order))
     return entries
@@ -240,8 +236,11 @@ def _is_numbered(lines: Sequence[Sequence[str]]) -> bool:
     return len(numbers) == len(lines) and (has_extra_cell or not colours_are_numbers)
 
 
-def _title_hint(row: TableRow, rows: Sequence[TableRow]) -> str:
-    return " If this line is a title or a note, start it with #." * (row in (rows[0], rows[-1]))
+def _check_face_count(faces: Sequence[str], row: TableRow, rows: Sequence[TableRow]) -> None:
+    if len(faces) != 6:
+        hint = "If this line is a title or a note, start it with #."
+        error = face_count_error(f"Line {row.line}", faces)
+        raise error.add_hints(hint if row in (rows[0], rows[-1]) else None)
 
 
 def _label(cell: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cuberig.common.errors import InputError
-from cuberig.common.words import listed
+from cuberig.common.words import counted, listed
 from cuberig.solver.model.geometry import Face
 
 MOST_CUBES = 200
@@ -63,20 +63,18 @@ def symmetries(stack: Stack) -> Iterator[Stack]:
 
 def check_size(cubes: int) -> None:
     if cubes < 1:
-        raise InputError("no-cubes", "There are no cubes. Write one on each line, such as RBGYBY.")
+        hint = "Write one on each line, such as RBGYBY."
+        raise InputError("no-cubes", "There are no cubes.", hint=hint)
     if cubes > MOST_CUBES:
-        message = f"There are {cubes:,} cubes, and the limit is {MOST_CUBES}. Check the input."
-        raise InputError("too-many-cubes", message)
+        cause = f"There are {cubes:,} cubes, and the limit is {MOST_CUBES}."
+        raise InputError("too-many-cubes", cause, hint="Check the input.")
 
 
-def face_count_error(where: str, faces: Sequence[str], advice: str = "") -> InputError:
+def face_count_error(where: str, faces: Sequence[str]) -> InputError:
     shown = ", ".join(face[:20] for face in faces[:9]) + (", ..." if len(faces) > 9 else "")
-    return InputError(
-        "face-count",
-        f"{where} has {len(faces)} face{'' if len(faces) == 1 else 's'} ({shown}), and a cube has "
-        f"6. Write its {listed(FACE_WORDS)}, as in RBGYBY or red,blue,green,yellow,blue,yellow."
-        + advice,
-    )
+    cause = f"{where} has {counted(len(faces), 'face')} ({shown}), and a cube has 6."
+    hint = f"Write its {listed(FACE_WORDS)}, as in RBGYBY or red,blue,green,yellow,blue,yellow."
+    return InputError("face-count", cause, hint=hint)
 
 
 def _colour_count_error(cubes: Sequence[Faces]) -> InputError:
@@ -85,12 +83,13 @@ def _colour_count_error(cubes: Sequence[Faces]) -> InputError:
     if len(tally) > 12:
         tally[4:-7] = ["..."]
     if len(counts) < len(cubes):
-        advice = "Check for a cube that is there twice, or for two colours written alike."
+        hint = "Check for a cube that is there twice, or for two colours written alike."
     else:
         rarest = [repr(colour[:20]) for colour, _ in counts[len(cubes) :]][-6:]
-        advice = f"Check for a missing cube, or for a slip in {listed(rarest, 'or')}."
+        hint = f"Check for a missing cube, or for a slip in {listed(rarest, 'or')}."
     return InputError(
         "colour-count",
         f"The puzzle needs as many colours as cubes, but the cubes number {len(cubes)} and the "
-        f"colours {len(counts)} (faces of each: {', '.join(tally)}). {advice}",
+        f"colours {len(counts)} (faces of each: {', '.join(tally)}).",
+        hint=hint,
     )

@@ -94,8 +94,8 @@ def all_stacks(
 
     found = list(islice(each_stack(puzzle, method, clock), MOST_LISTED + 1))
     if len(found) > MOST_LISTED:
-        message = f"There are more than {MOST_LISTED:,} stacks, too many to list. Count them."
-        raise CuberigError("too-many-stacks", message)
+        cause = f"There are more than {MOST_LISTED:,} stacks, too many to list."
+        raise CuberigError("too-many-stacks", cause, hint="Count them.")
     if up_to_symmetry:
         found = [min(symmetries(stack), key=effort) for stack in found if _is_canonical(stack)]
     return sorted(found, key=effort)

@@ -61,19 +61,19 @@ def test_turns_agree_with_the_referee(referee, cube, moves):
 
 
 @given(cubes, any_moves)
-def test_inverse_and_cancel(cube, moves):
+def test_invert_and_simplify(cube, moves):
     assert cube.apply(moves).apply(invert(moves)) == cube
     assert cube.apply(simplify(moves)) == cube.apply(moves)
 
 
 @given(turns, turns)
-def test_join_is_cancel(first, second):
+def test_join_is_simplify(first, second):
     first, second = simplify(first), simplify(second)
     assert join(first, second) == simplify(first + second)
     assert join(first, invert(first)) == ()
 
 
-def test_cancel_reaches_across_the_opposite_face():
+def test_simplify_reaches_across_the_opposite_face():
     assert format_moves(simplify(parse_moves("R L R' U U D U2 F F'"))) == "L D"
 
 
@@ -105,6 +105,7 @@ def test_random_cubes_are_evenly_spread():
 
 
 @pytest.mark.parametrize("facelets", ["", "U" * 54, Cube().facelets.replace("UU", "UX", 1)])
-def test_a_cube_checks_its_spelling(facelets):
-    with pytest.raises(InputError):
+def test_a_cube_checks_its_format(facelets):
+    with pytest.raises(InputError) as caught:
         Cube(facelets)
+    assert caught.value.code == "bad-facelets"

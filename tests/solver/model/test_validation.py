@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cuberig.common.errors import Remedy
 from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cubies import CORNERS, EDGES, stickers_of
 from cuberig.solver.model.geometry import NET, rotated_face
@@ -38,8 +39,8 @@ SWAP = list(zip(stickers_of("UF"), stickers_of("UB"), strict=True))
 def test_a_twisted_corner(cube, slot):
     error = refusal(cycled(cube.colours, slot))
     assert (codes(error), error.stickers, error.suggestions) == (["twisted-corner"], (), ())
-    assert "Which one cannot be known" in error.message
-    assert "a third of a turn anticlockwise" in error.message
+    [hint] = error.hints
+    assert "anticlockwise" in hint
 
 
 @given(cubes, st.sampled_from(EDGES.slots))
@@ -73,7 +74,7 @@ def test_one_misread_sticker_is_pointed_at(cube, sticker, shift):
 def test_a_mirrored_corner_is_impossible():
     slot = CORNERS.slots[2]
     error = refusal(cycled(CUBE.colours, slot[:2]))
-    assert error.faults[0].stickers == slot
+    assert (codes(error)[0], error.faults[0].stickers) == ("impossible-piece", slot)
     assert "go round the wrong way" in error.message
 
 
@@ -85,7 +86,9 @@ def test_exchanged_stickers_are_suggested():
 def test_a_face_read_sideways_is_suggested():
     colours = list(CUBE.colours)
     colours[27:36] = [colours[27 + cell] for cell in rotated_face(1)]
-    assert "D face is rotated a quarter turn anticlockwise" in refusal(colours).message
+    error = refusal(colours)
+    assert error.stickers == tuple(range(27, 36))
+    assert "a quarter turn anticlockwise" in error.hints[0]
 
 
 def test_with_no_likely_fix_the_impossible_pieces_are_marked():
@@ -94,14 +97,12 @@ def test_with_no_likely_fix_the_impossible_pieces_are_marked():
     assert set(error.stickers) == {n for slot in CORNERS.slots[:4] for n in slot}
 
 
-@pytest.mark.parametrize(
-    ("order", "says"),
-    [("ULFRBD", "in ULFRBD order"), ("BLDFRU", "order"), ("net", "across the net")],
-)
-def test_another_order_is_suggested_and_never_assumed(order, says):
+@pytest.mark.parametrize("order", ["ULFRBD", "BLDFRU", "net"])
+def test_another_order_is_suggested_and_never_assumed(order):
     if order == "net":
         typed = "".join(letters(CUBE)[n] for n in NET.values())
     else:
         typed = "".join(letters(CUBE)[9 * "URFDLB".index(face) :][:9] for face in order)
-    with pytest.raises(IllegalCubeError, match=f"{says}.* use --order {order}"):
+    with pytest.raises(IllegalCubeError) as caught:
         read_state(typed)
+    assert Remedy.GIVE_ORDER.given(order=order) in caught.value.hints

@@ -26,25 +26,27 @@ def test_moves_as_typed(typed, meant):
 
 
 @pytest.mark.parametrize(
-    ("typed", "says"),
+    ("typed", "quoted"),
     [
         ("R U Q", "move 3, 'Q'"),
         ("R U5", "move 2, 'U5'"),
         ("R''", "move 1"),
         ("R 2", "move 2, '2'"),
-        ("(R U", "never close"),
+        ("(R U", "')'"),
         ("R U)", "move 2"),
-        ("r u r' u'", "face turns or wide turns"),
-        ("((R U)999)999", "at most"),
+        ("r u r' u'", "Rw Uw Fw"),
+        ("((R U)999)999", "100,000"),
     ],
 )
-def test_bad_moves_are_named(typed, says):
-    with pytest.raises(InputError, match=says):
+def test_bad_moves_are_named(typed, quoted):
+    with pytest.raises(InputError) as caught:
         parse_moves(typed)
+    assert (caught.value.code, len(caught.value.hints)) == ("bad-moves", 1)
+    assert quoted in caught.value.message
 
 
 @given(any_moves)
-def test_spelling_round_trips(moves):
+def test_formatting_round_trips(moves):
     assert parse_moves(format_moves(moves)) == tuple(moves)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuberig.common.errors import InputError
+from cuberig.common.errors import InputError, Remedy
 from cuberig.solver.model.colours import BLUE, YELLOW
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.parsing.state import read_state, split_states
@@ -96,27 +96,41 @@ def test_rows_of_a_net_run_together():
     assert read_state("".join(net(CUBE).split()), "net") == CUBE
 
 
+def refusal(text, order=None):
+    with pytest.raises(InputError) as caught:
+        read_state(text, order)
+    return caught.value
+
+
 def test_a_net_that_reads_two_ways_is_refused():
-    with pytest.raises(InputError, match="Indent"):
-        read_state(net(scrambled("U M2"), indent=0))
+    assert refusal(net(scrambled("U M2"), indent=0)).code == "unclear-net"
 
 
 @pytest.mark.parametrize(
-    ("text", "order", "says"),
+    ("text", "order", "code", "quoted"),
     [
-        (letters(CUBE)[:-1], None, "53 stickers, not 54"),
-        (letters(CUBE) + "W", None, "10 of white"),
-        ("", None, "0 stickers"),
-        ("R U R' U2", None, "--scramble"),
-        (letters(CUBE), "URFDL", "not a face order"),
-        (WAYS_TO_TYPE["labels"](CUBE).replace("left", "right"), None, "once each"),
-        (WAYS_TO_TYPE["labels"](CUBE)[:-1], None, "R face has 8"),
-        (WAYS_TO_TYPE["names"](CUBE).replace("Yellow", "Yelow", 1), None, "is yellow, not yelow"),
+        (letters(CUBE)[:-1], None, "sticker-count", "53"),
+        (letters(CUBE) + "W", None, "sticker-count", "10 of white"),
+        ("", None, "sticker-count", " 0 "),
+        (letters(CUBE), "URFDL", "bad-order", "'URFDL'"),
+        (WAYS_TO_TYPE["labels"](CUBE).replace("left", "right"), None, "face-labels", "R and R"),
+        (WAYS_TO_TYPE["names"](CUBE).replace("Yellow", "Yelow", 1), None, "illegal-cube", "yelow"),
     ],
 )
-def test_refusals_name_the_cause(text, order, says):
-    with pytest.raises(InputError, match=says):
-        read_state(text, order)
+def test_a_refusal_has_a_code_and_a_hint_and_quotes_what_is_wrong(text, order, code, quoted):
+    error = refusal(text, order)
+    assert (error.code, bool(error.hints)) == (code, True)
+    assert quoted in error.message
+
+
+def test_moves_in_place_of_a_state_are_recognised():
+    error = refusal("R U R' U2")
+    assert (error.code, error.hints) == ("sticker-count", (Remedy.GIVE_AS_MOVES,))
+
+
+def test_a_short_labelled_face_is_marked():
+    error = refusal(WAYS_TO_TYPE["labels"](CUBE)[:-1])
+    assert (error.code, error.stickers) == ("sticker-count", tuple(Face.R.stickers))
 
 
 @given(st.text(max_size=70) | st.text("WRGYOB \n?:u", min_size=50, max_size=90))

@@ -112,31 +112,32 @@ def test_six_cubes_alike_are_not_six_colours():
 
 
 @pytest.mark.parametrize(
-    ("text", "code", "words"),
+    ("text", "code", "quoted"),
     [
-        ("", "no-cubes", "no cubes"),
-        (HEADER, "no-cubes", "no cubes"),
+        ("", "no-cubes", ""),
+        (HEADER, "no-cubes", ""),
         ("RBGYBY\n\nRGGYB\nYBRGYR", "face-count", "Line 3 has 5 faces"),
         (lines("{}", ",") + "R,G,B,Y,R,G,B", "face-count", "Line 5 has 7 faces"),
         (lines("{},R", ","), "face-count", "Line 1 has 7 faces"),
         (f"cube,{HEADER}\n1,R,R,,R,R,R\n2,G,G,G,G,G,G", "face-count", "Line 2 has 5 faces"),
         (f"cube,{HEADER}\n1,R,R,R,R,R,R,R\n2,G,G,G,G,G,G", "face-count", "Line 2 has 7 faces"),
-        ("My cubes\n" + lines("{}"), "face-count", "title"),
-        (lines("{}").replace("RRR", "RRT"), "colour-count", "slip in 'T'"),
-        (lines("{}") + CLASSIC[0], "colour-count", "twice"),
+        ("My cubes\n" + lines("{}"), "face-count", "#"),
+        (lines("{}").replace("RRR", "RRT"), "colour-count", "'T'"),
+        (lines("{}") + CLASSIC[0], "colour-count", "number 5"),
         ("top,botom,front,right,back,left\n" + lines("{}", ","), "bad-header", "Line 1"),
-        (f"R,G,B,Y,R,G\n{HEADER}\n" + lines("{}", ","), "bad-header", "above the header"),
+        (f"R,G,B,Y,R,G\n{HEADER}\n" + lines("{}", ","), "bad-header", "Line 1"),
         (f"{HEADER}\nRRRRRR\nfront,back,left,right,top,bottom", "bad-header", "Lines 1 and 3"),
-        ("RGBYRG\n" * 201, "too-many-cubes", "limit is 200"),
-        ("R" * 300_000, "file-too-large", "limit"),
+        ("RGBYRG\n" * 201, "too-many-cubes", "200"),
+        ("R" * 300_000, "file-too-large", "200,000"),
     ],
     ids=lambda value: value[:20],
 )
-def test_a_fault_is_explained(text, code, words):
+def test_a_fault_is_explained(text, code, quoted):
     with pytest.raises(InputError) as caught:
         read_puzzle(text)
     assert caught.value.code == code
-    assert words in caught.value.message
+    assert caught.value.hints
+    assert quoted in caught.value.message
 
 
 PIECES = [*"RG12,;\t\n\r \"#/:|'", "RGRGRG", "cube", "R,G,R,G,R,G", HEADER, *HEADER.split(",")]
@@ -147,7 +148,7 @@ def test_any_text_is_a_puzzle_or_an_explained_fault(text):
     try:
         puzzle = read_puzzle(text)
     except InputError as error:
-        assert error.message.endswith(".")  # noqa: PT017
+        assert error.hints  # noqa: PT017
     else:
         assert len(puzzle.colours) == len(puzzle.cubes)
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuberig.common.cancel import Cancelled
-from cuberig.common.errors import CuberigError
+from cuberig.common.errors import CuberigError, ReplayError
 from cuberig.common.progress import Listener
 from cuberig.solver.stack import backtracking, csp, solve
 from cuberig.solver.stack.deadline import Deadline, TimeUpError
@@ -218,17 +218,18 @@ def test_progress_is_reported_and_can_stop_the_search():
 def test_the_limits_on_memory_are_errors(monkeypatch):
     monkeypatch.setattr(backtracking, "MAX_FRONTIER", 30)
     monkeypatch.setattr(solve, "MOST_LISTED", 7)
-    with pytest.raises(CuberigError, match="graph method"):
+    with pytest.raises(CuberigError) as searching:
         find_stack(classic_puzzle(), StackMethod.BREADTH_FIRST)
-    with pytest.raises(CuberigError, match="too many to list"):
+    with pytest.raises(CuberigError) as listing:
         all_stacks(classic_puzzle())
+    assert (searching.value.code, listing.value.code) == ("memory-limit", "too-many-stacks")
 
 
 def test_a_wrong_stack_is_withheld(monkeypatch):
     impossible = tuple((colour,) * 4 for colour in "RGBY")
     assert is_right(impossible)
     monkeypatch.setitem(solve._SEARCHES, StackMethod.GRAPH, lambda *_: iter([impossible]))
-    with pytest.raises(CuberigError, match="replay"):
+    with pytest.raises(ReplayError):
         find_stack(classic_puzzle())
 
 

@@ -6,6 +6,7 @@
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,6 +15,8 @@ from numba import njit, types
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
+
+from cuberig.common.progress import Listener
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -81,15 +84,19 @@ prefetch = cast(Callable[[Any, int], None], intrinsic(_prefetch))
 
 
 @contextmanager
-def on_compiling(report: Callable[[], None]) -> Iterator[None]:
-    """Call `report` for each function that has to be compiled, not just loaded."""
+def reporting_compilation(listener: Listener, task: str, total: int) -> Iterator[None]:
+    """Report each function that has to be compiled, not just loaded, out of about `total`."""
+    begun = count()
 
-    class Listener(event.Listener):
+    class Reporter(event.Listener):
         def on_start(self, _event: object) -> None:
-            report()
+            listener.cancel.check()
+            listener.progress(task, min(next(begun), total - 1), total)
 
         def on_end(self, _event: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
+    with event.install_listener("numba:compile", Reporter()):
         yield
+    if next(begun):
+        listener.progress(task, total, total)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from threading import Lock
 
 import numpy as np
 
@@ -16,11 +17,12 @@ from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
 from cuberig.solver.problem import Answer, Problem
 from cuberig.solver.twophase.cost_model import CostModel, build_cost_model, turn_count_model
+from cuberig.solver.twophase.jit import reporting_compilation
 from cuberig.solver.twophase.move_costs import IMPOSSIBLE
 from cuberig.solver.twophase.nodes import SHARED_STATE, Workspace
 from cuberig.solver.twophase.phase1 import ida_iteration, root_nodes
 from cuberig.solver.twophase.symmetry import VARIANTS, variants_of
-from cuberig.solver.twophase.table_cache import ready_tables
+from cuberig.solver.twophase.table_cache import in_memory, load_or_build, tables_path
 from cuberig.solver.twophase.tables import Tables
 
 # A cube this near to solved gets a shortest solution, whatever the limits.
@@ -33,10 +35,13 @@ TIMEOUT_SECONDS = 30.0
 # time is least when the search has taken this fraction of the plan's time.
 SEARCH_TIME_RATIO = 0.015
 _TOP_K = 8
+# About how many functions Numba compiles for the search.
+_COMPILATIONS = 20
 # Windows delivers Ctrl-C only between waits.
 _POLL_SECONDS = 0.05
 # Benchmarks on a busy machine replace this with CPU time.
 clock = time.perf_counter
+_preparing = Lock()
 
 
 class Search:
@@ -141,10 +146,19 @@ class Search:
 
 
 def prepare(listener: Listener) -> Tables:
-    """Load or build the tables, and compile the search, so that neither counts as search time."""
-    return ready_tables(
-        listener, lambda tables: Search(tables, turn_count_model(FACES), Cube(), 1).compile()
-    )
+    """The tables, with the search compiled for them. Only a process's first call takes time."""
+    path = tables_path()
+    while not _preparing.acquire(timeout=_POLL_SECONDS):
+        listener.cancel.check()
+    try:
+        if path not in in_memory:
+            tables = load_or_build(path, listener)
+            with reporting_compilation(listener, "Compiling the search", _COMPILATIONS):
+                Search(tables, turn_count_model(FACES), Cube(), threads=1).compile()
+            in_memory[path] = tables
+        return in_memory[path]
+    finally:
+        _preparing.release()
 
 
 def solve(problem: Problem, listener: Listener) -> Answer:

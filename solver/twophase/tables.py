@@ -1,11 +1,11 @@
 """Build the move, conjugation and pruning tables."""
 
-from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
+from cuberig.common.progress import Listener
 from cuberig.solver.twophase import coordinates, pruning
 from cuberig.solver.twophase.coordinates import N_FLIP, N_PERM_4, conj_table, move_table
 from cuberig.solver.twophase.moves import PHASE2_TURNS, TURNS
@@ -41,12 +41,12 @@ class Tables(NamedTuple):
     corner_slice_prune: Array  # Distance, by corner_perm and slice_sorted.
 
 
-def build_tables(progress: Callable[[int, int], None]) -> Tables:
-    """Build every table. `progress` receives the steps done and their total."""
+def build_tables(listener: Listener) -> Tables:
     done = count()
 
     def step() -> None:
-        progress(next(done), _STEPS)
+        listener.cancel.check()
+        listener.progress("Building tables", next(done), _STEPS)
 
     step()
     twists = coordinates.representatives(coordinates.twist, _ALL_TURNS)

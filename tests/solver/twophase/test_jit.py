@@ -4,7 +4,9 @@ import pytest
 
 pytest.importorskip("numba")
 
-from cuberig.solver.twophase.jit import kernel, on_compiling
+from unittest.mock import Mock
+
+from cuberig.solver.twophase.jit import kernel, reporting_compilation
 
 
 def double(number):
@@ -12,10 +14,10 @@ def double(number):
 
 
 def is_compiled_afresh():
-    compilations = []
-    with on_compiling(lambda: compilations.append(True)):
+    listener = Mock()
+    with reporting_compilation(listener, "Compiling", 1):
         assert kernel(double)(21) == 42
-    return bool(compilations)
+    return listener.progress.called
 
 
 def test_kept_code_is_used_until_it_is_damaged(tmp_path, monkeypatch):

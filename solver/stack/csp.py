@@ -5,7 +5,6 @@ those of its cube and of the colours at its ends. `advance` runs interpreted, or
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -119,19 +118,19 @@ def solutions(
     if state is None:
         return
     edges = [edge for cube in cubes for edge in cube]
-    kernel: Callable[..., int] = advance
+    resume: Callable[..., int] = advance
     batch, spent = _INTERPRETED_BATCH, 0
-    while (outcome := kernel(state, batch)) != FINISHED:
+    while (outcome := resume(state, batch)) != FINISHED:
         deadline.tick(_fraction_done(state) if report else None)
         if outcome == FOUND:
             yield tuple(edge for edge, value in zip(edges, state.values, strict=True) if value)
-        elif kernel is advance:
+        elif resume is advance:
             spent += batch
             is_loaded = _compiled.cache_info().currsize
             # A search that seems nearly over is given longer, but that is only an estimate.
             is_long = spent >= _DECISIONS_BEFORE_COMPILING * (1 + _fraction_done(state))
             if (is_loaded or is_long) and (compiled := _compiled()):
-                kernel, state, batch = compiled, _as_arrays(state), _COMPILED_BATCH
+                resume, state, batch = compiled, _as_arrays(state), _COMPILED_BATCH
 
 
 def _initial_state(
@@ -188,10 +187,7 @@ def _as_arrays(state: _SearchState) -> _SearchState:
 @cache
 def _compiled() -> Callable[..., int] | None:
     try:
-        from numba import njit
+        from cuberig.solver.jit import kernel
     except ImportError:
         return None
-    # Numba refuses to cache when it finds no folder that it may write to.
-    with suppress(RuntimeError):
-        return njit(cache=True, nogil=True, error_model="numpy")(advance)
-    return njit(nogil=True, error_model="numpy")(advance)
+    return kernel(advance)

@@ -46,15 +46,8 @@ _AXES = np.array([axial[0].face.axis for axial in AXIAL_MOVES])
 _BRANCHING = 13.3
 
 
-class Automaton(NamedTuple):
-    """Tables `after` and `cost`, by [state, axial move], and `finish`. State 0 is the start."""
-
-    after: Array
-    cost: Array
-    finish: Array
-
-
-def build_automaton(move_costs: MoveCosts) -> Automaton:
+def build_automaton(move_costs: MoveCosts) -> tuple[Array, Array, Array]:
+    """The `after`, `cost` and `finish` of a `CostTable`, for the turns of the real cube."""
     random = default_rng(0)
     rig_states, excess, last_axials = _sample_vectors(move_costs, random)
     probes, first_axials = _probes(move_costs, random)
@@ -81,7 +74,7 @@ def build_automaton(move_costs: MoveCosts) -> Automaton:
 
     in_rig_frame = np.argsort(oriented_axials(), axis=1)
     after = reoriented(np.arange(N_ROT)[:, None], after[:, in_rig_frame])
-    return Automaton(after.reshape(-1, N_AXIAL), cost[:, in_rig_frame].reshape(-1, N_AXIAL), finish)
+    return after.reshape(-1, N_AXIAL), cost[:, in_rig_frame].reshape(-1, N_AXIAL), finish
 
 
 def _nearest(rows: Array, known: Array) -> Array:
@@ -146,8 +139,9 @@ _WARM_UP, _HORIZON = 2, 12
 
 
 class CostTable(NamedTuple):
-    """An `Automaton` in one variant's move indices, and the search's heuristic.
+    """The cost automaton in one variant's move indices, and the search's heuristic.
 
+    `after` and `cost` are indexed [state, axial move], and `finish` [state]. State 0 is the start.
     `h1[n]` and `h2[n]` estimate the cost of n more turns in each phase. `new_axis_cost` estimates a
     turn that starts an axial move, and `merge_cost` one that completes it.
     """
@@ -193,25 +187,25 @@ def build_cost_model(rig: RigGraph) -> CostModel:
     """The cost model for a rig graph, which includes the starting pose and orientation."""
     move_costs = [build_move_costs(rig, inverse) for inverse in (False, True)]
     automata = [build_automaton(each) for each in move_costs]
-    views = tuple(_cost_table(automata[variant.backwards], variant) for variant in VARIANTS)
-    costs = automata[0].cost
+    views = tuple(_cost_table(variant, *automata[variant.backwards]) for variant in VARIANTS)
+    costs = views[0].cost
     unit = np.gcd.reduce(costs[costs < IMPOSSIBLE])
     turn = views[0].h1[8] / 8
     return CostModel(views, int(np.ceil(_BOUND_STEP * turn / unit) * unit), move_costs[0])
 
 
-def _cost_table(automaton: Automaton, variant: SearchVariant) -> CostTable:
+def _cost_table(variant: SearchVariant, after: Array, cost: Array, finish: Array) -> CostTable:
     real = dict(zip(TURNS, variant.turns, strict=True))
     axials = np.array([run_number(tuple(real[turn] for turn in axial)) for axial in AXIAL_MOVES])
-    after = np.ascontiguousarray(automaton.after[:, axials], np.uint16)
-    cost = np.ascontiguousarray(automaton.cost[:, axials], np.int32)
+    after = np.ascontiguousarray(after[:, axials], np.uint16)
+    cost = np.ascontiguousarray(cost[:, axials], np.int32)
     possible = cost[0, :NO_TURN] < IMPOSSIBLE
     added, merged = _random_turns(after, cost, possible)
     added_in_phase2, _ = _random_turns(after, cost, possible & IN_PHASE2[:NO_TURN])
     return CostTable(
         after,
         cost,
-        automaton.finish.astype(np.int32),
+        finish.astype(np.int32),
         _heuristic(added, _PHASE1_QUANTILE),
         _heuristic(added_in_phase2, _PHASE2_QUANTILE),
         new_axis_cost=int(np.quantile(added[~merged], _TURN_QUANTILE)),

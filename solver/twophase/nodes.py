@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from cuberig.solver.jit import inline
 from cuberig.solver.twophase.cost_model import CostTable
-from cuberig.solver.twophase.jit import inline
 from cuberig.solver.twophase.move_costs import IMPOSSIBLE
 from cuberig.solver.twophase.moves import AXIAL_ENDED, NO_TURN
 from cuberig.solver.twophase.pruning import MAX_DISTANCE

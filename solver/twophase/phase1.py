@@ -7,10 +7,10 @@ the look-ups of a batch can be prefetched together.
 
 import numpy as np
 
+from cuberig.solver.jit import inline, kernel, prefetch
 from cuberig.solver.twophase import coordinates, nodes
 from cuberig.solver.twophase.coordinates import N_FLIP, N_PERM_4, N_TWIST
 from cuberig.solver.twophase.cost_model import CostTable
-from cuberig.solver.twophase.jit import inline, kernel, prefetch
 from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, MERGES, NO_TURN
 from cuberig.solver.twophase.nodes import BATCH, MAX_DEPTH, NODE, Record, Workspace
 from cuberig.solver.twophase.phase2 import is_promising, search_phase2

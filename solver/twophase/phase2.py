@@ -1,8 +1,8 @@
 """Phase 2: IDA* from G1 to the solved cube, with U, D and half turns."""
 
+from cuberig.solver.jit import inline, prefetch
 from cuberig.solver.twophase.coordinates import N_PERM_4, N_PERM_8
 from cuberig.solver.twophase.cost_model import CostTable
-from cuberig.solver.twophase.jit import inline, prefetch
 from cuberig.solver.twophase.moves import AXIAL_ENDED, CANONICAL_NEXT, IN_PHASE2, PHASE2_TURNS
 from cuberig.solver.twophase.nodes import Record, Workspace, apply_move_cost, cost_after
 from cuberig.solver.twophase.pruning import MAX_DISTANCE, distance_at

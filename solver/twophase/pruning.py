@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.twophase.jit import inline, kernel
+from cuberig.solver.jit import inline, kernel
 from cuberig.solver.twophase.moves import TURNS
 from cuberig.solver.twophase.symmetry import MOVE_CONJ, Array
 

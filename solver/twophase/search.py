@@ -11,13 +11,13 @@ import numpy as np
 
 from cuberig.common.cancel import Cancelled, CancelToken
 from cuberig.common.progress import Listener
+from cuberig.solver.jit import reporting_compilation
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
 from cuberig.solver.problem import Answer, Problem
 from cuberig.solver.twophase.cost_model import CostModel, build_cost_model, turn_count_model
-from cuberig.solver.twophase.jit import reporting_compilation
 from cuberig.solver.twophase.move_costs import IMPOSSIBLE
 from cuberig.solver.twophase.nodes import SHARED_STATE, Workspace
 from cuberig.solver.twophase.phase1 import ida_iteration, root_nodes

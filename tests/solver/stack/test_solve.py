@@ -240,7 +240,7 @@ def test_the_compiled_kernel_finds_what_the_interpreted_one_does(monkeypatch):
     monkeypatch.setattr(csp, "_DECISIONS_BEFORE_COMPILING", 0)
     compiled = count_stacks(puzzle)
     assert csp._compiled().signatures
-    monkeypatch.setitem(sys.modules, "numba", None)
+    monkeypatch.setitem(sys.modules, "cuberig.solver.jit", None)
     csp._compiled.cache_clear()
     try:
         assert count_stacks(puzzle) == compiled

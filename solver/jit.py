@@ -1,8 +1,9 @@
-"""How the kernels are compiled, and how the compiled code is kept for next time."""
+"""Compile kernels with Numba, and cache the compiled code. All use of its internals is here."""
 
 # Numba's compiler has no type annotations.
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
+import logging
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,59 +15,69 @@ from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
+from numba.core.cpu import CPUTargetOptions
 from numba.extending import intrinsic
 
 from cuberig.common.progress import Listener
+from cuberig.common.words import listed
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels allocate nothing, so they need no reference counts, which threads would fight over.
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "error_model": "numpy",
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-}
-_INLINE_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
-_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+# Private options. Kernels allocate nothing, so reference counts would only slow the search.
+# Wrappers that nothing calls only slow compilation.
+_KERNEL: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+_INLINE: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True}
+_PUBLIC: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+
+_HOOKS: dict[str, object] = dict.fromkeys(_INLINE, CPUTargetOptions)
+_HOOKS |= {"_load_overload": FunctionCache, "_cache": njit(lambda: None)}
+if _MISSING := [name for name, owner in _HOOKS.items() if not hasattr(owner, name)]:
+    _KERNEL = _INLINE = {}
+    logging.getLogger(__name__).warning(
+        f"This Numba lacks {listed(_MISSING)}, so searches are slower and are compiled at every "
+        "start. Install a version of Numba that cuberig supports."
+    )
 
 
-class _ForgivingCache(FunctionCache):
+class _KernelCache(FunctionCache):
     """Numba's cache, except that a damaged file or a full disk only costs a compilation."""
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba watches only the kernel's own file, not those of the functions inlined into it.
+        files = [Path(__file__), *sorted(Path(function.__code__.co_filename).parent.glob("*.py"))]
+        self._sources = zlib.crc32(b"".join(map(Path.read_bytes, files)))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            # Numba's own method first imports its whole compiler, which takes longer than a solve.
-            return self._load_overload(*arguments)
+            # The public method first imports the whole compiler, which takes longer than a solve.
+            return self._load_overload((signature, self._sources), context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()
             return None
 
-    def save_overload(self, *arguments: Any) -> None:
+    def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
-            super().save_overload(*arguments)
-
-    def _index_key(self, *arguments: Any) -> Any:
-        # Numba watches only the kernel's own file, not those of the helpers compiled into it.
-        return (*super()._index_key(*arguments), _SOURCES)
+            super().save_overload((signature, self._sources), compiled)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL."""
-    compiled = njit(**_OPTIONS)(function)
-    with suppress(RuntimeError, OSError):  # There may be no folder that can be written to.
-        compiled._cache = _ForgivingCache(function)
+    compiled = njit(**_PUBLIC, **_KERNEL)(function)
+    if not _MISSING:
+        with suppress(RuntimeError, OSError):  # There may be no folder that can be written to.
+            compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, njit(**_INLINE_OPTIONS)(function))
+    return cast(Function, njit(**_PUBLIC, **_INLINE, forceinline=True)(function))
 
 
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:
-    """Start to load `array[index]`, so that the waits for many entries overlap."""
+    """Start to load `array[index]`, so that several cache misses overlap."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data

@@ -5,7 +5,7 @@ Twenty bytes, moved by a single `bytes.translate`, make pure Python fast enough 
 
 from cuberig.solver.layered.stages import STAGES, StageSpec
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import ORBITS, stickers_of
+from cuberig.solver.model.cubies import ORBITS, sticker_homes, stickers_of
 
 Positions = bytes
 
@@ -22,13 +22,7 @@ SLOT_OF = bytes(_FIRST_IN_SLOT.get(sticker, sticker) for sticker in range(256))
 
 def positions_of(cube: Cube) -> Positions:
     """The positions on a legal cube."""
-    found = {
-        orbit.names[cubie.piece]: slot[cubie.orientation]
-        for orbit in ORBITS
-        for slot, cubie in zip(orbit.slots, orbit.read(cube.facelets), strict=True)
-        if cubie
-    }
-    return bytes(found[piece] for piece in PIECES)
+    return bytes(map(sticker_homes(cube).index, HOME))
 
 
 def case_of(stage: StageSpec, positions: Positions) -> bytes:

@@ -23,25 +23,6 @@ class Fault(NamedTuple):
     hint: str = ""
 
 
-_TWISTED = Fault(
-    "twisted-corner",
-    "One corner is twisted. Which one cannot be known, since twisting any corner back would do.",
-    hint="Check the corners; if they are right, twist any one in place, a third of a turn {}.",
-)
-_FLIPPED = Fault(
-    "flipped-edge",
-    "One edge is flipped. Which one cannot be known, since flipping any edge back would do.",
-    hint="Check the edges; if they are right, take any one out and put it back the other way "
-    "round.",
-)
-_SWAPPED = Fault(
-    "swapped-pieces",
-    "Two pieces are swapped. Which two cannot be known.",
-    hint="Check look-alike colours such as red and orange; if they are right, take any two edges "
-    "out and exchange them.",
-)
-
-
 def is_legal(colours: Sequence[Colour]) -> bool:
     return not any(find_faults(colours))
 
@@ -62,12 +43,28 @@ def find_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
         if not faults:
             complete[orbit] = [cubie for cubie in found if cubie]
     if twist := CORNERS.total_twist(complete.get(CORNERS, [])):
-        back = "anticlockwise" if twist == 1 else "clockwise"
-        yield _TWISTED._replace(hint=_TWISTED.hint.format(back))
+        yield Fault(
+            "twisted-corner",
+            "One corner is twisted. Which one cannot be known, since twisting any corner back "
+            "would do.",
+            hint="Check the corners; if they are right, twist any one in place, a third of a turn "
+            + ("anticlockwise." if twist == 1 else "clockwise."),
+        )
     if EDGES.total_twist(complete.get(EDGES, [])):
-        yield _FLIPPED
+        yield Fault(
+            "flipped-edge",
+            "One edge is flipped. Which one cannot be known, since flipping any edge back "
+            "would do.",
+            hint="Check the edges; if they are right, take any one out and put it back the other "
+            "way round.",
+        )
     if len(complete) == 2 and parity(complete[CORNERS]) != parity(complete[EDGES]):
-        yield _SWAPPED
+        yield Fault(
+            "swapped-pieces",
+            "Two pieces are swapped. Which two cannot be known.",
+            hint="Check look-alike colours such as red and orange; if they are right, take any two "
+            "edges out and exchange them.",
+        )
 
 
 def _count_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
@@ -158,10 +155,10 @@ def suggest_repairs(colours: Sequence[Colour]) -> list[Suggestion]:
     return []
 
 
-_Changes = Iterator[tuple[list[Colour], Suggestion]]
+_Change = tuple[list[Colour], Suggestion]
 
 
-def _recolourings(colours: Sequence[Colour]) -> _Changes:
+def _recolourings(colours: Sequence[Colour]) -> Iterator[_Change]:
     """Each way to change one or two stickers from a surplus colour to a missing one."""
     counts = Counter(colours)
     six = dict(counts.most_common(6))
@@ -174,7 +171,7 @@ def _recolourings(colours: Sequence[Colour]) -> _Changes:
             yield _recoloured(colours, dict(zip(stickers, new_colours, strict=True)))
 
 
-def _exchanges(colours: Sequence[Colour]) -> _Changes:
+def _exchanges(colours: Sequence[Colour]) -> Iterator[_Change]:
     if set(Counter(colours).values()) != {9}:
         return
     for a, b in combinations(range(54), 2):
@@ -182,9 +179,7 @@ def _exchanges(colours: Sequence[Colour]) -> _Changes:
             yield _recoloured(colours, {a: colours[b], b: colours[a]})
 
 
-def _recoloured(
-    colours: Sequence[Colour], new_colours: dict[int, Colour]
-) -> tuple[list[Colour], Suggestion]:
+def _recoloured(colours: Sequence[Colour], new_colours: dict[int, Colour]) -> _Change:
     words = [f"{describe_sticker(n)} is {new}, not {colours[n]}" for n, new in new_colours.items()]
     return (
         [new_colours.get(n, colour) for n, colour in enumerate(colours)],
@@ -192,13 +187,13 @@ def _recoloured(
     )
 
 
-def _face_rotations(colours: Sequence[Colour]) -> _Changes:
+def _face_rotations(colours: Sequence[Colour]) -> Iterator[_Change]:
     amounts = {1: "a quarter turn clockwise", 2: "half a turn", 3: "a quarter turn anticlockwise"}
     for face in FACES:
-        start, stop = face.stickers.start, face.stickers.stop
         for quarters, amount in amounts.items():
             changed = list(colours)
-            changed[start:stop] = [colours[start + cell] for cell in rotated_face(quarters)]
+            for sticker, cell in zip(face.stickers, rotated_face(quarters), strict=True):
+                changed[sticker] = colours[face.stickers[cell]]
             message = f"It is legal if the {face} face is rotated {amount}."
             hint = f"Read that face with {face.above} along its top."
             yield changed, Suggestion(message, tuple(face.stickers), hint)

@@ -125,9 +125,8 @@ def read_puzzle(text: str) -> Puzzle:
     check_size(len(entries))
     labels = tuple(entry.label for entry in entries)
     is_labelled = all(labels) and len(set(labels)) == len(labels)
-    return Puzzle(
-        _unify_spelling([entry.faces for entry in entries]), labels if is_labelled else ()
-    )
+    cubes = _unify_spelling([entry.faces for entry in entries])
+    return Puzzle(cubes, labels if is_labelled else ())
 
 
 def _words(cell: str) -> list[str]:
@@ -144,9 +143,8 @@ def _faces_in_prose(row: TableRow) -> TableRow | None:
     """The six faces, if the row names them one straight after another."""
     words = _words(" ".join(row.cells))
     windows = (words[start : start + 6] for start in range(len(words)))
-    return next(
-        (TableRow(row.line, window) for window in windows if set(window) == set(FACE_WORDS)), None
-    )
+    orders = (window for window in windows if set(window) == set(FACE_WORDS))
+    return next((TableRow(row.line, order) for order in orders), None)
 
 
 def _headers(rows: Sequence[TableRow]) -> list[TableRow]:

@@ -1,6 +1,6 @@
 """Find a stack, all of them, their number, or the reason that there is none.
 
-Every function raises `TimeUpError` if its clock runs out before it has an answer.
+Every function raises `TimeUpError` if its deadline passes before it has an answer.
 """
 
 from collections.abc import Callable, Iterator

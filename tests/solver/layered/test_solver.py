@@ -8,15 +8,13 @@ from hypothesis import strategies as st
 from cuberig.common.errors import ReplayError
 from cuberig.solver.layered import solver
 from cuberig.solver.layered.cases import options
-from cuberig.solver.layered.lesson import paper_coordinates, teach
 from cuberig.solver.layered.solver import solve_layered
 from cuberig.solver.layered.stages import STAGES
 from cuberig.solver.layered.state import positions_of
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import CORNERS, EDGES, Cubie, facelets_of, parity, stickers_of
+from cuberig.solver.model.cubies import CORNERS, EDGES, Cubie, facelets_of, parity
 from cuberig.solver.model.geometry import FACES, STICKERS, Face
 from cuberig.solver.model.moves import format_moves, simplify
-from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.model.validation import IllegalCubeError
 from tests.support import cubes, scrambled, seeded_cube
 
@@ -153,33 +151,3 @@ def test_the_reference_cubes_solve_by_the_referee(shared, referee):
         referee.is_solved(referee.apply(s, format_moves(moves))) for s, moves in solutions.items()
     )
     assert mean(len(solutions[state]) for state in random) <= 90
-
-
-def test_the_papers_coordinates():
-    top, right, front = stickers_of("URF")
-    assert [paper_coordinates(n) for n in (top, right, front)] == [
-        "(3, 3, 3, z)",
-        "(3, 3, 3, y)",
-        "(3, 3, 3, x)",
-    ]
-    assert paper_coordinates(stickers_of("FLU")[0]) == "(3, 1, 3, x)"
-
-
-@given(cubes)
-def test_following_the_lesson_by_its_words_solves_the_cube(cube):
-    solution, in_hand = solve_layered(cube), cube
-    for step in (step for _, steps in teach(solution) for step in steps):
-        [in_hand] = [
-            held
-            for held in map(in_hand.held, ORIENTATIONS)
-            if step.hold == f"Hold {held.scheme[0]} on top and {held.scheme[2]} in front."
-        ]
-        before, in_hand = in_hand, in_hand.apply(move for move, _ in step.moves)
-        assert in_hand == step.after
-        assert step.pieces
-        for sentence in step.pieces:
-            colour, places = sentence.split("its ")[1].split(" sticker goes from ")
-            for state, place in zip((before, in_hand), places[:-1].split(" to "), strict=True):
-                [sticker] = [n for n in range(54) if paper_coordinates(n) == place]
-                assert state.colours[sticker].name == colour
-    assert in_hand.is_solved

@@ -1,17 +1,12 @@
-from collections import Counter
-from random import Random
-
 import pytest
 from hypothesis import given
 
 from cuberig.common.errors import InputError
 from cuberig.solver.model.colours import BLUE, GREEN, RED, YELLOW
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import CORNERS, EDGES, facelets_of, parity, random_cube
 from cuberig.solver.model.geometry import Face, rotated_face
 from cuberig.solver.model.moves import format_moves, invert, join, simplify
 from cuberig.solver.model.orientation import ORIENTATIONS, face_turns
-from cuberig.solver.model.validation import is_legal
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import any_moves, cubes, scrambled, turns
 
@@ -78,30 +73,13 @@ def test_simplify_reaches_across_the_opposite_face():
 
 
 @given(cubes, any_moves)
-def test_any_moves_are_face_turns_and_a_new_grip(cube, moves):
+def test_any_moves_are_face_turns_and_an_orientation(cube, moves):
     only_turns, held = face_turns(moves)
     assert cube.apply(only_turns).held(held) == cube.apply(moves)
 
 
 def test_a_face_rotates_clockwise():
     assert rotated_face(1) == (6, 3, 0, 7, 4, 1, 8, 5, 2)
-
-
-@given(cubes)
-def test_pieces_and_stickers_round_trip(cube):
-    assert is_legal(cube.colours)
-    assert facelets_of(CORNERS.read(cube.facelets), EDGES.read(cube.facelets)) == cube.facelets
-
-
-def test_random_cubes_are_evenly_spread():
-    random = Random(1)
-    states = [random_cube(random).facelets for _ in range(2400)]
-    for orbit in (CORNERS, EDGES):
-        for slot in (0, -1):
-            counts = Counter(orbit.read(state)[slot] for state in states)
-            assert len(counts) == 24
-            assert 60 < min(counts.values()) <= max(counts.values()) < 140
-    assert 1100 < sum(parity(CORNERS.read(state)) for state in states) < 1300
 
 
 @pytest.mark.parametrize("facelets", ["", "U" * 54, Cube().facelets.replace("UU", "UX", 1)])

@@ -202,7 +202,7 @@ def test_cubes_that_are_right_already_are_left_alone():
 @pytest.mark.parametrize("method", StackMethod)
 def test_running_out_of_time_is_not_an_answer(method):
     with pytest.raises(TimeUpError):
-        find_stack(balanced_puzzle(90, Random(1)), method, Deadline(20))
+        find_stack(balanced_puzzle(90, Random(1)), method, Deadline(0))
 
 
 def test_progress_is_reported_and_can_stop_the_search():

@@ -72,7 +72,7 @@ def test_the_reference_states_get_their_shortest_solutions(tables, shared):
     "layers", ["U R F D L B", "U D R2 L2 F2 B2", "R U", "R L U2 D2", "R L F B"]
 )
 def test_ten_turns_are_never_answered_with_more(tables, layers):
-    """Scrambles from few faces wander in and out of the second phase, where a search can err."""
+    """Scrambles from few faces wander in and out of G1, where a search can err."""
     choices = [turn for turn in TURNS if {turn.layer, str(turn)} & set(layers.split())]
     random = Random(layers)
     for length in [*range(1, 10), *[10] * 6]:
@@ -85,7 +85,7 @@ def within_five_turns(start):
     distances, newest = {start.tobytes(): 0}, start[None]
     for depth in range(1, 6):
         turned = newest[:, TURN_PERMS].reshape(-1, 54)
-        keys = dict.fromkeys(turned.variant("V54").ravel().tolist())
+        keys = dict.fromkeys(turned.view("V54").ravel().tolist())
         fresh = [key for key in keys if key not in distances]
         distances.update(dict.fromkeys(fresh, depth))
         newest = np.frombuffer(b"".join(fresh), np.uint8).reshape(-1, 54)
@@ -107,7 +107,7 @@ def test_lengths_agree_with_a_search_from_both_ends(tables):
     assert shortened
 
 
-def test_the_first_phase_has_the_published_number_of_cubes_at_each_distance(tables):
+def test_phase_1_has_the_published_number_of_cubes_at_each_distance(tables):
     """These are the counts that Kociemba gives, before symmetries are taken out."""
     sizes = np.bincount(tables.flipslice_sym >> 4)
     rows = tables.phase1_prune.reshape(-1, N_TWIST)
@@ -117,7 +117,7 @@ def test_the_first_phase_has_the_published_number_of_cubes_at_each_distance(tabl
     assert counts.tolist() == [1, 4, 50, 592, 7156, 87236]
 
 
-def test_a_signpost_includes_every_turn_that_leads_closer(tables):
+def test_a_move_mask_includes_every_turn_that_leads_closer(tables):
     random = Random(0)
     for length in [*range(12)] * 10:
         cube = variants_of(Cube().apply(random_turns(random, length)))[0]
@@ -132,7 +132,7 @@ def test_a_signpost_includes_every_turn_that_leads_closer(tables):
 
 def test_threads_share_the_work_and_miss_nothing(tables):
     def nodes(threads):
-        # No cube this scrambled has a solution to beat these 13 turns, so every pass is finished.
+        # No cube this scrambled has a solution to beat these 13 turns, so every iteration ends.
         to_beat = random_turns(Random(0), 13)
         search = Search(tables, turn_count_model(FACES), seeded_cube(1), threads, to_beat=to_beat)
         search.run(lambda _: AN_HOUR, CancelToken())

@@ -51,6 +51,7 @@ class _KernelCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             # The public method first imports the whole compiler, which takes longer than a solve.
+            # It also starts Numba's runtime, so skipping it is safe only with `_nrt` off.
             return self._load_overload((signature, self._sources), context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):

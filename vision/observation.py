@@ -33,50 +33,50 @@ class Adjacency(NamedTuple):
 class FaceObservation:
     """One face, seen once: nine RGB samples, row by row, and what to call it in messages.
 
-    `clarity` is how far each sample is to be believed, from 0 to 1, and `fixes` are the cells whose
+    `weights` is how far each sample is to be believed, from 0 to 1, and `fixes` are the cells whose
     colour the user has given. A view of a later `batch` may replace one of the same face.
     """
 
     name: str
     samples: Floats
-    clarity: Floats = field(default_factory=lambda: np.ones(9))
+    weights: Floats = field(default_factory=lambda: np.ones(9))
     borders: tuple[Adjacency, ...] = ()
     fixes: Mapping[int, Colour] = field(default_factory=dict)
     batch: int = 0
 
     def hiding(self, cells: Iterable[int]) -> "FaceObservation":
-        return replace(self, clarity=np.where(np.isin(range(9), list(cells)), 0, self.clarity))
+        return replace(self, weights=np.where(np.isin(range(9), list(cells)), 0, self.weights))
 
     def mirrored(self) -> "FaceObservation":
         return replace(
             self,
             samples=self.samples[MIRRORED_CELLS],
-            clarity=self.clarity[MIRRORED_CELLS],
+            weights=self.weights[MIRRORED_CELLS],
             borders=tuple(
-                border._replace(side=-border.side % 4, other_side=-border.other_side % 4)
-                for border in self.borders
+                adjacency._replace(side=-adjacency.side % 4, other_side=-adjacency.other_side % 4)
+                for adjacency in self.borders
             ),
             fixes={MIRRORED_CELLS[cell]: colour for cell, colour in self.fixes.items()},
         )
 
 
-def observe(picture: Frame, name: str) -> list[FaceObservation]:
+def observe(frame: Frame, name: str) -> list[FaceObservation]:
     """One view, or the top, right and front of a corner. Raises `ScanError` if there is none."""
-    return observations_of(find_faces(picture, name), name)
+    return observations_of(find_faces(frame, name), name)
 
 
 def observations_of(faces: Sequence[FaceDetection], name: str) -> list[FaceObservation]:
     if len(faces) == 1:
-        return [FaceObservation(name, faces[0].samples, faces[0].clarity)]
+        return [FaceObservation(name, faces[0].samples, faces[0].weights)]
     names = top, right, _ = [f"the {side} face in {name}" for side in ("top", "right", "left")]
-    borders = (
+    by_face = (
         (),
         (Adjacency(TOP, top, RIGHT, True),),
         (Adjacency(TOP, top, BOTTOM, True), Adjacency(RIGHT, right, LEFT, True)),
     )
     return [
-        FaceObservation(called, face.samples, face.clarity, meets)
-        for called, face, meets in zip(names, faces, borders, strict=True)
+        FaceObservation(face_name, face.samples, face.weights, adjacencies)
+        for face_name, face, adjacencies in zip(names, faces, by_face, strict=True)
     ]
 
 
@@ -84,29 +84,29 @@ Pattern = Sequence[Colour]
 
 
 def contradictions(
-    cube: Cube, views: Sequence[FaceObservation], patterns: Sequence[Pattern], certain: bool
+    cube: Cube, observations: Sequence[FaceObservation], patterns: Sequence[Pattern], certain: bool
 ) -> set[tuple[str, Adjacency]]:
     """The certain, or else the uncertain, borders that are not so on this cube.
 
     `patterns` has the nine colours of each view.
     """
-    by_name = {seen.name: pattern for seen, pattern in zip(views, patterns, strict=True)}
+    by_name = {obs.name: pattern for obs, pattern in zip(observations, patterns, strict=True)}
     return {
-        (seen.name, border)
-        for seen, pattern in zip(views, patterns, strict=True)
-        for border in seen.borders
-        if border.certain == certain
-        and (other := by_name.get(border.other))
+        (obs.name, adjacency)
+        for obs, pattern in zip(observations, patterns, strict=True)
+        for adjacency in obs.borders
+        if adjacency.certain == certain
+        and (other := by_name.get(adjacency.other))
         and not (
-            _meets(cube, pattern, border.side, other)
-            and _meets(cube, other, border.other_side, pattern)
+            _is_adjacent(cube, pattern, adjacency.side, other)
+            and _is_adjacent(cube, other, adjacency.other_side, pattern)
         )
     }
 
 
-def _meets(cube: Cube, pattern: Pattern, side: int, neighbour: Pattern) -> bool:
-    face, beyond = (FACES[cube.scheme.index(colours[4])] for colours in (pattern, neighbour))
-    if face.axis == beyond.axis:
+def _is_adjacent(cube: Cube, pattern: Pattern, side: int, neighbour: Pattern) -> bool:
+    face, other_face = (FACES[cube.scheme.index(colours[4])] for colours in (pattern, neighbour))
+    if face.axis == other_face.axis:
         return False
     colours = cube.colours
-    return [colours[n] for n in view(face, beyond)] == [pattern[n] for n in rotated_face(-side)]
+    return [colours[n] for n in view(face, other_face)] == [pattern[n] for n in rotated_face(-side)]

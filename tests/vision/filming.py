@@ -20,13 +20,13 @@ EVERY_FACE = "yxyxy"
 def filmed(cube, rolls=EVERY_FACE, body=Body.BLACK, held=6, rolling=7):
     """Frames of a trembling hand that holds each face and rolls to the next."""
     random = np.random.default_rng(3)
-    studio, colours = SceneRenderer(random, body), [colour.rgb for colour in cube.colours]
+    renderer, colours = SceneRenderer(random, body), [colour.rgb for colour in cube.colours]
     poses = [Rotation.from_euler("z", 8, degrees=True)] * held
     for axis in rolls:
         shares = [*np.linspace(0, 1, rolling + 2)[1:-1], *[1] * held]
         poses += [Rotation.from_euler(axis, 90 * s, degrees=True) * poses[-1] for s in shares]
     return [
-        studio.picture(colours, Rotation.from_rotvec(random.normal(0, 0.01, 3)) * p) for p in poses
+        renderer.render(colours, Rotation.from_rotvec(random.normal(0, 0.01, 3)) * p) for p in poses
     ]
 
 

@@ -15,16 +15,16 @@ from cuberig.vision.frame import Floats
 Labels = NDArray[np.intp]
 
 # Student's t with few degrees of freedom, so that one spoilt sticker cannot drag the fit.
-_FREEDOM = 5
+_DOF = 5
 # Two of a cube's colours differ by more than this share, even red and orange through haze.
-_LEAST_APART = 0.1
+_MIN_SEPARATION = 0.1
 # The cost at which a sample is as likely to be a stray, if one in 50 is and they have any colour.
-_STRAY_COST = 2.0
+_OUTLIER_COST = 2.0
 # How far gains are expected to drift between pictures.
-_EXPOSURE_DRIFT, _BALANCE_DRIFT = 0.25, 0.07
-_GAIN_PRECISION = np.linalg.inv(_EXPOSURE_DRIFT**2 + _BALANCE_DRIFT**2 * np.eye(3))
+_EXPOSURE_SIGMA, _BALANCE_SIGMA = 0.25, 0.07
+_GAIN_PRECISION = np.linalg.inv(_EXPOSURE_SIGMA**2 + _BALANCE_SIGMA**2 * np.eye(3))
 # Noise, shade and glare to try. The least of each keeps a clean scan from being too sure of itself.
-_SPREADS = np.geomspace((0.02, 0.06, 0.02), (0.12, 0.3, 0.25), 6).T
+_SIGMA_GRID = np.geomspace((0.02, 0.06, 0.02), (0.12, 0.3, 0.25), 6).T
 # The curve is straight near black.
 _TOE = 0.25
 
@@ -33,103 +33,109 @@ _TOE = 0.25
 class ColourModel:
     """`samples` is pictures by nine by RGB, scaled so that a bright sticker is about 1.
 
-    `clarity` is how much each of them counts in the fit, from 0 to 1.
+    `weights` is how much each of them counts in the fit, from 0 to 1.
     """
 
     samples: Floats
-    clarity: Floats
-    colours: Floats
+    weights: Floats
+    means: Floats
     gains: Floats
-    spreads: tuple[float, ...] = (0.06, 0.2, 0.08)
+    sigmas: tuple[float, ...] = (0.06, 0.2, 0.08)
 
     @classmethod
-    def guess(cls, samples: Floats, clarity: Floats, colours: Floats) -> "ColourModel":
+    def initial(cls, samples: Floats, weights: Floats, means: Floats) -> "ColourModel":
         """A starting point, from six rough colours on the samples' own scale."""
         scale = max(float(np.percentile(samples.max(axis=2), 80)), 1.0)
-        return cls(samples / scale, clarity, colours / scale, np.ones((len(samples), 3)))
+        return cls(samples / scale, weights, means / scale, np.ones((len(samples), 3)))
 
     def costs(self) -> Floats:
         """Pictures by nine by six: how ill each sample fits each colour, as -log likelihood."""
         precision = self._precision()
-        breadth = -np.linalg.slogdet(precision)[1][:, None] / 2
-        return np.asarray(_surprise(self._distances(precision)) + breadth)
+        log_normaliser = -np.linalg.slogdet(precision)[1][:, None] / 2
+        return np.asarray(_student_t_nll(self._squared_mahalanobis(precision)) + log_normaliser)
 
     @property
-    def has_six_colours(self) -> bool:
+    def has_distinct_means(self) -> bool:
         """A fit can also split one colour in two, by the light that falls on it."""
-        one, other = self.colours[np.array(np.triu_indices(6, 1))]
-        apart = np.linalg.norm(one - other, axis=1)
-        return bool(np.all(apart > _LEAST_APART * np.linalg.norm(one + other, axis=1) / 2))
+        one, other = self.means[np.array(np.triu_indices(6, 1))]
+        distances = np.linalg.norm(one - other, axis=1)
+        return bool(np.all(distances > _MIN_SEPARATION * np.linalg.norm(one + other, axis=1) / 2))
 
-    def credence(self) -> Floats:
+    def inlier_probability(self) -> Floats:
         """The chance that each sample is any of the six, and not a finger or a gap."""
-        return np.asarray(1 / (1 + np.exp(np.minimum(self.costs().min(axis=2) - _STRAY_COST, 50))))
+        return np.asarray(
+            1 / (1 + np.exp(np.minimum(self.costs().min(axis=2) - _OUTLIER_COST, 50)))
+        )
 
     def total_cost(self, labels: Labels) -> float:
         drift = self.gains - 1
         gain_cost = np.einsum("pi,ij,pj", drift, _GAIN_PRECISION, drift) / 2
-        return float((self.clarity * _picked(self.costs(), labels)).sum() + gain_cost)
+        return float((self.weights * _at_labels(self.costs(), labels)).sum() + gain_cost)
 
-    def refitted(self, labels: Labels) -> "ColourModel":
+    def refit(self, labels: Labels) -> "ColourModel":
         """A better fit, given which of the six colours each sample is."""
         precision = self._precision()
-        trust = (_FREEDOM + 3) / (_FREEDOM + _picked(self._distances(precision), labels))
-        trust *= self.clarity
-        weights = trust[..., None, None] * precision[np.arange(len(labels))[:, None], labels]
-        colours, gains = self.colours, self.gains
+        robust_weights = (_DOF + 3) / (
+            _DOF + _at_labels(self._squared_mahalanobis(precision), labels)
+        )
+        robust_weights *= self.weights
+        information = (
+            robust_weights[..., None, None] * precision[np.arange(len(labels))[:, None], labels]
+        )
+        means, gains = self.means, self.gains
         for _ in range(3):
-            lhs, rhs = self._equations(weights, colours[labels])
-            gains = _solved(lhs.sum(1) + _GAIN_PRECISION, rhs.sum(1) + _GAIN_PRECISION.sum(1))
+            lhs, rhs = self._normal_equations(information, means[labels])
+            gains = _solve(lhs.sum(1) + _GAIN_PRECISION, rhs.sum(1) + _GAIN_PRECISION.sum(1))
             gains = np.maximum(gains, 0.05)
-            lhs, rhs = self._equations(weights, np.repeat(gains[:, None], 9, axis=1))
-            members = np.eye(6)[labels]
-            colours = _solved(
-                np.einsum("psc,psij->cij", members, lhs) + 1e-6 * np.eye(3),
-                np.einsum("psc,psi->ci", members, rhs),
+            lhs, rhs = self._normal_equations(information, np.repeat(gains[:, None], 9, axis=1))
+            one_hot = np.eye(6)[labels]
+            means = _solve(
+                np.einsum("psc,psij->cij", one_hot, lhs) + 1e-6 * np.eye(3),
+                np.einsum("psc,psi->ci", one_hot, rhs),
             )
-        best = replace(self, colours=colours, gains=gains)
-        for which in range(len(_SPREADS)):
-            best = min(best._with_other_spreads(which), key=lambda p: p.total_cost(labels))
+        best = replace(self, means=means, gains=gains)
+        for which in range(len(_SIGMA_GRID)):
+            best = min(best._sigma_variants(which), key=lambda p: p.total_cost(labels))
         return best
 
-    def _with_other_spreads(self, which: int) -> Iterator["ColourModel"]:
-        for spread in _SPREADS[which]:
-            yield replace(self, spreads=(*self.spreads[:which], spread, *self.spreads[which + 1 :]))
+    def _sigma_variants(self, which: int) -> Iterator["ColourModel"]:
+        for sigma in _SIGMA_GRID[which]:
+            yield replace(self, sigmas=(*self.sigmas[:which], sigma, *self.sigmas[which + 1 :]))
 
-    def _equations(self, weights: Floats, known: Floats) -> tuple[Floats, Floats]:
+    def _normal_equations(self, information: Floats, known: Floats) -> tuple[Floats, Floats]:
         """Each sample's share of the normal equations for `samples = known * unknown`."""
-        weighted = known[..., None] * weights
+        weighted = known[..., None] * information
         return weighted * known[..., None, :], np.einsum("psij,psj->psi", weighted, self.samples)
 
     def _expected(self) -> Floats:
-        return self.gains[:, None] * self.colours
+        return self.gains[:, None] * self.means
 
     def _precision(self) -> Floats:
-        noise, shade, glare = self.spreads
+        noise, shade, glare = self.sigmas
         expected = self._expected()
-        grain = noise**2 * (0.3 + 0.7 * expected.max(axis=2).clip(0))[..., None, None] * np.eye(3)
+        sensor = noise**2 * (0.3 + 0.7 * expected.max(axis=2).clip(0))[..., None, None] * np.eye(3)
         # Added light shows most in the dark channels, as the slope of a camera's gamma curve does.
         slopes = (expected.clip(0) + _TOE) ** -1.2
         veil = glare * slopes / slopes.mean(axis=2, keepdims=True)
-        covariance = grain + _outer(shade * expected) + _outer(veil)
+        covariance = sensor + _outer(shade * expected) + _outer(veil)
         return np.asarray(np.linalg.inv(covariance), np.float64)
 
-    def _distances(self, precision: Floats) -> Floats:
-        misses = self.samples[:, :, None] - self._expected()[:, None]
-        return np.asarray(np.einsum("psci,pcij,pscj->psc", misses, precision, misses))
+    def _squared_mahalanobis(self, precision: Floats) -> Floats:
+        residuals = self.samples[:, :, None] - self._expected()[:, None]
+        return np.asarray(np.einsum("psci,pcij,pscj->psc", residuals, precision, residuals))
 
 
 def _outer(vectors: Floats) -> Floats:
     return vectors[..., None] * vectors[..., None, :]
 
 
-def _surprise(squared_distances: Floats) -> Floats:
-    return (_FREEDOM + 3) / 2 * np.log1p(squared_distances / _FREEDOM)
+def _student_t_nll(squared_distances: Floats) -> Floats:
+    return (_DOF + 3) / 2 * np.log1p(squared_distances / _DOF)
 
 
-def _picked(per_colour: Floats, labels: Labels) -> Floats:
+def _at_labels(per_colour: Floats, labels: Labels) -> Floats:
     return np.take_along_axis(per_colour, labels[..., None], axis=2)[..., 0]
 
 
-def _solved(lhs: Floats, rhs: Floats) -> Floats:
+def _solve(lhs: Floats, rhs: Floats) -> Floats:
     return np.asarray(np.linalg.solve(lhs, rhs[..., None])[..., 0], np.float64)

@@ -15,16 +15,16 @@ from cuberig.vision.frame import Floats, Frame, resized
 
 # The usual size first, then larger for a distant cube and smaller for a grainy picture.
 WORKING_SIZES = (320, 640, 160)
-_CERTAIN = 0.95
-_CONVINCING = 0.78
+_EARLY_EXIT_SCORE = 0.95
+_MIN_SCORE = 0.78
 # A slanting grid can be made of stickers from two faces, so on its own it needs more.
-_CONVINCING_ASKEW = 0.9
+_MIN_TILTED_SCORE = 0.9
 # Enough for a face that two others vouch for.
-_PLAUSIBLE = 0.68
+_MIN_CORNER_SCORE = 0.68
 # A face this foreshortened probably has others in view beside it.
-_TILTED = 1.25
+_TILTED_ASPECT = 1.25
 # A 4x4 face has seven stickers outside any 3x3 window; chance alignments give one or two.
-_TOO_MANY_BEYOND = 5
+_LARGER_CUBE_BLOBS = 5
 
 
 class FaceDetection(NamedTuple):
@@ -34,7 +34,7 @@ class FaceDetection(NamedTuple):
     """
 
     samples: Floats
-    clarity: Floats
+    weights: Floats
     corners: Floats
     score: float
 
@@ -47,63 +47,67 @@ class _Candidate(NamedTuple):
 
 
 def find_faces(
-    picture: Frame, name: str = "the picture", sizes: Sequence[int] = WORKING_SIZES
+    frame: Frame, name: str = "the picture", sizes: Sequence[int] = WORKING_SIZES
 ) -> list[FaceDetection]:
     """One face as pictured, or the top, right and front of a corner view, each as on a net.
 
     Raises `ScanError`, using `name`, if there is no 3x3 face.
     """
-    scale = max(max(picture.shape) / max(WORKING_SIZES), 1)
+    scale = max(max(frame.shape) / max(WORKING_SIZES), 1)
     if scale > 1:
-        picture = resized(picture, max(WORKING_SIZES))
+        frame = resized(frame, max(WORKING_SIZES))
     candidates: list[_Candidate] = []
     grids: Sequence[Grid] | None = None
     for size in sizes:
-        candidates = sorted(candidates + _candidates(picture, size), key=lambda c: -c.score)
-        grids = corner_view(_apart([c for c in candidates if c.score >= _PLAUSIBLE]))
+        candidates = sorted(candidates + _candidates(frame, size), key=lambda c: -c.score)
+        grids = _corner_view(
+            _non_max_suppression([c for c in candidates if c.score >= _MIN_CORNER_SCORE])
+        )
         if grids or (
-            candidates and candidates[0].score >= _CERTAIN and not _is_tilted(candidates[0].grid)
+            candidates
+            and candidates[0].score >= _EARLY_EXIT_SCORE
+            and not _is_tilted(candidates[0].grid)
         ):
             break
     if not candidates:
         raise _no_face(name, [])
     score, best = candidates[0]
-    if score < (_CONVINCING_ASKEW if _is_tilted(best) and not grids else _CONVINCING):
+    if score < (_MIN_TILTED_SCORE if _is_tilted(best) and not grids else _MIN_SCORE):
         raise _no_face(name, [candidate.grid for candidate in candidates])
-    if best.blobs_beyond >= _TOO_MANY_BEYOND:
+    if best.blobs_outside >= _LARGER_CUBE_BLOBS:
         raise ScanError(
             "not-3x3",
             f"The grid in {name} has more than three rows or columns. Only 3x3 cubes can be read; "
             "if this is one, take it against a plainer background.",
         )
     return [
-        FaceDetection(*sample_stickers(picture, grid), (grid.corners + 0.5) * scale - 0.5, score)
+        FaceDetection(*sample_stickers(frame, grid), (grid.corners + 0.5) * scale - 0.5, score)
         for grid in grids or [best]
     ]
 
 
-def _candidates(picture: Frame, size: int) -> list[_Candidate]:
-    lab = to_lab(resized(picture, size))
-    scale = max(picture.shape) / size
-    to_picture = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
+def _candidates(frame: Frame, size: int) -> list[_Candidate]:
+    lab = to_lab(resized(frame, size))
+    scale = max(frame.shape) / size
+    to_frame = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
     found: list[_Candidate] = []
     for grid in find_grids(find_blobs(lab)):
         centres = grid.cell_centres
         # Once a face is certain, grids with fewer blobs matter only if they may be its neighbours.
-        if found and found[0].score >= _CERTAIN and grid.blob_count < 6:
+        if found and found[0].score >= _EARLY_EXIT_SCORE and grid.blob_count < 6:
             continue
         if centres.min() >= 0 and np.all(centres < lab.shape[1::-1]):
-            placed = grid._replace(homography=to_picture @ grid.homography)
-            found.append(_Candidate(score_grid(lab, grid).score, placed))
+            scaled = grid._replace(homography=to_frame @ grid.homography)
+            found.append(_Candidate(score_grid(lab, grid).score, scaled))
     return found
 
 
-def _apart(candidates: Sequence[_Candidate]) -> list[Grid]:
+def _non_max_suppression(candidates: Sequence[_Candidate]) -> list[Grid]:
     """The best grids that do not lie on top of one another."""
     kept: list[Grid] = []
     for _, grid in candidates:
-        middle = grid.cell_centres[4]
-        if all(np.abs(other.cell_at(middle)).max() > 1.5 for other in kept):
+        centre = grid.cell_centres[4]
+        if all(np.abs(other.to_grid(centre)).max() > 1.5 for other in kept):
             kept.append(grid)
     return kept[:5]
 
@@ -111,13 +115,13 @@ def _apart(candidates: Sequence[_Candidate]) -> list[Grid]:
 def _is_tilted(grid: Grid) -> bool:
     a, b, c, d = grid.corners
     longest, shortest = np.linalg.svd([b + c - a - d, c + d - a - b], compute_uv=False)
-    return bool(longest > _TILTED * shortest)
+    return bool(longest > _TILTED_ASPECT * shortest)
 
 
 def _no_face(name: str, grids: Sequence[Grid]) -> ScanError:
     # Four blobs in a square fit in four windows; four in any other pattern, in fewer.
     fours = [grid for grid in grids if grid.blob_count >= 4]
-    if len(fours) >= 4 and all((grid.blob_count, grid.blobs_beyond) == (4, 0) for grid in fours):
+    if len(fours) >= 4 and all((grid.blob_count, grid.blobs_outside) == (4, 0) for grid in fours):
         message = f"{name} seems to show a 2x2 cube. Only 3x3 cubes can be read."
         return ScanError("not-3x3", message)
     return ScanError(
@@ -128,7 +132,7 @@ def _no_face(name: str, grids: Sequence[Grid]) -> ScanError:
 
 
 # How far apart two faces may put the corner that they share, in cells.
-_CORNER_SLACK = 0.7
+_CORNER_TOLERANCE = 0.7
 # In the top, right and front faces, each laid as on a net: the corner where the three meet, and
 # the corners that the top shares with the right, the right with the front, and the front with the
 # top. Corners are counted clockwise from the top left.
@@ -136,7 +140,7 @@ _APEXES = (2, 0, 1)
 _SHARED = (((0, 1), (1, 1)), ((1, 3), (2, 2)), ((2, 0), (0, 3)))
 
 
-def corner_view(grids: Sequence[Grid]) -> tuple[Grid, ...] | None:
+def _corner_view(grids: Sequence[Grid]) -> tuple[Grid, ...] | None:
     """The first three grids that meet at a corner, as the top, right and front of a cube."""
     corners = [grid.corners for grid in grids]
     for trio in combinations(range(len(grids)), 3):
@@ -144,16 +148,18 @@ def corner_view(grids: Sequence[Grid]) -> tuple[Grid, ...] | None:
         top, *others = sorted(trio, key=lambda n: corners[n][:, 1].mean())
         (ax, ay), (bx, by) = (corners[n].mean(axis=0) - corners[top].mean(axis=0) for n in others)
         order = [top, *(others if ax * by > ay * bx else others[::-1])]
-        slack = _CORNER_SLACK * max(grids[n].pitch for n in order)
-        middle = np.mean([corners[n] for n in order], axis=(0, 1))
+        tolerance = _CORNER_TOLERANCE * max(grids[n].pitch for n in order)
+        centre = np.mean([corners[n] for n in order], axis=(0, 1))
         turns = [
-            (np.linalg.norm(corners[n] - middle, axis=1).argmin() - apex) % 4
+            (np.linalg.norm(corners[n] - centre, axis=1).argmin() - apex) % 4
             for n, apex in zip(order, _APEXES, strict=True)
         ]
-        laid = [np.roll(corners[n], -turn, axis=0) for n, turn in zip(order, turns, strict=True)]
+        aligned = [np.roll(corners[n], -turn, axis=0) for n, turn in zip(order, turns, strict=True)]
         apexes = list(enumerate(_APEXES))
         pairs = [*_SHARED, *combinations(apexes, 2)]
-        if all(np.linalg.norm(laid[a][i] - laid[b][j]) < slack for (a, i), (b, j) in pairs):
+        if all(
+            np.linalg.norm(aligned[a][i] - aligned[b][j]) < tolerance for (a, i), (b, j) in pairs
+        ):
             return tuple(
                 grids[n]._replace(homography=grids[n].homography @ QUARTER_TURNS[turn])
                 for n, turn in zip(order, turns, strict=True)

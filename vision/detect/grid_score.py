@@ -11,8 +11,8 @@ from cuberig.vision.detect.lattice import Grid
 from cuberig.vision.frame import Floats, Frame
 
 # Pixels along one cell of a straightened face.
-CELL = 24
-_COLOURFUL = 8
+CELL_PX = 24
+_MIN_CHROMA = 8
 
 
 class GridScore(NamedTuple):
@@ -31,14 +31,14 @@ class GridScore(NamedTuple):
         return float(np.mean([*each, self.blobs]))
 
 
-def rectify(picture: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
-    """The face seen square on, `CELL` pixels to a cell."""
-    shift = 0.5 / CELL - 1.5
-    to_grid = np.array([[1 / CELL, 0, shift], [0, 1 / CELL, shift], [0, 0, 1]])
+def rectify(frame: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
+    """The face seen square on, `CELL_PX` pixels to a cell."""
+    shift = 0.5 / CELL_PX - 1.5
+    to_grid = np.array([[1 / CELL_PX, 0, shift], [0, 1 / CELL_PX, shift], [0, 0, 1]])
     face = cv2.warpPerspective(
-        picture,
+        frame,
         grid.homography @ to_grid,
-        (3 * CELL, 3 * CELL),
+        (3 * CELL_PX, 3 * CELL_PX),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
@@ -46,13 +46,13 @@ def rectify(picture: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
 
 
 def cells_of(face: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Nine by `CELL` by `CELL` by three."""
-    return face.reshape(3, CELL, 3, CELL, 3).swapaxes(1, 2).reshape(9, CELL, CELL, 3)
+    """Nine by `CELL_PX` by `CELL_PX` by three."""
+    return face.reshape(3, CELL_PX, 3, CELL_PX, 3).swapaxes(1, 2).reshape(9, CELL_PX, CELL_PX, 3)
 
 
 def score_grid(lab: Lab, grid: Grid) -> GridScore:
     face = rectify(lab, grid)
-    middle = slice(CELL // 4, 3 * CELL // 4)
+    middle = slice(CELL_PX // 4, 3 * CELL_PX // 4)
     interiors = cells_of(face)[:, middle, middle].reshape(9, -1, 3)
     colours = np.median(interiors, axis=1)
     roughness = np.linalg.norm(interiors - colours[:, None], axis=2).mean(axis=1)
@@ -64,22 +64,22 @@ def score_grid(lab: Lab, grid: Grid) -> GridScore:
     seams = _ramp(steps / (1 + 0.5 * np.median(roughness)), 0.4, 2)
 
     junctions = np.array(
-        [_junction(face, colours, row, column) for row in (1, 2) for column in (1, 2)]
+        [_junction_score(face, colours, row, column) for row in (1, 2) for column in (1, 2)]
     )
     return GridScore(flat_cells, seams, junctions, grid.blob_count / 9)
 
 
-def _junction(
+def _junction_score(
     face: NDArray[np.float32], colours: NDArray[np.float32], row: int, column: int
 ) -> float:
     """Where four stickers meet, a cube shows a dark gap or its white body."""
-    around = face[_near(row * CELL), _near(column * CELL)].reshape(-1, 3)
+    window = face[_near(row * CELL_PX), _near(column * CELL_PX)].reshape(-1, 3)
     neighbours = colours.reshape(3, 3, 3)[row - 1 : row + 1, column - 1 : column + 1].reshape(4, 3)
     dimmer = np.sort(neighbours[:, 0])[:3].mean()
     colourfulness = np.median(_chroma(neighbours))
-    dark = _ramp(around[:, 0].min() / np.maximum(dimmer, 1), 0.97, 0.75)
-    pale = _ramp(_chroma(around).min() / np.maximum(colourfulness, 1), 0.9, 0.6)
-    return float(max(dark, pale * (colourfulness > _COLOURFUL)))
+    dark = _ramp(window[:, 0].min() / np.maximum(dimmer, 1), 0.97, 0.75)
+    pale = _ramp(_chroma(window).min() / np.maximum(colourfulness, 1), 0.9, 0.6)
+    return float(max(dark, pale * (colourfulness > _MIN_CHROMA)))
 
 
 def _chroma(lab: NDArray[np.float32]) -> Floats:
@@ -87,15 +87,17 @@ def _chroma(lab: NDArray[np.float32]) -> Floats:
 
 
 def _near(line: int) -> slice:
-    return slice(line - CELL // 5, line + CELL // 5)
+    return slice(line - CELL_PX // 5, line + CELL_PX // 5)
 
 
 def _seam_steps(face: NDArray[np.float32]) -> Floats:
     """The sharpest change of colour across each of the six upright seams."""
-    profiles = face.reshape(3, CELL, 3 * CELL, 3)[:, CELL // 4 : 3 * CELL // 4].mean(axis=1)
+    profiles = face.reshape(3, CELL_PX, 3 * CELL_PX, 3)[:, CELL_PX // 4 : 3 * CELL_PX // 4].mean(
+        axis=1
+    )
     changes = np.linalg.norm(profiles[:, 2:] - profiles[:, :-2], axis=2)
-    return np.concatenate([changes[:, _near(line * CELL - 1)].max(axis=1) for line in (1, 2)])
+    return np.concatenate([changes[:, _near(line * CELL_PX - 1)].max(axis=1) for line in (1, 2)])
 
 
-def _ramp(values: ArrayLike, none: float, full: float) -> Floats:
-    return np.clip((np.asarray(values, np.float64) - none) / (full - none), 0, 1)
+def _ramp(values: ArrayLike, zero_at: float, one_at: float) -> Floats:
+    return np.clip((np.asarray(values, np.float64) - zero_at) / (one_at - zero_at), 0, 1)

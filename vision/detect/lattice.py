@@ -13,15 +13,15 @@ from cuberig.vision.detect.blobs import Blobs
 from cuberig.vision.frame import Floats
 
 # How far from a lattice point a blob may be, in cells.
-_SLACK = 0.25
-_FEWEST_BLOBS = 3
-_MOST_SEEDS = 60
-_MOST_GRIDS = 16
+_INLIER_TOLERANCE = 0.25
+_MIN_BLOBS = 3
+_MAX_SEEDS = 60
+_MAX_GRIDS = 16
 _CELLS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)]
 _IDENTITY = np.eye(2)
 QUARTER_TURNS = [np.linalg.matrix_power([[0, -1, 0], [1, 0, 0], [0, 0, 1]], n) for n in range(4)]
 # Weak extra equations for a fit: equal scales, no shear, and no perspective either way.
-_STIFFNESS = (
+_REGULARISATION = (
     (0.2, 0, 0, 0, -0.2, 0, 0, 0, 0),
     (0, 0.2, 0, 0.2, 0, 0, 0, 0, 0),
     (0, 0, 0, 0, 0, 0, 1, 0, 0),
@@ -29,36 +29,36 @@ _STIFFNESS = (
 )
 
 # The blob in each (column, row) of a lattice.
-_Members = dict[tuple[int, int], int]
+_Inliers = dict[tuple[int, int], int]
 _Window = frozenset[tuple[tuple[int, int], int]]
 
 
 class Grid(NamedTuple):
     """Maps (column, row), with the cell centres at -1, 0 and 1, to the picture.
 
-    `blobs_beyond` counts those that carry on the same rows and columns outside the nine cells.
+    `blobs_outside` counts those that carry on the same rows and columns outside the nine cells.
     """
 
     homography: Floats
     blob_count: int
-    blobs_beyond: int
+    blobs_outside: int
 
-    def locate(self, points: Floats) -> Floats:
+    def to_frame(self, points: Floats) -> Floats:
         mapped = cv2.perspectiveTransform(points.reshape(-1, 1, 2), self.homography)
         return np.asarray(mapped, np.float64).reshape(points.shape)
 
-    def cell_at(self, point: Floats) -> Floats:
+    def to_grid(self, point: Floats) -> Floats:
         column, row, depth = np.linalg.solve(self.homography, (*point, 1))
         return np.array([column / depth, row / depth])
 
     @property
     def corners(self) -> Floats:
         """Clockwise from the top left."""
-        return self.locate(1.5 * np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)]))
+        return self.to_frame(1.5 * np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)]))
 
     @property
     def cell_centres(self) -> Floats:
-        return self.locate(np.array(_CELLS, np.float64))
+        return self.to_frame(np.array(_CELLS, np.float64))
 
     @property
     def pitch(self) -> float:
@@ -67,35 +67,35 @@ class Grid(NamedTuple):
 
 def find_grids(blobs: Blobs) -> list[Grid]:
     """The 3x3 windows that hold the most blobs. Cells with no blob are filled in."""
-    alike = _alike(blobs)
-    beyond: dict[_Window, int] = {}
+    similar = _similar_pairs(blobs)
+    outside: dict[_Window, int] = {}
     explained: set[tuple[int, int]] = set()
-    for first, second in _neighbours(blobs, alike):
+    for first, second in _seed_pairs(blobs, similar):
         if (first, second) in explained:
             continue
-        members = _grow(blobs, np.flatnonzero(alike[first] | alike[second]), first, second)
-        if len(members) >= 6:
-            for (column, row), blob in members.items():
+        inliers = _grow(blobs, np.flatnonzero(similar[first] | similar[second]), first, second)
+        if len(inliers) >= 6:
+            for (column, row), blob in inliers.items():
                 for beside in ((column + 1, row), (column, row + 1)):
-                    if beside in members:
-                        explained |= {(blob, members[beside]), (members[beside], blob)}
-        for window in _windows(members):
-            beyond[window] = max(beyond.get(window, 0), len(members) - len(window))
+                    if beside in inliers:
+                        explained |= {(blob, inliers[beside]), (inliers[beside], blob)}
+        for window in _windows(inliers):
+            outside[window] = max(outside.get(window, 0), len(inliers) - len(window))
     sides = blobs.sides.tolist()
     # Among equals, big blobs first: texture in the background makes many small ones.
-    best = nlargest(_MOST_GRIDS, beyond, key=lambda w: len(w) ** 3 * sum(sides[b] for _, b in w))
-    return [Grid(_upright(_fit(blobs, dict(w))), len(w), beyond[w]) for w in best]
+    best = nlargest(_MAX_GRIDS, outside, key=lambda w: len(w) ** 3 * sum(sides[b] for _, b in w))
+    return [Grid(_upright(_fit_homography(blobs, dict(w))), len(w), outside[w]) for w in best]
 
 
-def _windows(members: _Members) -> list[_Window]:
+def _windows(inliers: _Inliers) -> list[_Window]:
     """The fullest 3x3 windows on a lattice, each with its cells counted from its own centre."""
-    if len(members) < _FEWEST_BLOBS:
+    if len(inliers) < _MIN_BLOBS:
         return []
     inside: defaultdict[tuple[int, int], list[tuple[tuple[int, int], int]]] = defaultdict(list)
-    for (column, row), blob in members.items():
+    for (column, row), blob in inliers.items():
         for x, y in _CELLS:
             inside[column - x, row - y].append(((x, y), blob))
-    enough = max(max(map(len, inside.values())) - 1, _FEWEST_BLOBS)
+    enough = max(max(map(len, inside.values())) - 1, _MIN_BLOBS)
     return [frozenset(window) for window in inside.values() if len(window) >= enough]
 
 
@@ -103,7 +103,7 @@ def _inverses(shapes: Floats) -> Floats:
     return np.asarray(shapes[..., ::-1, ::-1] * ((1, -1), (-1, 1)))
 
 
-def _alike(blobs: Blobs) -> NDArray[np.bool_]:
+def _similar_pairs(blobs: Blobs) -> NDArray[np.bool_]:
     """Which pairs match in size and in foreshortening, as stickers on one face do."""
     ratios = blobs.sides[:, None] / blobs.sides
     # The trace is 2 for equal shapes, and grows as they differ.
@@ -111,65 +111,69 @@ def _alike(blobs: Blobs) -> NDArray[np.bool_]:
     return np.asarray((ratios < 1.6) & (ratios > 1 / 1.6) & (traces < 2.3))
 
 
-def _neighbours(blobs: Blobs, alike: NDArray[np.bool_]) -> list[tuple[int, int]]:
+def _seed_pairs(blobs: Blobs, similar: NDArray[np.bool_]) -> list[tuple[int, int]]:
     """The pairs that are likeliest to be stickers side by side, in the most crowded places."""
-    firsts, seconds = np.nonzero(np.triu(alike, 1))
+    firsts, seconds = np.nonzero(np.triu(similar, 1))
     steps = blobs.centres[seconds] - blobs.centres[firsts]
-    undone = _inverses(blobs.shapes[firsts] + blobs.shapes[seconds]) / 2
+    metric = _inverses(blobs.shapes[firsts] + blobs.shapes[seconds]) / 2
     larger = np.maximum(blobs.sides[firsts], blobs.sides[seconds])
-    apart = np.sqrt(np.einsum("ni,nij,nj->n", steps, undone, steps)) / larger
-    beside = (apart > 0.9) & (apart < 2.1)
-    firsts, seconds, apart, larger = (column[beside] for column in (firsts, seconds, apart, larger))
-    company = np.bincount(np.concatenate([firsts, seconds])).clip(max=4)
-    promise = (company[firsts] + company[seconds]) * np.sqrt(larger) / apart
-    best = np.argsort(-promise)[:_MOST_SEEDS]
+    distance = np.sqrt(np.einsum("ni,nij,nj->n", steps, metric, steps)) / larger
+    adjacent = (distance > 0.9) & (distance < 2.1)
+    firsts, seconds, distance, larger = (
+        column[adjacent] for column in (firsts, seconds, distance, larger)
+    )
+    degree = np.bincount(np.concatenate([firsts, seconds])).clip(max=4)
+    seed_score = (degree[firsts] + degree[seconds]) * np.sqrt(larger) / distance
+    best = np.argsort(-seed_score)[:_MAX_SEEDS]
     return list(zip(firsts[best].tolist(), seconds[best].tolist(), strict=True))
 
 
-def _grow(blobs: Blobs, alike: NDArray[np.intp], first: int, second: int) -> _Members:
+def _grow(blobs: Blobs, similar: NDArray[np.intp], first: int, second: int) -> _Inliers:
     """Start from the lattice that two blobs' places and shape imply, and refit it as more join."""
     origin, across = blobs.centres[first], blobs.centres[second] - blobs.centres[first]
     # At right angles on the face itself, whatever the angle in the picture.
     down = (blobs.shapes[first] + blobs.shapes[second]) @ (-across[1], across[0]) / 2
     homography = np.array([*zip(across, down, origin, strict=True), (0, 0, 1)])
-    members: _Members = {}
-    for reach in (1, 2, 3):
-        grown = _members(blobs, alike, homography, reach)
-        if reach > 1 and grown == members:
+    inliers: _Inliers = {}
+    for radius in (1, 2, 3):
+        grown = _inliers(blobs, similar, homography, radius)
+        if radius > 1 and grown == inliers:
             break
-        members = grown
-        if len(members) >= _FEWEST_BLOBS and reach < 3:
-            homography = _fit(blobs, members)
-    return members
+        inliers = grown
+        if len(inliers) >= _MIN_BLOBS and radius < 3:
+            homography = _fit_homography(blobs, inliers)
+    return inliers
 
 
-def _members(blobs: Blobs, alike: NDArray[np.intp], homography: Floats, reach: int) -> _Members:
-    places = cv2.perspectiveTransform(blobs.centres[alike, None], cv2.invert(homography)[1])[:, 0]
+def _inliers(blobs: Blobs, similar: NDArray[np.intp], homography: Floats, radius: int) -> _Inliers:
+    coordinates = cv2.perspectiveTransform(blobs.centres[similar, None], cv2.invert(homography)[1])[
+        :, 0
+    ]
     near = []
-    for blob, (x, y) in zip(alike.tolist(), places.tolist(), strict=True):
+    for blob, (x, y) in zip(similar.tolist(), coordinates.tolist(), strict=True):
         if (
-            abs(x) < reach + _SLACK > abs(y)
-            and (miss := hypot(x - round(x), y - round(y))) < _SLACK
+            abs(x) < radius + _INLIER_TOLERANCE > abs(y)
+            and (residual := hypot(x - round(x), y - round(y))) < _INLIER_TOLERANCE
         ):
-            near.append((miss, (round(x), round(y)), blob))
+            near.append((residual, (round(x), round(y)), blob))
     return {cell: blob for _, cell, blob in sorted(near, reverse=True)}
 
 
-def _fit(blobs: Blobs, members: _Members) -> Floats:
+def _fit_homography(blobs: Blobs, inliers: _Inliers) -> Floats:
     """A homography by least squares, held gently to the blobs' shape where they leave it free."""
-    chosen = list(members.values())
+    chosen = list(inliers.values())
     points, shape = blobs.centres[chosen], blobs.shapes[chosen].sum(axis=0)
     origin = points.sum(axis=0) / len(chosen)
     # The square root of the mean shape, which takes a square of side 1 to a blob.
     root = shape + np.sqrt(cv2.determinant(shape)) * _IDENTITY
     root *= blobs.sides[chosen[0]] / np.sqrt(cv2.determinant(root))
-    squared = ((points - origin) @ cv2.invert(root)[1]).tolist()
-    equations = [*_STIFFNESS]
-    for (column, row), (x, y) in zip(members, squared, strict=True):
+    normalised = ((points - origin) @ cv2.invert(root)[1]).tolist()
+    equations = [*_REGULARISATION]
+    for (column, row), (x, y) in zip(inliers, normalised, strict=True):
         equations.append((column, row, 1, 0, 0, 0, -x * column, -x * row, x))
         equations.append((0, 0, 0, column, row, 1, -y * column, -y * row, y))
-    table = np.array(equations, np.float64)
-    solution = cv2.solve(table[:, :8], table[:, 8:], flags=cv2.DECOMP_NORMAL)[1]
+    system = np.array(equations, np.float64)
+    solution = cv2.solve(system[:, :8], system[:, 8:], flags=cv2.DECOMP_NORMAL)[1]
     homography = np.append(solution, 1).reshape(3, 3)
     homography[:2] = root @ homography[:2] + origin[:, None] * homography[2]
     return homography
@@ -178,10 +182,10 @@ def _fit(blobs: Blobs, members: _Members) -> Floats:
 def _upright(homography: Floats) -> Floats:
     """Of the four ways to lay a grid, the one whose rows run most nearly left to right."""
 
-    def levelness(laid: Floats) -> float:
-        across, down = (laid[:2, :2] - np.outer(laid[:2, 2], laid[2, :2]) / laid[2, 2]).T / laid[
-            2, 2
-        ]
+    def levelness(rotated: Floats) -> float:
+        across, down = (
+            rotated[:2, :2] - np.outer(rotated[:2, 2], rotated[2, :2]) / rotated[2, 2]
+        ).T / rotated[2, 2]
         return float(across[0] + down[1])
 
     return np.asarray(max((homography @ turn for turn in QUARTER_TURNS), key=levelness))

@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from cuberig.vision.detect.grid_score import CELL, cells_of, rectify
+from cuberig.vision.detect.grid_score import CELL_PX, cells_of, rectify
 from cuberig.vision.detect.lattice import Grid
 from cuberig.vision.frame import Floats, Frame
 
-_RADII = np.hypot(*(np.indices((CELL, CELL)) - (CELL - 1) / 2)) / CELL
-_MIDDLE = _RADII < 0.28
+_RADII = np.hypot(*(np.indices((CELL_PX, CELL_PX)) - (CELL_PX - 1) / 2)) / CELL_PX
+_DISC = _RADII < 0.28
 _RING = (_RADII > 0.22) & (_RADII < 0.35)
 
 
-def sample_stickers(picture: Frame, grid: Grid) -> tuple[Floats, Floats]:
+def sample_stickers(frame: Frame, grid: Grid) -> tuple[Floats, Floats]:
     """Nine RGB colours, and the clarity of each: 1 if it is even, down to 0 for a patchwork."""
-    cells = cells_of(rectify(picture, grid))
-    middles = cells[:, _MIDDLE]
+    cells = cells_of(rectify(frame, grid))
+    discs = cells[:, _DISC]
     # Glare only ever adds white, so the less white half of a sticker is the truer.
-    least_white = np.argsort(middles.min(axis=2), axis=1)[:, : middles.shape[1] * 2 // 3]
-    samples = np.median(np.take_along_axis(middles, least_white[..., None], axis=1), axis=1)
-    unevenness = np.median(np.abs(middles - samples[:, None]).max(axis=2), axis=1)
-    unevenness -= np.median(unevenness)
-    clarity = np.clip(1.5 - unevenness / (0.1 * samples.max() + 1), 0, 1)
+    least_white = np.argsort(discs.min(axis=2), axis=1)[:, : discs.shape[1] * 2 // 3]
+    samples = np.median(np.take_along_axis(discs, least_white[..., None], axis=1), axis=1)
+    deviation = np.median(np.abs(discs - samples[:, None]).max(axis=2), axis=1)
+    deviation -= np.median(deviation)
+    weights = np.clip(1.5 - deviation / (0.1 * samples.max() + 1), 0, 1)
 
     # The centre is read round its rim, to miss a logo. Ink and gaps are darker than the sticker.
     ring = cells[4, _RING]
     brightness = ring.sum(axis=1)
     samples[4] = np.median(ring[brightness >= np.percentile(brightness, 30)], axis=0)
-    clarity[4] = 1
-    return samples.astype(np.float64), clarity.astype(np.float64)
+    weights[4] = 1
+    return samples.astype(np.float64), weights.astype(np.float64)

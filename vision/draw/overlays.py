@@ -14,51 +14,55 @@ from cuberig.vision.observation import FaceObservation
 _SIZE = 640
 _SEEKING, _STEADY, _INK = (255, 255, 255), (60, 255, 120), (0, 0, 0)
 _SQUARE = np.array([(0, 0), (3, 0), (3, 3), (0, 3)], np.float32)
-_RULES = np.array([line for n in range(4) for line in ([(n, 0), (n, 3)], [(0, n), (3, n)])])
-_MIDDLES = np.array([(cell % 3 + 0.5, cell // 3 + 0.5) for cell in range(9)])
+_GRID_LINES = np.array([line for n in range(4) for line in ([(n, 0), (n, 3)], [(0, n), (3, n)])])
+_CELL_CENTRES = np.array([(cell % 3 + 0.5, cell // 3 + 0.5) for cell in range(9)])
 _TILE = 44
 
 
-def with_grids(picture: Frame, faces: Sequence[FaceDetection], steady: bool = True) -> Frame:
+def with_grids(frame: Frame, faces: Sequence[FaceDetection], steady: bool = True) -> Frame:
     """The picture at a handy size, with each face's grid and the colour sampled in each cell."""
-    canvas, scale = resized(picture, _SIZE).copy(), _SIZE / max(picture.shape)
+    canvas, scale = resized(frame, _SIZE).copy(), _SIZE / max(frame.shape)
     for face in faces:
         corners = (face.corners * scale).astype(np.float32)
-        rules = list(_placed(_RULES, corners))
-        cv2.polylines(canvas, rules, False, _INK, 4, cv2.LINE_AA)
-        cv2.polylines(canvas, rules, False, _STEADY if steady else _SEEKING, 2, cv2.LINE_AA)
+        lines = list(_projected(_GRID_LINES, corners))
+        cv2.polylines(canvas, lines, False, _INK, 4, cv2.LINE_AA)
+        cv2.polylines(canvas, lines, False, _STEADY if steady else _SEEKING, 2, cv2.LINE_AA)
         radius = max(round(cv2.contourArea(corners) ** 0.5 / 20), 3)
-        for middle, sample in zip(_placed(_MIDDLES, corners).tolist(), face.samples, strict=True):
-            cv2.circle(canvas, middle, radius + 2, _INK, cv2.FILLED, cv2.LINE_AA)
-            cv2.circle(canvas, middle, radius, sample.tolist(), cv2.FILLED, cv2.LINE_AA)
+        for centre, sample in zip(
+            _projected(_CELL_CENTRES, corners).tolist(), face.samples, strict=True
+        ):
+            cv2.circle(canvas, centre, radius + 2, _INK, cv2.FILLED, cv2.LINE_AA)
+            cv2.circle(canvas, centre, radius, sample.tolist(), cv2.FILLED, cv2.LINE_AA)
     return canvas
 
 
-def with_blobs(picture: Frame) -> Frame:
+def with_blobs(frame: Frame) -> Frame:
     """For a picture with no face: a ring on each patch that could have been a sticker."""
-    canvas, scale = resized(picture, _SIZE).copy(), _SIZE / WORKING_SIZES[0]
-    blobs = find_blobs(to_lab(resized(picture, WORKING_SIZES[0])))
+    canvas, scale = resized(frame, _SIZE).copy(), _SIZE / WORKING_SIZES[0]
+    blobs = find_blobs(to_lab(resized(frame, WORKING_SIZES[0])))
     for centre, side in zip(blobs.centres * scale, blobs.sides * scale, strict=True):
         cv2.circle(canvas, centre.astype(int).tolist(), int(side / 2), _STEADY, 1, cv2.LINE_AA)
     return canvas
 
 
-def samples_and_verdicts(findings: ScanStatus, views: Sequence[FaceObservation]) -> Frame:
+def samples_and_verdicts(status: ScanStatus, observations: Sequence[FaceObservation]) -> Frame:
     """Each face's samples with the letter that they were read as. A ? marks a doubt."""
-    samples = {view.name: view.samples for view in views}
-    sheet = np.full((4 * _TILE, 4 * _TILE * max(len(findings.faces), 1), 3), 40, np.uint8)
-    for number, face in enumerate(findings.faces):
+    samples = {obs.name: obs.samples for obs in observations}
+    sheet = np.full((4 * _TILE, 4 * _TILE * max(len(status.faces), 1), 3), 40, np.uint8)
+    for number, face in enumerate(status.faces):
         for cell, (sample, colour) in enumerate(zip(samples[face.name], face.colours, strict=True)):
-            left, top = (_TILE * (np.array([4 * number, 0]) + _MIDDLES[cell])).astype(int).tolist()
+            left, top = (
+                (_TILE * (np.array([4 * number, 0]) + _CELL_CENTRES[cell])).astype(int).tolist()
+            )
             sheet[top : top + _TILE - 2, left : left + _TILE - 2] = sample
             text = colour.letter + "?" * (cell in face.doubtful)
             ink = _INK if sample @ (0.3, 0.6, 0.1) > 100 else _SEEKING
-            place = (left + 8, top + 29)
-            cv2.putText(sheet, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.7, ink, 2, cv2.LINE_AA)
+            origin = (left + 8, top + 29)
+            cv2.putText(sheet, text, origin, cv2.FONT_HERSHEY_SIMPLEX, 0.7, ink, 2, cv2.LINE_AA)
     return sheet
 
 
-def _placed(points: Floats, corners: cv2.typing.MatLike) -> cv2.typing.MatLike:
+def _projected(points: Floats, corners: cv2.typing.MatLike) -> cv2.typing.MatLike:
     flat = points.reshape(-1, 1, 2).astype(np.float32)
     mapped = cv2.perspectiveTransform(flat, cv2.getPerspectiveTransform(_SQUARE, corners))
     return mapped.reshape(points.shape).round().astype(np.int32)

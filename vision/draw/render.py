@@ -15,7 +15,7 @@ WIDTH, HEIGHT = 480, 360
 _CELL = 60
 # From the cube's middle to the camera, in half cubes.
 _DISTANCE = 9
-_TOWARDS_THE_LAMP = np.array([-0.3, 0.5, 0.8])
+_LIGHT_DIRECTION = np.array([-0.3, 0.5, 0.8])
 
 
 class Body(Enum):
@@ -27,24 +27,24 @@ class Body(Enum):
 
 
 def render_face(
-    colours: Sequence[RGB], random: np.random.Generator, body: Body = Body.BLACK, tilt: float = 10
+    colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK, tilt: float = 10
 ) -> Frame:
     """Nine colours, row by row, on a cluttered background.
 
-    Position, size, perspective, light and noise are drawn from `random`, as is a rotation of up to
+    Position, size, perspective, light and noise are drawn from `rng`, as is a rotation of up to
     `tilt` degrees.
     """
-    corners = _placement(random, tilt)
-    return exposed(_with_face(background(random), _flat_face(colours, body), corners), random)
+    corners = _random_quad(rng, tilt)
+    return _expose(_draw_face(_random_background(rng), _face_texture(colours, body), corners), rng)
 
 
 def render_corner(
-    colours: Sequence[RGB], random: np.random.Generator, body: Body = Body.BLACK
+    colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK
 ) -> Frame:
     """27 colours: the top, right and front faces of a cube that is seen from their corner."""
-    angles = random.uniform((-52, 28, -8), (-38, 40, 8))
+    angles = rng.uniform((-52, 28, -8), (-38, 40, 8))
     hidden = [(0, 0, 0)] * 27
-    return SceneRenderer(random, body).picture(
+    return SceneRenderer(rng, body).render(
         [*colours, *hidden], Rotation.from_euler("yxz", angles, True)
     )
 
@@ -52,31 +52,33 @@ def render_corner(
 class SceneRenderer:
     """One background, light and camera, for a series of pictures of a whole cube."""
 
-    def __init__(self, random: np.random.Generator, body: Body = Body.BLACK) -> None:
-        self._random = random
+    def __init__(self, rng: np.random.Generator, body: Body = Body.BLACK) -> None:
+        self._rng = rng
         self._body = body
-        self._background = background(random)
-        self._light = _light(random)
-        self._centre = np.array([WIDTH, HEIGHT]) / 2 + random.uniform(-0.04, 0.04, 2) * HEIGHT
-        self._scale = random.uniform(0.2, 0.24) * HEIGHT
+        self._background = _random_background(rng)
+        self._light = _light(rng)
+        self._centre = np.array([WIDTH, HEIGHT]) / 2 + rng.uniform(-0.04, 0.04, 2) * HEIGHT
+        self._scale = rng.uniform(0.2, 0.24) * HEIGHT
 
-    def picture(self, colours: Sequence[RGB], rotation: Rotation) -> Frame:
+    def render(self, colours: Sequence[RGB], rotation: Rotation) -> Frame:
         """54 colours in URFDLB order. Unrotated, the cube shows its front face, upright."""
         scene = self._background.copy()
         for face in FACES:
-            out, up = rotation.apply([face.normal, face.above.normal])
-            if out[2] * _DISTANCE <= 1.05:
+            normal, up = rotation.apply([face.normal, face.above.normal])
+            if normal[2] * _DISTANCE <= 1.05:
                 continue
-            right = np.cross(up, out)
-            points = out + np.array([up - right, up + right, right - up, -up - right])
+            right = np.cross(up, normal)
+            points = normal + np.array([up - right, up + right, right - up, -up - right])
             corners = points[:, :2] * (1, -1) / (1 - points[:, 2:] / _DISTANCE)
-            shade = 0.75 + 0.25 * out @ _TOWARDS_THE_LAMP
-            flat = shade * _flat_face([colours[n] for n in face.stickers], self._body)
-            scene = _with_face(scene, flat.astype(np.uint8), self._centre + self._scale * corners)
-        return exposed(scene, self._random, self._light)
+            shade = 0.75 + 0.25 * normal @ _LIGHT_DIRECTION
+            texture = shade * _face_texture([colours[n] for n in face.stickers], self._body)
+            scene = _draw_face(
+                scene, texture.astype(np.uint8), self._centre + self._scale * corners
+            )
+        return _expose(scene, self._rng, self._light)
 
 
-def _with_face(scene: Frame, face: Frame, corners: Floats) -> Frame:
+def _draw_face(scene: Frame, face: Frame, corners: Floats) -> Frame:
     side = len(face)
     square = np.array([(0, 0), (side, 0), (side, side), (0, side)], np.float32)
     homography = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
@@ -84,25 +86,25 @@ def _with_face(scene: Frame, face: Frame, corners: Floats) -> Frame:
     return np.asarray(cv2.warpPerspective(face, homography, size, scene, borderMode=keep), np.uint8)
 
 
-def exposed(scene: Frame, random: np.random.Generator, light: Floats | None = None) -> Frame:
-    soft = cv2.GaussianBlur(scene, (0, 0), random.uniform(0.5, 1.1))
-    lit = soft * (_light(random) if light is None else light)
-    grain = random.standard_normal(lit.shape, np.float32) * random.uniform(1, 4)
-    return np.asarray((lit + grain).clip(0, 255), np.uint8)
+def _expose(scene: Frame, rng: np.random.Generator, light: Floats | None = None) -> Frame:
+    soft = cv2.GaussianBlur(scene, (0, 0), rng.uniform(0.5, 1.1))
+    lit = soft * (_light(rng) if light is None else light)
+    noise = rng.standard_normal(lit.shape, np.float32) * rng.uniform(1, 4)
+    return np.asarray((lit + noise).clip(0, 255), np.uint8)
 
 
-def _flat_face(colours: Sequence[RGB], body: Body) -> Frame:
+def _face_texture(colours: Sequence[RGB], body: Body) -> Frame:
     face = np.full((3 * _CELL, 3 * _CELL, 3), 15, np.uint8)
     plastic, inset = body.value
     for cell, colour in enumerate(colours):
         left, top = _CELL * (cell % 3), _CELL * (cell // 3)
         if plastic:
-            _tile(face, left, top, 1, plastic)
-        _tile(face, left, top, inset, colour)
+            _draw_tile(face, left, top, 1, plastic)
+        _draw_tile(face, left, top, inset, colour)
     return face
 
 
-def _tile(face: Frame, left: int, top: int, inset: int, colour: RGB, radius: int = 7) -> None:
+def _draw_tile(face: Frame, left: int, top: int, inset: int, colour: RGB, radius: int = 7) -> None:
     near, far = inset + radius, _CELL - 1 - inset - radius
     corners = (left + near, top + near), (left + far, top + far)
     cv2.rectangle(face, *corners, colour, cv2.FILLED)
@@ -110,32 +112,28 @@ def _tile(face: Frame, left: int, top: int, inset: int, colour: RGB, radius: int
     cv2.rectangle(face, *corners, colour, 2 * radius)
 
 
-def _placement(random: np.random.Generator, tilt: float) -> Floats:
-    half = random.uniform(0.2, 0.3) * HEIGHT
-    angles = np.radians(random.uniform(-tilt, tilt) + np.array([225, 315, 45, 135]))
+def _random_quad(rng: np.random.Generator, tilt: float) -> Floats:
+    half = rng.uniform(0.2, 0.3) * HEIGHT
+    angles = np.radians(rng.uniform(-tilt, tilt) + np.array([225, 315, 45, 135]))
     corners = half * np.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)])
-    corners += random.uniform(-0.06, 0.06, (4, 2)) * half
-    centre = random.uniform(-corners.min(axis=0), (WIDTH, HEIGHT) - corners.max(axis=0))
+    corners += rng.uniform(-0.06, 0.06, (4, 2)) * half
+    centre = rng.uniform(-corners.min(axis=0), (WIDTH, HEIGHT) - corners.max(axis=0))
     return np.asarray(centre + corners)
 
 
-def background(random: np.random.Generator) -> Frame:
-    scene = np.full(
-        (HEIGHT, WIDTH, 3), random.uniform(40, 170) + random.uniform(-20, 20, 3), np.uint8
-    )
+def _random_background(rng: np.random.Generator) -> Frame:
+    scene = np.full((HEIGHT, WIDTH, 3), rng.uniform(40, 170) + rng.uniform(-20, 20, 3), np.uint8)
     for _ in range(10):
-        start, end = random.integers(0, (WIDTH, HEIGHT), (2, 2)).tolist()
-        cv2.line(
-            scene, start, end, random.uniform(20, 200, 3).tolist(), int(random.integers(2, 40))
-        )
+        start, end = rng.integers(0, (WIDTH, HEIGHT), (2, 2)).tolist()
+        cv2.line(scene, start, end, rng.uniform(20, 200, 3).tolist(), int(rng.integers(2, 40)))
     return scene
 
 
-def _light(random: np.random.Generator) -> Floats:
+def _light(rng: np.random.Generator) -> Floats:
     """Exposure and white balance, falling off across the picture."""
-    across, down = random.uniform(-0.15, 0.15, 2)
+    across, down = rng.uniform(-0.15, 0.15, 2)
     falloff = 1 + np.linspace(-across, across, WIDTH) + np.linspace(-down, down, HEIGHT)[:, None]
-    return np.asarray(falloff[..., None] * random.uniform(0.65, 1) * random.uniform(0.92, 1.08, 3))
+    return np.asarray(falloff[..., None] * rng.uniform(0.65, 1) * rng.uniform(0.92, 1.08, 3))
 
 
 # From one cube's middle to the next, in half cubes.
@@ -144,41 +142,43 @@ _PITCH = 2.06
 _RIM_SHADE, _RIM = 0.7, 0.04
 _FRACTION_BITS = 4
 
-Paints = Mapping[Face, RGB]
+FaceColours = Mapping[Face, RGB]
 
 
-def render_stack_face(cube: Paints, random: np.random.Generator, tilt: float = 8) -> Frame:
+def render_stack_face(cube: FaceColours, rng: np.random.Generator, tilt: float = 8) -> Frame:
     """The front face, near the middle. The cube is up to `tilt` degrees from square on."""
-    view = Rotation.from_euler("yxz", random.uniform(-tilt, tilt, 3), degrees=True)
-    return _render([cube], view, random.uniform(0.15, 0.26) * HEIGHT, random)
+    rotation = Rotation.from_euler("yxz", rng.uniform(-tilt, tilt, 3), degrees=True)
+    return _render_cubes([cube], rotation, rng.uniform(0.15, 0.26) * HEIGHT, rng)
 
 
-def render_row(cubes: Sequence[Paints], random: np.random.Generator, view: Rotation) -> Frame:
+def render_row(cubes: Sequence[FaceColours], rng: np.random.Generator, rotation: Rotation) -> Frame:
     """Cubes side by side. Unrotated, the row runs from left to right and shows its fronts."""
-    return _render(cubes, view, random.uniform(0.6, 0.75) * HEIGHT / (2 * len(cubes)), random)
+    return _render_cubes(cubes, rotation, rng.uniform(0.6, 0.75) * HEIGHT / (2 * len(cubes)), rng)
 
 
-def _render(
-    cubes: Sequence[Paints], view: Rotation, scale: float, random: np.random.Generator
+def _render_cubes(
+    cubes: Sequence[FaceColours], rotation: Rotation, scale: float, rng: np.random.Generator
 ) -> Frame:
-    scene = background(random)
-    centre = np.array([WIDTH, HEIGHT]) / 2 + random.uniform(-0.05, 0.05, 2) * HEIGHT
+    scene = _random_background(rng)
+    centre = np.array([WIDTH, HEIGHT]) / 2 + rng.uniform(-0.05, 0.05, 2) * HEIGHT
     eye = np.array([0, 0, 6 + 3 * len(cubes)])
-    lamp = np.array([*random.uniform(-0.6, 0.6, 2), 0.7])
+    light_direction = np.array([*rng.uniform(-0.6, 0.6, 2), 0.7])
 
     def fill(points: Floats, colour: Floats) -> None:
         pixels = centre + scale * points[:, :2] * (1, -1) / (1 - points[:, 2:] / eye[2])
         corners = (pixels * 2**_FRACTION_BITS).astype(np.int32)
         cv2.fillConvexPoly(scene, corners, colour.tolist(), cv2.LINE_AA, _FRACTION_BITS)
 
-    middles = view.apply([(_PITCH * (n - (len(cubes) - 1) / 2), 0, 0) for n in range(len(cubes))])
-    for n in np.argsort(-np.linalg.norm(middles - eye, axis=1)):
+    centres = rotation.apply(
+        [(_PITCH * (n - (len(cubes) - 1) / 2), 0, 0) for n in range(len(cubes))]
+    )
+    for n in np.argsort(-np.linalg.norm(centres - eye, axis=1)):
         for face in FACES:
-            out, up = view.apply([face.normal, face.above.normal])
-            if out @ (eye - middles[n] - out) > 0:
-                right = np.cross(up, out)
+            normal, up = rotation.apply([face.normal, face.above.normal])
+            if normal @ (eye - centres[n] - normal) > 0:
+                right = np.cross(up, normal)
                 square = np.array([up - right, up + right, right - up, -up - right])
-                colour = (0.72 + 0.28 * out @ lamp) * np.array(cubes[n][face])
-                fill(middles[n] + out + square, _RIM_SHADE * colour)
-                fill(middles[n] + out + (1 - _RIM) * square, colour)
-    return exposed(scene, random)
+                colour = (0.72 + 0.28 * normal @ light_direction) * np.array(cubes[n][face])
+                fill(centres[n] + normal + square, _RIM_SHADE * colour)
+                fill(centres[n] + normal + (1 - _RIM) * square, colour)
+    return _expose(scene, rng)

@@ -16,104 +16,108 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES, Face
 from cuberig.solver.model.moves import permute
 from cuberig.solver.model.orientation import ORIENTATIONS
-from cuberig.vision.estimate.diagnostics import Report
+from cuberig.vision.estimate.diagnostics import Diagnostics
 from cuberig.vision.estimate.hypotheses import (
     MIN_LOG_ODDS,
     Fit,
     Hypothesis,
-    Observations,
-    nearest_reading,
-    resolve,
+    ScanData,
+    fit_models,
+    nearest_hypothesis,
 )
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 
-_MIRRORED_USUAL: Scheme = tuple(WESTERN_SCHEME[Face(letter).number] for letter in "ULFDRB")
+_MIRRORED_WESTERN: Scheme = tuple(WESTERN_SCHEME[Face(letter).number] for letter in "ULFDRB")
 # More odd stickers than this are not a few misreadings.
-_MOST_SUSPECTS = 6
+_MAX_SUSPECTS = 6
 # One judgement of the cube's motion can be wrong, so it takes two to rule a cube out.
-_MOTIONS_TO_RULE_OUT = 2
+_ROLLS_TO_REJECT = 2
 
 
-def accept_or_reject(sightings: Observations, mirrored: bool | None) -> ScanStatus:
+def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
     """`mirrored` is what the user said of the camera; the views are already put right for it."""
-    resolutions = resolve(sightings)
-    likely = [r for r in resolutions if r.readings and r.cost <= resolutions[0].cost + MIN_LOG_ODDS]
+    fits = fit_models(data)
+    likely = [f for f in fits if f.hypotheses and f.cost <= fits[0].cost + MIN_LOG_ODDS]
     if not likely:
-        return _no_cube(sightings, resolutions[0])
-    resolution = likely[0]
-    readings = [_as_reported(reading, sightings) for each in likely for reading in each.readings]
-    best = readings[0]
+        return _diagnose(data, fits[0])
+    fit = likely[0]
+    hypotheses = [
+        _as_reported(hypothesis, data) for each in likely for hypothesis in each.hypotheses
+    ]
+    best = hypotheses[0]
 
-    disputed = np.array([r.painted for r in readings]) != best.painted
+    disputed = np.array([h.labels for h in hypotheses]) != best.labels
     if disputed.any():
-        report = Report(sightings, best.painted, disputed.any(axis=0), best.sources)
+        report = Diagnostics(data, best.labels, disputed.any(axis=0), best.landmark_of)
         return report.refusal(
             "doubtful-colours",
             f"Some stickers could be more than one colour, in {report.where()}. "
             "Show those faces again in even light, without glare.",
         )
-    looks = resolution.looks
-    report = Report(sightings, best.painted, (best.painted != looks) & sightings.seen, best.sources)
-    if clash := _clash(sightings, resolution, best):
+    ml_labels = fit.ml_labels
+    report = Diagnostics(
+        data, best.labels, (best.labels != ml_labels) & data.visible, best.landmark_of
+    )
+    if conflict := _conflict(data, fit, best):
         return report.refusal(
             "changed-cube",
-            f"{clash}, but with other stickers. Was a layer turned in between, or is it another "
+            f"{conflict}, but with other stickers. Was a layer turned in between, or is it another "
             "cube? Keep only pictures of the cube as it is now.",
         )
 
     # A mirrored picture of any cube makes a legal cube too. Only the colours give it away.
-    usual = [r for r in readings if is_same_scheme(r.cube.scheme, WESTERN_SCHEME)]
-    unmirrored = [r for r in readings if not is_same_scheme(r.cube.scheme, _MIRRORED_USUAL)]
-    if usual:
-        readings = usual + unmirrored
-    elif len(unmirrored) < len(readings) and mirrored is not False:
-        return report.refusal("mirrored", _mirror_question(mirrored))
+    western = [h for h in hypotheses if is_same_scheme(h.cube.scheme, WESTERN_SCHEME)]
+    unmirrored = [h for h in hypotheses if not is_same_scheme(h.cube.scheme, _MIRRORED_WESTERN)]
+    if western:
+        hypotheses = western + unmirrored
+    elif len(unmirrored) < len(hypotheses) and mirrored is not False:
+        return report.refusal("mirrored", _mirror_error(mirrored))
 
-    readings = _true_to_the_motion(readings, sightings)
-    best = readings[0]
-    cubes = {r.cube.facelets: r.cube for r in reversed(readings)}
-    scan = ScanResult(tuple(sorted(cubes.values(), key=_place_in_list)))
-    report = report._replace(sources=best.sources)
+    hypotheses = _filter_by_motion(hypotheses, data)
+    best = hypotheses[0]
+    cubes = {h.cube.facelets: h.cube for h in reversed(hypotheses)}
+    scan = ScanResult(tuple(sorted(cubes.values(), key=_candidate_order)))
+    report = report._replace(landmark_of=best.landmark_of)
     if len(cubes) == 1:
-        confidence = resolution.chances(best.painted) * sightings.seen
+        confidence = fit.probabilities(best.labels) * data.visible
         scan = ScanResult(
-            scan.candidates, report.stickers, tuple(confidence[best.sources].tolist())
+            scan.candidates, report.stickers, tuple(confidence[best.landmark_of].tolist())
         )
-    return report.findings(scan)
+    return report.status(scan)
 
 
-def _place_in_list(cube: Cube) -> tuple[bool, str]:
+def _candidate_order(cube: Cube) -> tuple[bool, str]:
     """The usual colours first, and --pick means the same whatever order the pictures come in."""
     return not is_same_scheme(cube.scheme, WESTERN_SCHEME), cube.facelets
 
 
-def _as_reported(reading: Hypothesis, sightings: Observations) -> Hypothesis:
+def _as_reported(hypothesis: Hypothesis, data: ScanData) -> Hypothesis:
     """As held if that is known, and otherwise with white up and green in front."""
-    if sightings.in_place:
-        return reading
+    if data.known_layout:
+        return hypothesis
 
-    def fitness(scheme: Scheme) -> tuple[bool, ...]:
+    def preference(scheme: Scheme) -> tuple[bool, ...]:
         front = scheme[Face.F.number]
         return scheme[Face.U.number] == WHITE, front == GREEN, front == BLUE
 
-    hold = max(ORIENTATIONS, key=lambda hold: fitness(scheme_held(reading.cube.scheme, hold)))
-    sources = np.array(permute(reading.sources.tolist(), hold.rotations))
-    return reading._replace(cube=reading.cube.held(hold), sources=sources)
+    hold = max(ORIENTATIONS, key=lambda hold: preference(scheme_held(hypothesis.cube.scheme, hold)))
+    landmark_of = np.array(permute(hypothesis.landmark_of.tolist(), hold.rotations))
+    return hypothesis._replace(cube=hypothesis.cube.held(hold), landmark_of=landmark_of)
 
 
-def _clash(sightings: Observations, resolution: Fit, reading: Hypothesis) -> str:
+def _conflict(data: ScanData, fit: Fit, hypothesis: Hypothesis) -> str:
     """Words for two views of a face that cannot both be right, if there are any."""
-    views, faces = sightings.views, sightings.places[:, 4].tolist()
-    for number in np.flatnonzero(resolution.objections(sightings, reading) > MIN_LOG_ODDS):
+    observations, faces = data.observations, data.landmarks[:, 4].tolist()
+    for number in np.flatnonzero(fit.residuals(data, hypothesis) > MIN_LOG_ODDS):
         names = [
-            view.name for view, face in zip(views, faces, strict=True) if face == faces[number]
+            obs.name for obs, face in zip(observations, faces, strict=True) if face == faces[number]
         ]
-        if len(names) > 1 and not sightings.in_place:
+        if len(names) > 1 and not data.known_layout:
             return f"{listed(names)} have the same centre"
     return ""
 
 
-def _mirror_question(mirrored: bool | None) -> str:
+def _mirror_error(mirrored: bool | None) -> str:
     if mirrored:
         return (
             "Taken as mirrored, the colours are the mirror image of a usual cube's, so the camera "
@@ -125,44 +129,44 @@ def _mirror_question(mirrored: bool | None) -> str:
     )
 
 
-def _true_to_the_motion(readings: list[Hypothesis], sightings: Observations) -> list[Hypothesis]:
-    faults = [sightings.contradictions(reading, certain=False) for reading in readings]
+def _filter_by_motion(hypotheses: list[Hypothesis], data: ScanData) -> list[Hypothesis]:
+    violated = [data.contradictions(hypothesis, certain=False) for hypothesis in hypotheses]
     # A judgement that fits no candidate was simply wrong.
-    counts = [len(each - set.intersection(*faults)) for each in faults]
+    counts = [len(each - set.intersection(*violated)) for each in violated]
     if min(counts) > 0:
-        return readings
-    return [r for r, count in zip(readings, counts, strict=True) if count < _MOTIONS_TO_RULE_OUT]
+        return hypotheses
+    return [h for h, count in zip(hypotheses, counts, strict=True) if count < _ROLLS_TO_REJECT]
 
 
-def _no_cube(sightings: Observations, resolution: Fit) -> ScanStatus:
-    looks = resolution.looks
-    unassembled = Report(sightings, looks, resolution.chances(looks) < 0.9, None)
-    repeated = sightings.seen[CENTRES].all() and len(set(looks[CENTRES])) < 6
-    if not resolution.palette.has_six_colours or (repeated and not sightings.in_place):
+def _diagnose(data: ScanData, fit: Fit) -> ScanStatus:
+    ml_labels = fit.ml_labels
+    unassembled = Diagnostics(data, ml_labels, fit.probabilities(ml_labels) < 0.9, None)
+    repeated = data.visible[CENTRES].all() and len(set(ml_labels[CENTRES])) < 6
+    if not fit.model.has_distinct_means or (repeated and not data.known_layout):
         return unassembled.refusal(
             "missing-faces",
             "The centres are not six different colours. Show any face that was left out, and show "
             "the centres in even light, without glare.",
         )
     corrected = np.zeros(54, bool)
-    for view, places in zip(sightings.views, sightings.places, strict=True):
-        corrected[places[list(view.fixes)]] = True
+    for obs, landmarks in zip(data.observations, data.landmarks, strict=True):
+        corrected[landmarks[list(obs.fixes)]] = True
     unassembled = unassembled._replace(marked=unassembled.marked | corrected)
-    seen = "The colours seen"
+    subject = "The colours seen"
     if corrected.any():
-        seen += f", with your corrections in {unassembled._replace(marked=corrected).where()},"
-    if nearest := nearest_reading(sightings, resolution.palette):
-        odd = (nearest.painted != looks) & sightings.seen
-        if 0 < odd.sum() <= _MOST_SUSPECTS:
-            report = Report(sightings, looks, odd, _as_reported(nearest, sightings).sources)
+        subject += f", with your corrections in {unassembled._replace(marked=corrected).where()},"
+    if nearest := nearest_hypothesis(data, fit.model):
+        suspects = (nearest.labels != ml_labels) & data.visible
+        if 0 < suspects.sum() <= _MAX_SUSPECTS:
+            report = Diagnostics(data, ml_labels, suspects, _as_reported(nearest, data).landmark_of)
             return report.refusal(
                 "no-legal-cube",
-                f"{seen} do not make a cube that can be solved. The nearest that can "
+                f"{subject} do not make a cube that can be solved. The nearest that can "
                 f"differs in {report.where()}. Show that again in even light. If it was read "
                 "right, a piece is twisted or swapped, or a layer was turned during the scan.",
             )
     return unassembled.refusal(
         "no-legal-cube",
-        f"{seen} do not make a cube that can be solved. Show the faces again in even "
+        f"{subject} do not make a cube that can be solved. Show the faces again in even "
         "light, of one cube, without turning a layer in between.",
     )

@@ -9,25 +9,25 @@ from numpy.typing import NDArray
 
 from cuberig.solver.model.cubies import ORBITS
 from cuberig.solver.model.geometry import rotated_face
-from cuberig.vision.estimate.piece_assignment import shown_faces
+from cuberig.vision.estimate.piece_assignment import facelet_table
 from cuberig.vision.frame import Floats
 
 Indices = NDArray[np.intp]
 
 ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
-# Picture 0 is put on top, and picture 1 in front or, with picture 2 in front, underneath.
+# Face 0 is put on top, and face 1 in front or, with face 2 in front, underneath.
 _ORDERS = [(0, *rest) for rest in permutations(range(1, 6)) if rest[1] == 1 or rest[1:3] == (2, 1)]
 
 
 class Assembly(NamedTuple):
     """One way to lay the samples on a cube.
 
-    Sticker n is sample `sources[n]`, face f has colour `colours[f]`, and `costs` is by sticker and
-    face. No legal cube laid this way costs less than `floor`.
+    Sticker n is sample `landmark_of[n]`, face f has colour `colours[f]`, and `costs` is by sticker and
+    face. No legal cube laid this way costs less than `lower_bound`.
     """
 
-    floor: float
-    sources: Indices
+    lower_bound: float
+    landmark_of: Indices
     colours: Indices
     costs: Floats
 
@@ -37,20 +37,20 @@ def assemblies(costs: Floats, centres: Indices, limit: float) -> Iterator[Assemb
 
     `costs` is by picture, cell and colour, and `centres` holds the colour of each picture's centre.
     """
-    rotations = [_distinct_rotations(face) for face in costs]
+    rotations = [_distinct_rotations(face_costs) for face_costs in costs]
     found = []
     for order in _ORDERS:
         colours = centres[list(order)]
-        floors = _floors([rotations[picture][1][..., colours] for picture in order])
-        found += [(floors[*turns], order, tuple(turns)) for turns in np.argwhere(floors <= limit)]
-    for floor, order, turns in sorted(found):
-        laid = list(zip(order, turns, strict=True))
+        bounds = _lower_bounds([rotations[face][1][..., colours] for face in order])
+        found += [(bounds[*turns], order, tuple(turns)) for turns in np.argwhere(bounds <= limit)]
+    for lower_bound, order, turns in sorted(found):
+        layout = list(zip(order, turns, strict=True))
         colours = centres[list(order)]
         yield Assembly(
-            float(floor),
-            np.concatenate([9 * picture + rotations[picture][0][turn] for picture, turn in laid]),
+            float(lower_bound),
+            np.concatenate([9 * face + rotations[face][0][turn] for face, turn in layout]),
             colours,
-            np.concatenate([rotations[picture][1][turn] for picture, turn in laid])[:, colours],
+            np.concatenate([rotations[face][1][turn] for face, turn in layout])[:, colours],
         )
 
 
@@ -65,15 +65,15 @@ def _distinct_rotations(costs: Floats) -> tuple[Indices, Floats]:
     return ROTATIONS[:count], np.array(merged)
 
 
-def _floors(faces: list[Floats]) -> Floats:
+def _lower_bounds(faces: list[Floats]) -> Floats:
     """For every combination of rotations, the cost if each slot could have its favourite piece."""
     total = np.zeros([len(face) for face in faces])
-    for kind in ORBITS:
-        for slot in kind.slots:
-            ways = np.zeros([1] * 6 + [24])
-            for sticker, shown in zip(slot, shown_faces(kind).T, strict=True):
-                face, cell = divmod(sticker, 9)
+    for orbit in ORBITS:
+        for slot in orbit.slots:
+            slot_costs = np.zeros([1] * 6 + [24])
+            for facelet, shown in zip(slot, facelet_table(orbit).T, strict=True):
+                face, cell = divmod(facelet, 9)
                 shape = [-1 if axis == face else 1 for axis in range(6)]
-                ways = ways + faces[face][:, cell, shown].reshape(*shape, 24)
-            total += ways.min(axis=-1)
+                slot_costs = slot_costs + faces[face][:, cell, shown].reshape(*shape, 24)
+            total += slot_costs.min(axis=-1)
     return total

@@ -13,28 +13,30 @@ from cuberig.solver.model.geometry import CENTRES
 from cuberig.vision.colour.prior import classify_single_face
 from cuberig.vision.estimate.assembly import Indices
 from cuberig.vision.estimate.association import Grouping
-from cuberig.vision.estimate.hypotheses import Observations
-from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus, SeenFace, laid_by_centres
+from cuberig.vision.estimate.hypotheses import ScanData
+from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus, SeenFace, provisional_net
 from cuberig.vision.observation import FaceObservation
 
 
-class Report(NamedTuple):
-    """`painted` (numbers in `WESTERN_SCHEME`) and `marked` are by place.
+class Diagnostics(NamedTuple):
+    """`labels` (numbers in `WESTERN_SCHEME`) and `marked` are by place.
 
-    `sources` is the place of each sticker, if the faces could be assembled.
+    `landmark_of` is the place of each sticker, if the faces could be assembled.
     """
 
-    sightings: Observations
-    painted: Indices
+    data: ScanData
+    labels: Indices
     marked: NDArray[np.bool_]
-    sources: Indices | None
+    landmark_of: Indices | None
 
     @property
     def stickers(self) -> tuple[int, ...]:
         """The marked places, as numbered on the net."""
         origins = self._origins()
-        marked = {at for place, at in self._origin_of_place().items() if self.marked[place]}
-        return tuple(sticker for sticker, at in enumerate(origins) if at in marked)
+        marked = {
+            at for landmark, at in self._origin_of_landmark().items() if self.marked[landmark]
+        }
+        return tuple(facelet for facelet, at in enumerate(origins) if at in marked)
 
     def where(self) -> str:
         named = [
@@ -45,39 +47,39 @@ class Report(NamedTuple):
         return listed(named) or "places that were not in view"
 
     def refusal(self, code: str, message: str) -> ScanStatus:
-        return self.findings(ScanError(code, message, self.stickers))
+        return self.status(ScanError(code, message, self.stickers))
 
-    def findings(self, outcome: ScanResult | ScanError) -> ScanStatus:
+    def status(self, outcome: ScanResult | ScanError) -> ScanStatus:
         return ScanStatus(self._faces(), self._origins(), outcome)
 
-    def _last_views(self) -> list[int]:
+    def _latest(self) -> list[int]:
         """For each face, in the order that they first appear, the number of its last view."""
-        places = self.sightings.places.tolist()
-        return list({frozenset(nine): number for number, nine in enumerate(places)}.values())
+        landmarks = self.data.landmarks.tolist()
+        return list({frozenset(nine): number for number, nine in enumerate(landmarks)}.values())
 
     def _faces(self) -> tuple[SeenFace, ...]:
-        views, places = self.sightings.views, self.sightings.places
+        observations, landmarks = self.data.observations, self.data.landmarks
         return tuple(
             SeenFace(
-                views[number].name,
-                tuple(WESTERN_SCHEME[colour] for colour in self.painted[places[number]]),
-                tuple(np.flatnonzero(self.marked[places[number]]).tolist()),
+                observations[number].name,
+                tuple(WESTERN_SCHEME[colour] for colour in self.labels[landmarks[number]]),
+                tuple(np.flatnonzero(self.marked[landmarks[number]]).tolist()),
             )
-            for number in self._last_views()
+            for number in self._latest()
         )
 
-    def _origin_of_place(self) -> dict[int, Origin]:
+    def _origin_of_landmark(self) -> dict[int, Origin]:
         return {
-            place: Origin(face, cell)
-            for face, number in enumerate(self._last_views())
-            for cell, place in enumerate(self.sightings.places[number].tolist())
+            landmark: Origin(face, cell)
+            for face, number in enumerate(self._latest())
+            for cell, landmark in enumerate(self.data.landmarks[number].tolist())
         }
 
     def _origins(self) -> tuple[Origin | None, ...]:
-        sources = np.arange(54) if self.sightings.in_place else self.sources
-        if sources is None:
-            return laid_by_centres(self._faces())
-        return tuple(map(self._origin_of_place().get, sources.tolist()))
+        landmark_of = np.arange(54) if self.data.known_layout else self.landmark_of
+        if landmark_of is None:
+            return provisional_net(self._faces())
+        return tuple(map(self._origin_of_landmark().get, landmark_of.tolist()))
 
 
 def _cells_in_words(cells: tuple[int, ...]) -> str:
@@ -86,23 +88,27 @@ def _cells_in_words(cells: tuple[int, ...]) -> str:
     return "; ".join(f"row {cell // 3 + 1}, column {cell % 3 + 1}" for cell in cells)
 
 
-def missing_faces(views: Sequence[FaceObservation], grouping: Grouping | None) -> ScanStatus:
+def missing_faces(observations: Sequence[FaceObservation], grouping: Grouping | None) -> ScanStatus:
     """The colours are guesses: there is too little yet to fit a palette to."""
     if grouping is None:
         nothing = ScanError("missing-faces", "No face has been seen. Show any face of the cube.")
-        return ScanStatus((), laid_by_centres(()), nothing)
+        return ScanStatus((), provisional_net(()), nothing)
     colours = [
-        colour for last in grouping.latest for colour in classify_single_face(views[last].samples)
+        colour
+        for last in grouping.latest
+        for colour in classify_single_face(observations[last].samples)
     ]
-    for view, places, current in zip(views, grouping.places, grouping.current, strict=True):
-        for cell, colour in view.fixes.items() if current else ():
-            colours[places[cell]] = colour
+    for obs, landmarks, current in zip(
+        observations, grouping.landmarks, grouping.current, strict=True
+    ):
+        for cell, colour in obs.fixes.items() if current else ():
+            colours[landmarks[cell]] = colour
     faces = tuple(
-        SeenFace(views[last].name, tuple(colours[9 * face : 9 * face + 9]))
+        SeenFace(observations[last].name, tuple(colours[9 * face : 9 * face + 9]))
         for face, last in enumerate(grouping.latest)
     )
-    origins = laid_by_centres(faces)
-    lacking = [
+    origins = provisional_net(faces)
+    missing = [
         colour for colour, at in zip(WESTERN_SCHEME, CENTRES, strict=True) if not origins[at]
     ]
     return ScanStatus(
@@ -111,16 +117,16 @@ def missing_faces(views: Sequence[FaceObservation], grouping: Grouping | None) -
         ScanError(
             "missing-faces",
             f"{len(faces)} of the 6 faces {'has' if len(faces) == 1 else 'have'} been seen"
-            f"{_repeat(views, grouping)}. Show the "
-            f"{listed(lacking)} {'centre' if len(lacking) == 1 else 'centres'}.",
+            f"{_duplicate_note(observations, grouping)}. Show the "
+            f"{listed(missing)} {'centre' if len(missing) == 1 else 'centres'}.",
         ),
     )
 
 
-def _repeat(views: Sequence[FaceObservation], grouping: Grouping) -> str:
+def _duplicate_note(observations: Sequence[FaceObservation], grouping: Grouping) -> str:
     """Repeats are worth a word only among photos that were given together."""
-    for view, face in zip(views, grouping.faces, strict=True):
-        last = views[grouping.latest[face]]
-        if view is not last and view.batch == last.batch:
-            return f": {view.name} and {last.name} seem to show the same face"
+    for obs, face in zip(observations, grouping.faces, strict=True):
+        last = observations[grouping.latest[face]]
+        if obs is not last and obs.batch == last.batch:
+            return f": {obs.name} and {last.name} seem to show the same face"
     return ""

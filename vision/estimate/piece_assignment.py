@@ -13,7 +13,7 @@ from cuberig.solver.model.geometry import FACES
 from cuberig.vision.frame import Floats
 
 
-class TooUnclearError(Exception):
+class BudgetExceededError(Exception):
     """So many cubes fit about as well that the search was given up."""
 
 
@@ -26,69 +26,75 @@ class SearchBudget:
     def spend(self) -> None:
         self.steps -= 1
         if self.steps < 0:
-            raise TooUnclearError
+            raise BudgetExceededError
 
 
-class _Filling(NamedTuple):
+class _Assignment(NamedTuple):
     cost: float
-    pieces: tuple[Cubie, ...]
+    cubies: tuple[Cubie, ...]
 
 
 @cache
-def shown_faces(kind: Orbit) -> NDArray[np.intp]:
-    """A row for each way to fill a slot, as in `kind.by_letters`: the face each sticker shows."""
-    return np.array([[FACES.index(letter) for letter in letters] for letters in kind.by_letters])
+def facelet_table(orbit: Orbit) -> NDArray[np.intp]:
+    """A row for each way to fill a slot, as in `orbit.by_letters`: the face each sticker shows."""
+    return np.array([[FACES.index(letter) for letter in letters] for letters in orbit.by_letters])
 
 
-def legal_cubes(
-    costs: Floats, limit: float, allowance: SearchBudget
+def best_legal_cubes(
+    costs: Floats, limit: float, budget: SearchBudget
 ) -> Iterator[tuple[float, str]]:
     """Cubes that cost at most `limit`: always the best, and its nearest rivals if they do too.
 
     `costs[sticker, face]` is the price of that sticker having that face's colour.
     """
     tables = [
-        costs[np.array(kind.slots)[:, None], shown_faces(kind)].sum(axis=2) for kind in ORBITS
+        costs[np.array(orbit.slots)[:, None], facelet_table(orbit)].sum(axis=2) for orbit in ORBITS
     ]
-    spare = limit - sum(table.min(axis=1).sum() for table in tables)
+    slack = limit - sum(table.min(axis=1).sum() for table in tables)
     corners, edges = (
-        _best_fillings(kind, table, spare, allowance)
-        for kind, table in zip(ORBITS, tables, strict=True)
+        _best_assignments(orbit, table, slack, budget)
+        for orbit, table in zip(ORBITS, tables, strict=True)
     )
     for odd in (0, 1):
         for some_corners, some_edges in product(corners[odd], edges[odd]):
             if (cost := some_corners.cost + some_edges.cost) <= limit:
-                yield cost, facelets_of(some_corners.pieces, some_edges.pieces)
+                yield cost, facelets_of(some_corners.cubies, some_edges.cubies)
 
 
-def _best_fillings(
-    kind: Orbit, table: Floats, spare: float, allowance: SearchBudget
-) -> tuple[list[_Filling], list[_Filling]]:
+def _best_assignments(
+    orbit: Orbit, table: Floats, slack: float, budget: SearchBudget
+) -> tuple[list[_Assignment], list[_Assignment]]:
     """The two cheapest even and the two cheapest odd ways to use each piece once, untwisted."""
-    floor = table.min(axis=1)
+    lower_bound = table.min(axis=1)
     choices = [
-        sorted(way for way in zip(row, kind.by_letters.values(), strict=True) if way[0] <= spare)
-        for row in (table - floor[:, None]).tolist()
+        sorted(
+            choice
+            for choice in zip(row, orbit.by_letters.values(), strict=True)
+            if choice[0] <= slack
+        )
+        for row in (table - lower_bound[:, None]).tolist()
     ]
     # Surest slots first, so that dead ends show early.
     order = sorted(range(len(choices)), key=lambda slot: len(choices[slot]))
-    best: tuple[list[_Filling], list[_Filling]] = ([], [])
+    best: tuple[list[_Assignment], list[_Assignment]] = ([], [])
     chosen = [Cubie(0, 0)] * len(order)
 
-    def fill(depth: int, used: int, spent: float) -> None:
-        allowance.spend()
+    def branch(depth: int, used: int, excess: float) -> None:
+        budget.spend()
         if depth == len(order):
-            if kind.total_twist(chosen) == 0:
-                rivals = best[parity(chosen)]
-                rivals[:] = sorted([*rivals, _Filling(spent + floor.sum(), tuple(chosen))])[:2]
+            if orbit.total_twist(chosen) == 0:
+                top_two = best[parity(chosen)]
+                top_two[:] = sorted(
+                    [*top_two, _Assignment(excess + lower_bound.sum(), tuple(chosen))]
+                )[:2]
             return
-        for extra, placed in choices[order[depth]]:
-            if spent + extra > spare:
+        for extra, cubie in choices[order[depth]]:
+            if excess + extra > slack:
                 break
-            if not used >> placed.piece & 1:
-                chosen[order[depth]] = placed
-                fill(depth + 1, used | 1 << placed.piece, spent + extra)
+            if not used >> cubie.piece & 1:
+                chosen[order[depth]] = cubie
+                branch(depth + 1, used | 1 << cubie.piece, excess + extra)
 
-    if spare >= 0:
-        fill(0, 0, 0.0)
+    if slack >= 0:
+        branch(0, 0, 0.0)
     return best

@@ -8,7 +8,7 @@ from cuberig.common.errors import AmbiguityError, ScanError
 from cuberig.solver.model.colours import ORANGE, RED, WESTERN_SCHEME, WHITE, YELLOW, Colour
 from cuberig.solver.model.cube import Cube
 
-_MISTAKEN_FOR = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE}
+_CONFUSED_WITH = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE}
 
 
 @dataclass(frozen=True)
@@ -98,15 +98,15 @@ class ScanStatus:
         return self.outcome
 
 
-def laid_by_centres(faces: Sequence[SeenFace]) -> tuple[Origin | None, ...]:
+def provisional_net(faces: Sequence[SeenFace]) -> tuple[Origin | None, ...]:
     """Faces that do not yet make a cube, each where its centre belongs on a usual one."""
     slots: dict[Colour, int] = {}
     for number, face in enumerate(faces):
         slots.setdefault(face.colours[4], number)
     for number, face in enumerate(faces):
         if number not in slots.values():
-            wishes = (_MISTAKEN_FOR.get(face.colours[4], WHITE), *WESTERN_SCHEME)
-            slots[next(colour for colour in wishes if colour not in slots)] = number
+            preferences = (_CONFUSED_WITH.get(face.colours[4], WHITE), *WESTERN_SCHEME)
+            slots[next(colour for colour in preferences if colour not in slots)] = number
     return tuple(
         Origin(slots[colour], cell) if colour in slots else None
         for colour in WESTERN_SCHEME

@@ -16,13 +16,13 @@ from cuberig.vision.frame import Frame, resized
 
 # Twice the largest phone camera's. Formats other than JPEG also have Pillow's limit, 178 million.
 MOST_PIXELS = 400_000_000
-_ENOUGH_PIXELS = 640
+_DECODE_SIZE = 640
 SUFFIXES = frozenset({".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 # Annotated pictures start with this, so that they are never taken for photos.
 DEBUG_PREFIX = "cuberig-debug-"
 _FORMATS = ("PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 # Listed so that a folder of them is told to convert, instead of being called empty.
-_PHONE_SUFFIXES = frozenset({".heic", ".heif"})
+_HEIF_SUFFIXES = frozenset({".heic", ".heif"})
 
 
 def picture_paths(sources: Iterable[Path]) -> list[Path]:
@@ -41,7 +41,7 @@ def _pictures_in(folder: Path) -> list[Path]:
         files = [path for path in shown if path.is_file()]
     except OSError as error:
         raise ScanError("unreadable-file", f"Cannot list {folder}: {error.strerror}.") from error
-    for suffixes in (SUFFIXES, _PHONE_SUFFIXES):
+    for suffixes in (SUFFIXES, _HEIF_SUFFIXES):
         if found := [path for path in files if path.suffix.lower() in suffixes]:
             return sorted(found, key=_natural_order)
     raise ScanError(
@@ -67,11 +67,11 @@ def read_picture(file: BinaryIO, name: str) -> tuple[Frame, float]:
     """As `load_picture`. A large JPEG is decoded at a fraction of its size, which is plenty."""
     try:
         # Pillow warns of large pictures and odd metadata; the size has a limit of its own here.
-        with warnings.catch_warnings(action="ignore"), _opened(file) as image:
+        with warnings.catch_warnings(action="ignore"), _open_image(file) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             longest = max(image.size)
-            image.draft("RGB", (_ENOUGH_PIXELS, _ENOUGH_PIXELS))
+            image.draft("RGB", (_DECODE_SIZE, _DECODE_SIZE))
             ImageOps.exif_transpose(image, in_place=True)
             rgb = image if image.mode == "RGB" else image.convert("RGB")
             return np.asarray(rgb), longest / max(image.size)
@@ -83,7 +83,7 @@ def read_picture(file: BinaryIO, name: str) -> tuple[Frame, float]:
         raise ScanError("unreadable-file", message) from error
 
 
-def _opened(file: BinaryIO) -> Image.Image:
+def _open_image(file: BinaryIO) -> Image.Image:
     try:
         return JpegImageFile(file)
     except SyntaxError:
@@ -92,8 +92,8 @@ def _opened(file: BinaryIO) -> Image.Image:
 
 
 def from_array(array: object, name: str, channels: str | None) -> Frame:
-    picture = np.asarray(() if isinstance(array, list | tuple) else array)
-    if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or not picture.size:
+    frame = np.asarray(() if isinstance(array, list | tuple) else array)
+    if frame.dtype != np.uint8 or frame.shape[2:] != (3,) or not frame.size:
         message = (
             f"{name} is neither a path nor a picture. Give each source as an argument of its own, "
             "and a picture as a uint8 array of rows by columns by three channels."
@@ -103,13 +103,13 @@ def from_array(array: object, name: str, channels: str | None) -> Frame:
     if channels not in ("RGB", "BGR"):
         message = f'{name} is an array. Add channels="BGR" if it is from OpenCV, or else "RGB".'
         raise ScanError("bad-picture", message)
-    return np.ascontiguousarray(picture if channels == "RGB" else picture[..., ::-1])
+    return np.ascontiguousarray(frame if channels == "RGB" else frame[..., ::-1])
 
 
-def from_capture(frame: cv2.typing.MatLike) -> Frame:
+def from_capture(raw: cv2.typing.MatLike) -> Frame:
     """One of OpenCV's frames as RGB, no larger than is any use."""
-    picture = np.asarray(frame, np.uint8)
-    if max(picture.shape) > 2 * _ENOUGH_PIXELS:
-        picture = resized(picture, 3 * _ENOUGH_PIXELS // 2)
-    conversion = cv2.COLOR_BGR2RGB if picture.ndim == 3 else cv2.COLOR_GRAY2RGB
-    return np.asarray(cv2.cvtColor(picture, conversion), np.uint8)
+    frame = np.asarray(raw, np.uint8)
+    if max(frame.shape) > 2 * _DECODE_SIZE:
+        frame = resized(frame, 3 * _DECODE_SIZE // 2)
+    conversion = cv2.COLOR_BGR2RGB if frame.ndim == 3 else cv2.COLOR_GRAY2RGB
+    return np.asarray(cv2.cvtColor(frame, conversion), np.uint8)

@@ -21,7 +21,7 @@ _Side = Annotated[int, Field(ge=0, le=3)]
 _ColourName = Literal["white", "red", "green", "yellow", "orange", "blue"]
 
 
-class _SavedView(BaseModel):
+class _SavedObservation(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str
@@ -40,7 +40,7 @@ class _SavedScan(BaseModel):
     colors: str | None
     order: str | None
     mirrored: bool | None
-    views: Annotated[list[_SavedView], Field(max_length=MOST_VIEWS)]
+    views: Annotated[list[_SavedObservation], Field(max_length=MOST_VIEWS)]
 
 
 def is_saved_scan(data: object) -> bool:
@@ -56,19 +56,19 @@ def dump_scan(scanner: Scanner) -> str:
         "order": "".join(scanner.order) if scanner.order else None,
         "mirrored": scanner.mirrored,
     }
-    views = [
+    observations = [
         {
-            "name": view.name,
-            "batch": view.batch,
-            "samples": view.samples.round(2).tolist(),
-            "clarity": view.clarity.round(3).tolist(),
-            "borders": view.borders,
-            "fixes": {cell: colour.name for cell, colour in view.fixes.items()},
+            "name": obs.name,
+            "batch": obs.batch,
+            "samples": obs.samples.round(2).tolist(),
+            "clarity": obs.weights.round(3).tolist(),
+            "borders": obs.borders,
+            "fixes": {cell: colour.name for cell, colour in obs.fixes.items()},
         }
-        for view in scanner.views
+        for obs in scanner.views
     ]
     # A view to a line, so that a person can read the file.
-    lines = ",\n".join(f"  {json.dumps(view)}" for view in views)
+    lines = ",\n".join(f"  {json.dumps(obs)}" for obs in observations)
     return f'{json.dumps(head)[:-1]}, "views": [\n{lines}\n]}}\n'
 
 
@@ -83,21 +83,23 @@ def load_scan(data: object, source: str) -> Scanner:
         saved = _SavedScan.model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        message = f"{source} is not a whole saved scan ({place}: {fault['msg']}). Scan again."
+        location = ".".join(map(str, fault["loc"]))
+        message = f"{source} is not a whole saved scan ({location}: {fault['msg']}). Scan again."
         raise ScanError("bad-saved-scan", message) from error
-    views = [
+    observations = [
         FaceObservation(
-            view.name,
-            np.array(view.samples),
-            np.array(view.clarity),
-            tuple(Adjacency(*border) for border in view.borders),
-            {cell: NAMED[name] for cell, name in view.fixes.items()},
-            view.batch,
+            obs.name,
+            np.array(obs.samples),
+            np.array(obs.clarity),
+            tuple(Adjacency(*adjacency) for adjacency in obs.borders),
+            {cell: NAMED[name] for cell, name in obs.fixes.items()},
+            obs.batch,
         )
-        for view in saved.views
+        for obs in saved.views
     ]
-    scanner = Scanner(parse_face_order(saved.order) if saved.order else None, saved.mirrored, views)
+    scanner = Scanner(
+        parse_face_order(saved.order) if saved.order else None, saved.mirrored, observations
+    )
     if saved.colors:
         scanner.choose_candidate(read_state(saved.colors))
     return scanner

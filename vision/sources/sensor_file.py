@@ -12,22 +12,22 @@ from cuberig.vision.observation import FaceObservation
 
 _HEX = re.compile(r"#[0-9a-f]{6}", re.IGNORECASE)
 _CHANNELS = (("r", "red"), ("g", "green"), ("b", "blue"))
-_ADVICE = "Give red, green and blue for each of 54 stickers, face by face and row by row."
+_HINT = "Give red, green and blue for each of 54 stickers, face by face and row by row."
 
 
 def views_from_json(data: object, source: str) -> list[FaceObservation]:
     """Triples in lists of any nesting, or under the keys 0-53, 1-54 or U, R, F, D, L and B."""
-    return _views(_triples(data, source), source)
+    return _observations(_triples(data, source), source)
 
 
 def views_from_table(text: str, source: str) -> list[FaceObservation]:
     """A sticker or a face to a line. A header may name the columns, and a label start a line."""
     lines = [(n, _fields(line)) for n, line in enumerate(text.splitlines(), 1)]
-    rows = [(n, fields) for n, fields in lines if any(fields) and not _is_remark(fields[0])]
+    rows = [(n, fields) for n, fields in lines if any(fields) and not _is_comment(fields[0])]
     columns = None
-    for place, (_, fields) in enumerate(rows):
+    for index, (_, fields) in enumerate(rows):
         if columns := _named_columns(fields):
-            del rows[: place + 1]
+            del rows[: index + 1]
             break
     # Titles and units. If one was a reading after all, the count will show it.
     rows = list(dropwhile(lambda row: not any(map(_numbers, row[1])), rows))
@@ -42,9 +42,9 @@ def views_from_table(text: str, source: str) -> list[FaceObservation]:
         parsed = [_numbers(field) for field in fields if field]
         numbers = [number for some in parsed for number in some]
         if not all(parsed) or len(numbers) % 3 or not numbers:
-            raise _bad(f"Line {line} of {source} does not hold sets of three numbers.")
+            raise _error(f"Line {line} of {source} does not hold sets of three numbers.")
         triples += [numbers[n : n + 3] for n in range(0, len(numbers), 3)]
-    return _views(triples, source)
+    return _observations(triples, source)
 
 
 def _fields(line: str) -> list[str]:
@@ -55,14 +55,16 @@ def _fields(line: str) -> list[str]:
     return re.split(r"\s*[,;:]\s*|\s+", line)
 
 
-def _is_remark(field: str) -> bool:
+def _is_comment(field: str) -> bool:
     return field.startswith(("#", "//", "sep=", "```")) and not _HEX.fullmatch(field)
 
 
 def _named_columns(header: Sequence[str]) -> list[int] | None:
     words = [word.casefold() for word in header]
     found = [[n for n, word in enumerate(words) if word in names] for names in _CHANNELS]
-    return [places[0] for places in found] if all(len(places) == 1 for places in found) else None
+    return (
+        [indices[0] for indices in found] if all(len(indices) == 1 for indices in found) else None
+    )
 
 
 def _numbers(field: str) -> list[float]:
@@ -80,11 +82,11 @@ def _triples(data: object, source: str) -> list[Sequence[float]]:
     if isinstance(data, dict):
         data = _in_order(data, source)
     if not isinstance(data, list):
-        raise _bad(f"{source} holds {str(data)[:30]!r} where a colour should be.")
+        raise _error(f"{source} holds {str(data)[:30]!r} where a colour should be.")
     numbers = [number for item in data if (number := _number(item)) is not None]
     if data and len(numbers) == len(data):
         if len(data) % 3:
-            raise _bad(f"{source} has a reading of {len(data)} numbers.")
+            raise _error(f"{source} has a reading of {len(data)} numbers.")
         return [numbers[n : n + 3] for n in range(0, len(data), 3)]
     return [triple for item in data for triple in _triples(item, source)]
 
@@ -106,19 +108,19 @@ def _in_order(data: dict[str, object], source: str) -> object:
     for order in (FACES, *numberings):
         if set(order) == set(by_key):
             return [by_key[key] for key in order]
-    raise _bad(f"The keys in {source} are neither sticker numbers nor U, R, F, D, L and B.")
+    raise _error(f"The keys in {source} are neither sticker numbers nor U, R, F, D, L and B.")
 
 
-def _views(triples: Sequence[Sequence[float]], source: str) -> list[FaceObservation]:
+def _observations(triples: Sequence[Sequence[float]], source: str) -> list[FaceObservation]:
     if len(triples) != 54:
-        raise _bad(f"{source} holds {len(triples)} readings, not 54.")
+        raise _error(f"{source} holds {len(triples)} readings, not 54.")
     if not all(0 <= number < 1e12 for triple in triples for number in triple):
-        raise _bad(f"{source} holds a value that is negative or out of all range.")
+        raise _error(f"{source} holds a value that is negative or out of all range.")
     samples = np.array(triples, np.float64).reshape(6, 9, 3)
     # Sensors count to 1, 255, 1,023 or 65,535.
     samples *= 255 / (samples.max() or 1)
     return [FaceObservation(f"face {n} of {source}", face) for n, face in enumerate(samples, 1)]
 
 
-def _bad(problem: str) -> ScanError:
-    return ScanError("bad-readings", f"{problem} {_ADVICE}")
+def _error(problem: str) -> ScanError:
+    return ScanError("bad-readings", f"{problem} {_HINT}")

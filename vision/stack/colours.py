@@ -13,13 +13,13 @@ from cuberig.common.words import listed
 from cuberig.solver.model.colours import NAMED, RGB, WESTERN_SCHEME
 from cuberig.vision.frame import Floats
 
-MOST_COLOURS = 8
+MAX_COLOURS = 8
 
 # Distances are in the space of `_features`, where red and orange are about 0.5 apart.
-_LEAST_APART = 0.2
-_MOST_ASTRAY = 0.3
+_MIN_SEPARATION = 0.2
+_MAX_DISTANCE = 0.3
 # A face is sure if it is at most this much as far from its own colour as from the next.
-_MOST_RATIO = 0.4
+_MAX_RATIO = 0.4
 # Exposure changes from picture to picture, so brightness counts for little.
 _BRIGHTNESS_WEIGHT = 0.22
 _BRIGHT = 220
@@ -32,11 +32,11 @@ _NAME_PENALTIES = np.array([0 if colour in WESTERN_SCHEME else 0.18 for colour i
 
 @dataclass(frozen=True)
 class StackPalette:
-    """A puzzle's colours as one camera sees them. `lamp` is the tint that it gives to white."""
+    """A puzzle's colours as one camera sees them. `illuminant` is the tint that it gives to white."""
 
     names: tuple[str, ...]
     centres: Floats
-    lamp: Floats
+    illuminant: Floats
 
     def likeliest(self, sample: RGB) -> tuple[str, ...]:
         """The names, nearest first."""
@@ -45,15 +45,15 @@ class StackPalette:
     def name(self, sample: RGB) -> str | None:
         """None if the sample is not beyond doubt."""
         own, other, *_ = [*sorted(self._distances(sample)), np.inf]
-        is_sure = own <= min(_MOST_ASTRAY, _MOST_RATIO * other)
+        is_sure = own <= min(_MAX_DISTANCE, _MAX_RATIO * other)
         return self.likeliest(sample)[0] if is_sure else None
 
     def _distances(self, sample: RGB) -> Floats:
-        return _apart(_features(np.array([sample]) / self.lamp), self.centres).ravel()
+        return _apart(_features(np.array([sample]) / self.illuminant), self.centres).ravel()
 
 
 @dataclass(frozen=True)
-class Sorting:
+class Clustering:
     """Each sample's likeliest colour, and the samples that somebody must be asked about."""
 
     colours: tuple[str, ...]
@@ -61,20 +61,22 @@ class Sorting:
     palette: StackPalette | None
 
 
-def sort_colours(samples: Sequence[RGB], count: int, told: Set[str] = frozenset()) -> Sorting:
+def sort_colours(
+    samples: Sequence[RGB], count: int, overrides: Set[str] = frozenset()
+) -> Clustering:
     """Sort the faces of all the cubes into `count` colours, or refuse if they do not make them.
 
-    `told` are the colours that the user gave for any other faces. They are among the `count`.
+    `overrides` are the colours that the user gave for any other faces. They are among the `count`.
     """
     check_count(count)
-    if not samples and len(told) == count:
-        return Sorting((), (), None)
+    if not samples and len(overrides) == count:
+        return Clustering((), (), None)
     seen: Sequence[str] = ()
-    for unseen in range(min(len(told) + 1, count)):
-        if sorting := _clear_sorting(samples, count - unseen):
-            if len(told | set(sorting.colours)) == count:
-                return sorting
-            seen = seen or sorted(told | set(sorting.colours))
+    for unseen in range(min(len(overrides) + 1, count)):
+        if clustering := _validated_clustering(samples, count - unseen):
+            if len(overrides | set(clustering.colours)) == count:
+                return clustering
+            seen = seen or sorted(overrides | set(clustering.colours))
     advice = "Check the number of cubes, and scan again in even, unchanging light."
     if seen:
         advice = f"With your corrections they are {listed(seen)}. Check those."
@@ -87,11 +89,11 @@ def sort_colours(samples: Sequence[RGB], count: int, told: Set[str] = frozenset(
 
 def name_colours(samples: Sequence[RGB]) -> tuple[str, ...] | None:
     """For a few faces in one picture, in any number of colours. None if any is in doubt."""
-    for count in range(min(len(samples), MOST_COLOURS), 0, -1):
-        if (sorting := _sorted_into(samples, count)) and sorting.palette:
+    for count in range(min(len(samples), MAX_COLOURS), 0, -1):
+        if (clustering := _cluster(samples, count)) and clustering.palette:
             # Two colours that suit one name may be one colour under glare.
-            alone = _name_costs(sorting.palette.centres).argmin(axis=1)
-            return None if sorting.doubtful or len(set(alone)) < count else sorting.colours
+            alone = _name_costs(clustering.palette.centres).argmin(axis=1)
+            return None if clustering.doubtful or len(set(alone)) < count else clustering.colours
     return None
 
 
@@ -102,64 +104,66 @@ def rough_name(sample: RGB) -> str:
 
 def look_alike(one: RGB, other: RGB) -> bool:
     features = _features(np.array([one, other]))
-    return bool(np.linalg.norm(features[0] - features[1]) < _LEAST_APART / 2)
+    return bool(np.linalg.norm(features[0] - features[1]) < _MIN_SEPARATION / 2)
 
 
 def check_count(count: int) -> None:
-    if not 1 <= count <= MOST_COLOURS:
-        message = f"A camera can read 1 to {MOST_COLOURS} cubes, not {count}. Type larger puzzles."
+    if not 1 <= count <= MAX_COLOURS:
+        message = f"A camera can read 1 to {MAX_COLOURS} cubes, not {count}. Type larger puzzles."
         raise ScanError("too-many-cubes", message)
 
 
-def _clear_sorting(samples: Sequence[RGB], count: int) -> Sorting | None:
-    sorting, finer = _sorted_into(samples, count), _sorted_into(samples, count + 1)
-    if not sorting or (finer and not finer.doubtful and not _in_rare_colours(finer, 2)):
+def _validated_clustering(samples: Sequence[RGB], count: int) -> Clustering | None:
+    clustering, finer = _cluster(samples, count), _cluster(samples, count + 1)
+    if not clustering or (finer and not finer.doubtful and not _in_rare_colours(finer, 2)):
         return None
     # A colour on so few faces could not be stacked, and is more likely a misreading.
-    doubtful = tuple(sorted({*sorting.doubtful, *_in_rare_colours(sorting, 3)}))
-    return replace(sorting, doubtful=doubtful) if 4 * len(doubtful) <= len(samples) else None
+    doubtful = tuple(sorted({*clustering.doubtful, *_in_rare_colours(clustering, 3)}))
+    return replace(clustering, doubtful=doubtful) if 4 * len(doubtful) <= len(samples) else None
 
 
-def _sorted_into(samples: Sequence[RGB], count: int) -> Sorting | None:
+def _cluster(samples: Sequence[RGB], count: int) -> Clustering | None:
     """None if two of the colours would be too alike to be two."""
     if count > len(samples):
         return None
-    seen = np.array(samples, float)
-    lamp = _lamp(seen)
-    features = _features(seen / lamp)
-    groups = _groups(features, count)
-    centres = np.array([np.median(features[groups == n], axis=0) for n in range(count)])
-    if (_apart(centres, centres) + np.eye(count)).min() < _LEAST_APART:
+    rgb = np.array(samples, float)
+    illuminant = _estimate_illuminant(rgb)
+    features = _features(rgb / illuminant)
+    labels = _ward_labels(features, count)
+    centres = np.array([np.median(features[labels == n], axis=0) for n in range(count)])
+    if (_apart(centres, centres) + np.eye(count)).min() < _MIN_SEPARATION:
         return None
     names = tuple(_NAMES[n].name for n in linear_sum_assignment(_name_costs(centres))[1])
-    palette = StackPalette(names, centres, lamp)
+    palette = StackPalette(names, centres, illuminant)
     doubtful = tuple(n for n, sample in enumerate(samples) if palette.name(sample) is None)
-    return Sorting(tuple(palette.likeliest(sample)[0] for sample in samples), doubtful, palette)
+    return Clustering(tuple(palette.likeliest(sample)[0] for sample in samples), doubtful, palette)
 
 
-def _groups(features: Floats, count: int) -> NDArray[np.intp]:
+def _ward_labels(features: Floats, count: int) -> NDArray[np.intp]:
     if count == len(features):
         return np.arange(count)
     return np.asarray(cut_tree(linkage(features, "ward"), n_clusters=[count])[:, 0], np.intp)
 
 
-def _in_rare_colours(sorting: Sorting, least: int) -> list[int]:
-    return [n for n, name in enumerate(sorting.colours) if sorting.colours.count(name) < least]
+def _in_rare_colours(clustering: Clustering, min_size: int) -> list[int]:
+    return [
+        n for n, name in enumerate(clustering.colours) if clustering.colours.count(name) < min_size
+    ]
 
 
-def _lamp(seen: Floats) -> Floats:
+def _estimate_illuminant(rgb: Floats) -> Floats:
     """The light's colour and strength, from the faces that are pale and bright enough for white."""
-    brightest = seen.max(axis=1) + 1
-    paleness = seen.min(axis=1) / brightest
+    brightest = rgb.max(axis=1) + 1
+    paleness = rgb.min(axis=1) / brightest
     strength = np.percentile(brightest, 80) / _BRIGHT
     # A lamp tints white along the line from orange to blue, which leaves green in between.
-    off_line = np.abs(seen[:, 1] - (seen[:, 0] + seen[:, 2]) / 2) / brightest
+    off_line = np.abs(rgb[:, 1] - (rgb[:, 0] + rgb[:, 2]) / 2) / brightest
     # The deeper the tint, the more the face must outshine the others.
     is_bright = brightest > np.where(paleness > 0.6, 0.7, 0.9) * _BRIGHT * strength
     is_white = (paleness > 0.45) & (off_line < 0.12) & is_bright
     if not is_white.any():
         return np.asarray(np.full(3, strength))
-    return np.asarray(strength * np.median(seen[is_white] / brightest[is_white, None], axis=0))
+    return np.asarray(strength * np.median(rgb[is_white] / brightest[is_white, None], axis=0))
 
 
 def _features(colours: Floats) -> Floats:
@@ -170,16 +174,16 @@ def _features(colours: Floats) -> Floats:
     red, green, blue = colours.T
     brightest = colours.max(axis=1) + 12
     hue = np.arctan2(np.sqrt(3) * (green - blue), 2 * red - green - blue)
-    vividness = ((np.ptp(colours, axis=1) / brightest - 0.08) / 0.5).clip(0, 1)
+    saturation = ((np.ptp(colours, axis=1) / brightest - 0.08) / 0.5).clip(0, 1)
     # White, grey and black have nothing else to tell them apart.
-    brightness = _BRIGHTNESS_WEIGHT * (1.5 - vividness / 2) * np.log(brightest / _BRIGHT)
-    return np.column_stack([vividness * np.cos(hue), vividness * np.sin(hue), brightness])
+    brightness = _BRIGHTNESS_WEIGHT * (1.5 - saturation / 2) * np.log(brightest / _BRIGHT)
+    return np.column_stack([saturation * np.cos(hue), saturation * np.sin(hue), brightness])
 
 
 def _name_costs(centres: Floats) -> Floats:
     shades = (np.array([colour.rgb, *_SHADES.get(colour.name, ())], float) for colour in _NAMES)
-    misses = np.column_stack([_apart(centres, _features(some)).min(axis=1) for some in shades])
-    return np.asarray((misses + _NAME_PENALTIES) ** 2)
+    distances = np.column_stack([_apart(centres, _features(some)).min(axis=1) for some in shades])
+    return np.asarray((distances + _NAME_PENALTIES) ** 2)
 
 
 def _apart(some: Floats, others: Floats) -> Floats:

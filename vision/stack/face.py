@@ -8,14 +8,14 @@ from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import RGB
 from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.stack.colours import look_alike
-from cuberig.vision.stack.patches import Patch, find_patches, sample_within
+from cuberig.vision.stack.patches import Patch, find_patches, sample_quad
 
 _WORKING_SIDE = 360
 # A face's edge, as a share of the picture's shorter side.
-_LEAST_EDGE = 0.12
+_MIN_EDGE = 0.12
 # A picture of one colour is a face only if that colour is this bright, or this far from grey.
 _WHITE, _VIVID = 170, 60
-_CLOSE_UP_EVENNESS = 0.95
+_CLOSE_UP_UNIFORMITY = 0.95
 
 
 class StackFace(NamedTuple):
@@ -25,51 +25,53 @@ class StackFace(NamedTuple):
     corners: Floats
 
 
-def read_stack_face(picture: Frame, source: str = "the picture") -> StackFace:
+def read_stack_face(frame: Frame, source: str = "the picture") -> StackFace:
     """The square of one colour in the middle of the picture. It is never a guess between two."""
-    small = resized(picture, _WORKING_SIDE)
-    middle = np.array(small.shape[1::-1]) / 2
-    squares = list(filter(_is_square, find_patches(small, _LEAST_EDGE * min(small.shape[:2]))))
-    central = [patch for patch in squares if _is_near(patch, middle, 0.75)]
+    small = resized(frame, _WORKING_SIDE)
+    centre = np.array(small.shape[1::-1]) / 2
+    squares = list(filter(_is_square, find_patches(small, _MIN_EDGE * min(small.shape[:2]))))
+    central = [patch for patch in squares if _is_near(patch, centre, 0.75)]
     if not central:
         raise ScanError(
             "no-face",
             f"There is no plain face in the middle of {source}. Show one whole face, square on, "
             "against a background of another colour.",
         )
-    face = max(central, key=lambda patch: (_is_near(patch, middle, 0.45), patch.area))
-    if any(_is_rival(other, face, middle) for other in squares):
+    face = max(central, key=lambda patch: (_is_near(patch, centre, 0.45), patch.area))
+    if any(_is_rival(other, face, centre) for other in squares):
         raise ScanError(
             "several-faces",
             f"There is more than one square in the middle of {source}. Show one face, square on, "
             "with no other cube beside it.",
         )
-    return StackFace(face.colour, face.corners * max(picture.shape) / _WORKING_SIDE)
+    return StackFace(face.colour, face.corners * max(frame.shape) / _WORKING_SIDE)
 
 
-def read_close_up(picture: Frame) -> RGB | None:
+def read_close_up(frame: Frame) -> RGB | None:
     """The colour of a face that fills the picture. A bare wall may pass, so never use it live."""
-    height, width = picture.shape[:2]
-    frame = np.array([(0, 0), (width, 0), (width, height), (0, height)], float)
-    colour, evenness = sample_within(picture, frame)
+    height, width = frame.shape[:2]
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], float)
+    colour, uniformity = sample_quad(frame, corners)
     is_dull = max(colour) < _WHITE and max(colour) - min(colour) < _VIVID
-    return colour if evenness >= _CLOSE_UP_EVENNESS and not is_dull else None
+    return colour if uniformity >= _CLOSE_UP_UNIFORMITY and not is_dull else None
 
 
 def _is_square(patch: Patch) -> bool:
-    edges = patch.edges
+    edge_lengths = patch.edge_lengths
     return bool(
-        patch.is_face and edges.max() < 1.5 * edges.min() and patch.area > 0.8 * edges.mean() ** 2
+        patch.is_face
+        and edge_lengths.max() < 1.5 * edge_lengths.min()
+        and patch.area > 0.8 * edge_lengths.mean() ** 2
     )
 
 
-def _is_near(patch: Patch, point: Floats, edges: float) -> bool:
-    return bool(np.linalg.norm(patch.centre - point) < edges * patch.edges.mean())
+def _is_near(patch: Patch, point: Floats, edge_lengths: float) -> bool:
+    return bool(np.linalg.norm(patch.centre - point) < edge_lengths * patch.edge_lengths.mean())
 
 
-def _is_rival(other: Patch, face: Patch, middle: Floats) -> bool:
+def _is_rival(other: Patch, face: Patch, centre: Floats) -> bool:
     """Whether a square of another colour may be the one that was meant."""
     if look_alike(other.colour, face.colour):
         return False
-    is_beside = other.area > 0.55 * face.area and _is_near(other, middle, 1.5)
-    return is_beside or face.covers(other.corners) > 0.5
+    is_beside = other.area > 0.55 * face.area and _is_near(other, centre, 1.5)
+    return is_beside or face.coverage(other.corners) > 0.5

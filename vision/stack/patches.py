@@ -13,28 +13,28 @@ from cuberig.vision.detect.blobs import to_lab
 from cuberig.vision.frame import Floats, Frame
 
 # No one level suits both the faint edge between two faces alike and a grainy face.
-_FLATNESS_LEVELS = (5.0, 3.0, 1.8, 1.1, 0.7, 0.45)
+_GRADIENT_THRESHOLDS = (5.0, 3.0, 1.8, 1.1, 0.7, 0.45)
 # Shrinking a patch by this many pixels closes the gaps in a faint edge.
-_SHRINKS = (1, 4)
+_EROSION_RADII = (1, 4)
 # Fingers and a gripper's jaws cover some of a face, and its corners are round.
-_LEAST_FILL, _LEAST_SQUARENESS = 0.68, 0.9
+_MIN_SOLIDITY, _MIN_QUAD_FILL = 0.68, 0.9
 # A patch ends at real edges for most of the way round, and not just where the grain is worse.
-_LEAST_EDGE_SLOPE, _LEAST_EDGED = 2.0, 0.65
+_MIN_EDGE_GRADIENT, _MIN_EDGE_SUPPORT = 2.0, 0.65
 _SAMPLE_SIDE = 24
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
 
 class Patch(NamedTuple):
-    """`outline` is its convex hull, and `corners`, clockwise, are the nearest four-sided shape.
+    """`hull` is its convex hull, and `corners`, clockwise, are the nearest four-sided shape.
 
     It `is_face` if that shape fits well and the picture's border does not cut it off.
     """
 
     corners: Floats
-    outline: NDArray[np.float32]
+    hull: NDArray[np.float32]
     colour: RGB
     is_face: bool
-    is_cut_off: bool
+    is_truncated: bool
 
     @property
     def centre(self) -> Floats:
@@ -42,57 +42,57 @@ class Patch(NamedTuple):
 
     @property
     def area(self) -> float:
-        return cv2.contourArea(self.outline)
+        return cv2.contourArea(self.hull)
 
     @property
-    def edges(self) -> Floats:
+    def edge_lengths(self) -> Floats:
         """The length of each edge, from the first corner on."""
         return np.asarray(np.linalg.norm(np.roll(self.corners, -1, axis=0) - self.corners, axis=1))
 
-    def covers(self, corners: Floats) -> float:
+    def coverage(self, corners: Floats) -> float:
         """How much of that convex shape lies within this patch."""
         shape = corners.astype(np.float32)
-        return cv2.intersectConvexConvex(self.outline, shape)[0] / max(cv2.contourArea(shape), 1)
+        return cv2.intersectConvexConvex(self.hull, shape)[0] / max(cv2.contourArea(shape), 1)
 
 
-def find_patches(picture: Frame, least_side: float = 14) -> list[Patch]:
+def find_patches(frame: Frame, min_side: float = 14) -> list[Patch]:
     """The convex patches that real edges surround, with each face listed once."""
-    lab = to_lab(picture)
+    lab = to_lab(frame)
     across, down = (cv2.Sobel(lab, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
-    slope = np.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3))))
-    ridges = cv2.dilate(slope, np.ones((7, 7), np.uint8))
-    grain = float(np.median(ridges[::4, ::4]))
-    is_edge = np.asarray(ridges > np.clip(2 * grain, _LEAST_EDGE_SLOPE, 2 * _LEAST_EDGE_SLOPE))
+    gradient = np.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3))))
+    ridges = cv2.dilate(gradient, np.ones((7, 7), np.uint8))
+    noise = float(np.median(ridges[::4, ::4]))
+    is_edge = np.asarray(ridges > np.clip(2 * noise, _MIN_EDGE_GRADIENT, 2 * _MIN_EDGE_GRADIENT))
     found: list[Patch] = []
-    for level in _FLATNESS_LEVELS:
-        flat = _without_specks((slope < level).astype(np.uint8))
-        for outline in chain(*(_outlines(flat, shrink, least_side**2) for shrink in _SHRINKS)):
-            is_known = any(other.is_face and _is_same(outline, other) for other in found)
-            if not is_known and _edged_share(outline, is_edge) >= _LEAST_EDGED:
-                found += _patch(picture, outline)
+    for threshold in _GRADIENT_THRESHOLDS:
+        flat = _without_specks((gradient < threshold).astype(np.uint8))
+        for hull in chain(*(_hulls(flat, radius, min_side**2) for radius in _EROSION_RADII)):
+            is_known = any(other.is_face and _is_same(hull, other) for other in found)
+            if not is_known and _edge_support(hull, is_edge) >= _MIN_EDGE_SUPPORT:
+                found += _patch(frame, hull)
     return found
 
 
-def square_to(corners: Floats) -> Floats:
+def square_to_quad(corners: Floats) -> Floats:
     """The homography from the unit square to these corners."""
     return np.asarray(cv2.getPerspectiveTransform(_UNIT_SQUARE, corners.astype(np.float32)), float)
 
 
-def _outlines(flat: NDArray[np.uint8], shrink: int, least: float) -> Iterator[NDArray[np.float32]]:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * shrink + 1,) * 2)
+def _hulls(flat: NDArray[np.uint8], radius: int, min_area: float) -> Iterator[NDArray[np.float32]]:
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
     cores = cv2.erode(flat, disc, borderValue=0)
-    contours, tree = cv2.findContours(cores, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    contours, hierarchy = cv2.findContours(cores, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return
     areas = np.array([cv2.contourArea(contour) for contour in contours])
-    parents = np.asarray(tree[0, :, 3], np.intp)
+    parents = np.asarray(hierarchy[0, :, 3], np.intp)
     is_hole = parents >= 0
     areas -= np.bincount(parents[is_hole], areas[is_hole], len(areas))
-    regrowth = cv2.convexHull(cv2.findNonZero(disc)).reshape(1, -1, 2) - shrink
-    for n in np.flatnonzero(~is_hole & (areas >= least)).tolist():
+    dilation = cv2.convexHull(cv2.findNonZero(disc)).reshape(1, -1, 2) - radius
+    for n in np.flatnonzero(~is_hole & (areas >= min_area)).tolist():
         core = cv2.convexHull(contours[n]).reshape(-1, 1, 2)
-        if areas[n] >= _LEAST_FILL * cv2.contourArea(core):
-            yield cv2.convexHull((core + regrowth).reshape(-1, 2))[:, 0].astype(np.float32)
+        if areas[n] >= _MIN_SOLIDITY * cv2.contourArea(core):
+            yield cv2.convexHull((core + dilation).reshape(-1, 2))[:, 0].astype(np.float32)
 
 
 def _without_specks(flat: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -102,38 +102,36 @@ def _without_specks(flat: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.asarray(flat | is_speck.take(np.asarray(labels, np.intp)), np.uint8)
 
 
-def _edged_share(outline: NDArray[np.float32], is_edge: NDArray[np.bool_]) -> float:
-    left, top, width, height = cv2.boundingRect(outline.clip(0))
+def _edge_support(hull: NDArray[np.float32], is_edge: NDArray[np.bool_]) -> float:
+    left, top, width, height = cv2.boundingRect(hull.clip(0))
     box = is_edge[top : top + height, left : left + width]
     line = np.zeros(box.shape, np.uint8)
-    cv2.polylines(line, [(outline - (left, top)).astype(np.int32)], True, 1)
+    cv2.polylines(line, [(hull - (left, top)).astype(np.int32)], True, 1)
     return float(box[line.view(np.bool_)].mean())
 
 
-def _is_same(outline: NDArray[np.float32], other: Patch) -> bool:
-    shared = cv2.intersectConvexConvex(outline, other.outline)[0]
-    return shared > 0.7 * max(cv2.contourArea(outline), other.area)
+def _is_same(hull: NDArray[np.float32], other: Patch) -> bool:
+    shared = cv2.intersectConvexConvex(hull, other.hull)[0]
+    return shared > 0.7 * max(cv2.contourArea(hull), other.area)
 
 
-def _patch(picture: Frame, outline: NDArray[np.float32]) -> list[Patch]:
-    corners = _corners(outline)
+def _patch(frame: Frame, hull: NDArray[np.float32]) -> list[Patch]:
+    corners = _enclosing_quad(hull)
     if corners is None:
         return []
-    colour, evenness = sample_within(picture, corners)
-    is_square = cv2.contourArea(outline) > _LEAST_SQUARENESS * cv2.contourArea(corners.astype("f4"))
-    is_whole = outline.min() > 1 and np.all(
-        outline.max(axis=0) < np.array(picture.shape[1::-1]) - 2
-    )
+    colour, uniformity = sample_quad(frame, corners)
+    is_square = cv2.contourArea(hull) > _MIN_QUAD_FILL * cv2.contourArea(corners.astype("f4"))
+    is_whole = hull.min() > 1 and np.all(hull.max(axis=0) < np.array(frame.shape[1::-1]) - 2)
     return (
-        [Patch(corners, outline, colour, bool(is_square and is_whole), not is_whole)]
-        if evenness >= 0.7
+        [Patch(corners, hull, colour, bool(is_square and is_whole), not is_whole)]
+        if uniformity >= 0.7
         else []
     )
 
 
-def _corners(outline: NDArray[np.float32]) -> Floats | None:
+def _enclosing_quad(hull: NDArray[np.float32]) -> Floats | None:
     """Drop edges until four are left, each time the one whose neighbours meet the soonest."""
-    points = [complex(*point) for point in cv2.approxPolyDP(outline, 0.8, True).reshape(-1, 2)]
+    points = [complex(*point) for point in cv2.approxPolyDP(hull, 0.8, True).reshape(-1, 2)]
     while len(points) > 4:
         options = []
         for n in range(len(points)):
@@ -152,16 +150,16 @@ def _cross(one: complex, other: complex) -> float:
     return (one.conjugate() * other).imag
 
 
-def sample_within(picture: Frame, corners: Floats) -> tuple[RGB, float]:
+def sample_quad(frame: Frame, corners: Floats) -> tuple[RGB, float]:
     """The colour away from the edges, and the share of that area which is like it."""
     step = 0.76 / _SAMPLE_SIDE
-    inner = square_to(corners) @ np.array([(step, 0, 0.12), (0, step, 0.12), (0, 0, 1)])
+    inner = square_to_quad(corners) @ np.array([(step, 0, 0.12), (0, step, 0.12), (0, 0, 1)])
     size, flags = (_SAMPLE_SIDE, _SAMPLE_SIDE), cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-    flat = cv2.warpPerspective(picture, inner, size, flags=flags)
-    pixels = cv2.blur(flat, (3, 3)).reshape(-1, 3).astype(float)
-    middle = np.median(pixels, axis=0)
+    rectified = cv2.warpPerspective(frame, inner, size, flags=flags)
+    pixels = cv2.blur(rectified, (3, 3)).reshape(-1, 3).astype(float)
+    median = np.median(pixels, axis=0)
     # Shade changes a pixel's brightness more than its tint.
-    shade = ((pixels @ middle + 1) / (middle @ middle + 1)).clip(0.75, 1.3)
-    misses = np.abs(pixels - shade[:, None] * middle).max(axis=1)
-    red, green, blue = map(int, middle.round())
-    return (red, green, blue), float(np.mean(misses < 6 + 0.14 * middle.max()))
+    shade = ((pixels @ median + 1) / (median @ median + 1)).clip(0.75, 1.3)
+    residuals = np.abs(pixels - shade[:, None] * median).max(axis=1)
+    red, green, blue = map(int, median.round())
+    return (red, green, blue), float(np.mean(residuals < 6 + 0.14 * median.max()))

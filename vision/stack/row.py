@@ -10,25 +10,25 @@ from cuberig.common.errors import AmbiguityError, ScanError
 from cuberig.solver.model.colours import RGB
 from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.stack.colours import look_alike, name_colours
-from cuberig.vision.stack.patches import Patch, find_patches, sample_within
+from cuberig.vision.stack.patches import Patch, find_patches, sample_quad
 from cuberig.vision.stack.sides import (
-    LEAST_EVENNESS,
-    MOST_GAP,
-    MOST_OFFSET,
+    MAX_GAP,
+    MAX_OFFSET,
+    MIN_UNIFORMITY,
     Side,
-    as_seen_from,
     expected_corners,
     find_sides,
     follows,
+    rotated,
     share_an_edge,
-    turned,
+    to_face_coordinates,
 )
 
 _WORKING_SIDE = 720
 # A row this short is more often a part of something, so it is taken only on the user's word.
-_LEAST_CUBES = 3
+_MIN_CUBES = 3
 # With less of the next place in the picture, there is no telling whether a cube is there.
-_LEAST_IN_VIEW = 0.15
+_MIN_IN_VIEW = 0.15
 
 
 class Row(NamedTuple):
@@ -46,23 +46,23 @@ class Row(NamedTuple):
         return not any(self.repeats)
 
 
-def read_row(picture: Frame, source: str = "the picture", cubes: int | None = None) -> Row:
+def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None) -> Row:
     """Refuses unless every cube is read on every side in view, and there are `cubes` of them.
 
     Without `cubes`, it raises `AmbiguityError` if it cannot be sure where the row ends.
     """
-    small = resized(picture, _WORKING_SIDE)
+    small = resized(frame, _WORKING_SIDE)
     patches = find_patches(small)
     sides = find_sides(small, patches)
-    if not sides or len(sides[0]) < _LEAST_CUBES:
+    if not sides or len(sides[0]) < _MIN_CUBES:
         raise ScanError(
             "no-row",
-            f"There is no row of {_LEAST_CUBES} or more plain cubes in {source}. Push the cubes "
+            f"There is no row of {_MIN_CUBES} or more plain cubes in {source}. Push the cubes "
             "together, and show all of them against a background of another colour.",
         )
     length = len(sides[0])
-    others = _unread(sides, patches)
-    may_go_on = cubes is None and (length == _LEAST_CUBES or _may_go_on(sides, others, small))
+    others = _unused_patches(sides, patches)
+    may_continue = cubes is None and (length == _MIN_CUBES or _may_continue(sides, others, small))
     has_more = _is_in_a_grid(sides, others) or (
         len(sides) == 1 and _may_show_more(sides[0], others)
     )
@@ -81,7 +81,7 @@ def read_row(picture: Frame, source: str = "the picture", cubes: int | None = No
             f"The colours in {source} cannot be told apart for sure, or are more than its {length} "
             "cubes should have. Show the whole row, in even light and without glare.",
         )
-    if may_go_on:
+    if may_continue:
         raise AmbiguityError(
             "row-length",
             f"{length} cubes were found in {source}, but the row may go on. Say how many there "
@@ -91,13 +91,13 @@ def read_row(picture: Frame, source: str = "the picture", cubes: int | None = No
     return Row(tuple(dict.fromkeys(row.sides)))
 
 
-def _unread(sides: Sequence[Side], patches: Sequence[Patch]) -> list[Patch]:
+def _unused_patches(sides: Sequence[Side], patches: Sequence[Patch]) -> list[Patch]:
     read = [face for side in sides for face in side]
     return [
         patch
         for patch in patches
         if _is_bright(patch.colour, sides)
-        and sum(patch.covers(face.corners) * face.area for face in read) < 0.7 * patch.area
+        and sum(patch.coverage(face.corners) * face.area for face in read) < 0.7 * patch.area
     ]
 
 
@@ -106,67 +106,69 @@ def _is_bright(colour: RGB, sides: Sequence[Side]) -> bool:
     return max(colour) > 0.6 * min(max(face.colour) for side in sides for face in side)
 
 
-def _may_go_on(sides: Sequence[Side], others: Sequence[Patch], picture: Frame) -> bool:
+def _may_continue(sides: Sequence[Side], others: Sequence[Patch], frame: Frame) -> bool:
     """Whether there seems to be another cube past an end of the row."""
-    for ends in ([side[-1] for side in sides], [turned(side[0], 2) for side in sides]):
+    for ends in ([side[-1] for side in sides], [rotated(side[0], 2) for side in sides]):
         if any(_continues(face, other) for other in others for face in ends):
             return True
     # A cube with no outline still differs from the background, there or in the picture at large.
-    length, usual = len(sides[0]), np.median(picture[::8, ::8], axis=(0, 1))
-    for places in ((-1, -2), (length, length + 1)):
-        near, far = ([expected_corners(side, place) for side in sides] for place in places)
-        if any(_share_in_view(corners, picture) < _LEAST_IN_VIEW for corners in near):
+    length, median = len(sides[0]), np.median(frame[::8, ::8], axis=(0, 1))
+    for positions in ((-1, -2), (length, length + 1)):
+        near, far = ([expected_corners(side, position) for side in sides] for position in positions)
+        if any(_share_in_view(corners, frame) < _MIN_IN_VIEW for corners in near):
             return True
-        colours = _even_colours(near, picture)
+        colours = _uniform_colours(near, frame)
         if len(colours) == len(sides) and all(_is_bright(colour, sides) for colour in colours):
-            grounds = np.array([usual, *_even_colours(far, picture)])
-            slack = 6 + 0.14 * grounds.max(axis=1)
-            if any(np.all(np.abs(grounds - colour).max(axis=1) > slack) for colour in colours):
+            backgrounds = np.array([median, *_uniform_colours(far, frame)])
+            tolerance = 6 + 0.14 * backgrounds.max(axis=1)
+            if any(
+                np.all(np.abs(backgrounds - colour).max(axis=1) > tolerance) for colour in colours
+            ):
                 return True
     return False
 
 
-def _in_view(corners: Floats, picture: Frame) -> Floats:
-    return corners.clip(0, np.array(picture.shape[1::-1]) - 1)
+def _clipped(corners: Floats, frame: Frame) -> Floats:
+    return corners.clip(0, np.array(frame.shape[1::-1]) - 1)
 
 
-def _share_in_view(corners: Floats, picture: Frame) -> float:
-    part, whole = (cv2.contourArea(c.astype("f4")) for c in (_in_view(corners, picture), corners))
+def _share_in_view(corners: Floats, frame: Frame) -> float:
+    part, whole = (cv2.contourArea(c.astype("f4")) for c in (_clipped(corners, frame), corners))
     return part / max(whole, 1)
 
 
-def _even_colours(places: Sequence[Floats], picture: Frame) -> list[RGB]:
-    seen = [place for place in places if _share_in_view(place, picture) >= _LEAST_IN_VIEW]
-    samples = (sample_within(picture, _in_view(place, picture)) for place in seen)
-    return [colour for colour, evenness in samples if evenness >= LEAST_EVENNESS]
+def _uniform_colours(quads: Sequence[Floats], frame: Frame) -> list[RGB]:
+    seen = [quad for quad in quads if _share_in_view(quad, frame) >= _MIN_IN_VIEW]
+    samples = (sample_quad(frame, _clipped(quad, frame)) for quad in seen)
+    return [colour for colour, uniformity in samples if uniformity >= MIN_UNIFORMITY]
 
 
 def _is_in_a_grid(sides: Sequence[Side], others: Sequence[Patch]) -> bool:
     """Whether more faces lie beside these and in their plane, as on a twisty puzzle."""
-    ways = [turned(other, n) for other in others if other.is_face for n in range(4)]
-    outwards = (turned(face, n) for side in sides for face in side for n in (1, 3))
-    return sum(any(follows(face, way) for way in ways) for face in outwards) > 1
+    neighbours = [rotated(other, n) for other in others if other.is_face for n in range(4)]
+    outwards = (rotated(face, n) for side in sides for face in side for n in (1, 3))
+    return sum(any(follows(face, way) for way in neighbours) for face in outwards) > 1
 
 
 def _may_show_more(side: Side, others: Sequence[Patch]) -> bool:
     """Whether a row of which one side was read seems to have a second in view."""
-    flanks = [turned(other, n) for other in others if other.is_face for n in range(4)]
+    flanks = [rotated(other, n) for other in others if other.is_face for n in range(4)]
     flanked = sum(any(share_an_edge(face, other) for other in flanks) for face in side)
     # Seen at a slant, the end of the row would pass for one more cube.
-    is_slanted = any(face.edges[0] < 0.85 * face.edges[1] for face in side)
+    is_slanted = any(face.edge_lengths[0] < 0.85 * face.edge_lengths[1] for face in side)
     return is_slanted or flanked >= len(side) / 2
 
 
 def _continues(face: Patch, other: Patch) -> bool:
     """Whether the other is the next face along, perhaps cut off or run into a face beside it."""
-    along, across = as_seen_from(face, other.outline.astype(float)).T
-    gaps = [-cv2.pointPolygonTest(other.outline, tuple(c), True) for c in face.corners[1:3]]
+    along, across = to_face_coordinates(face, other.hull.astype(float)).T
+    gaps = [-cv2.pointPolygonTest(other.hull, tuple(c), True) for c in face.corners[1:3]]
     overhangs = sorted(np.abs([across.min(), across.max() - 1]))
     return bool(
-        max(gaps) < MOST_GAP * face.edges[0]
+        max(gaps) < MAX_GAP * face.edge_lengths[0]
         and along.min() > 0.2
-        and (1.2 if other.is_cut_off else 1.75) < along.max() < 3.3
-        and overhangs[0] < MOST_OFFSET
+        and (1.2 if other.is_truncated else 1.75) < along.max() < 3.3
+        and overhangs[0] < MAX_OFFSET
         and overhangs[1] < 3
     )
 

@@ -11,15 +11,15 @@ from cuberig.common.errors import ScanError
 from cuberig.vision.frame import Frame
 from cuberig.vision.stack.colours import look_alike
 from cuberig.vision.stack.face import StackFace, read_stack_face
-from cuberig.vision.stack.patches import sample_within
+from cuberig.vision.stack.patches import sample_quad
 
 # Long enough that a face which only passes by, in a half turn, is not taken.
 _STEADY_FRAMES, _STEADY_SECONDS = 4, 0.8
-_MOST_MISSES = 2
+_MAX_MISSES = 2
 # One frame may be a glitch.
 _FRAMES_AWAY = 2
 # How far the middle may move between frames, as a share of the face's edge.
-_STEADY_MOVE = 0.12
+_MAX_SHIFT = 0.12
 
 
 class StackTrackResult(NamedTuple):
@@ -37,56 +37,56 @@ class StackTrackResult(NamedTuple):
 
 class StackTracker:
     def __init__(self) -> None:
-        self._held: list[tuple[float, StackFace]] = []
+        self._track: list[tuple[float, StackFace]] = []
         self._misses = 0
-        self._spent: StackFace | None = None
+        self._captured: StackFace | None = None
         self._away = 0
 
     def update(self, frame: Frame, seconds: float) -> StackTrackResult:
         face, error = None, None
         try:
             face = read_stack_face(frame)
-        except ScanError as absence:
-            error = absence if absence.code != "no-face" else None
+        except ScanError as failure:
+            error = failure if failure.code != "no-face" else None
         if self._is_still_there(frame, face):
             return StackTrackResult(face, already_captured=True)
         if face is None:
             self._misses += 1
             return StackTrackResult(error=error)
-        if self._held and (self._misses > _MOST_MISSES or not _continues(self._held[-1][1], face)):
-            self._held.clear()
+        if self._track and (self._misses > _MAX_MISSES or not _continues(self._track[-1][1], face)):
+            self._track.clear()
         self._misses = 0
-        self._held.append((seconds, face))
-        held_for = seconds - self._held[0][0]
-        steadiness = min(len(self._held) / _STEADY_FRAMES, held_for / _STEADY_SECONDS)
+        self._track.append((seconds, face))
+        duration = seconds - self._track[0][0]
+        steadiness = min(len(self._track) / _STEADY_FRAMES, duration / _STEADY_SECONDS)
         if steadiness < 1:
             return StackTrackResult(face, steadiness)
-        red, green, blue = map(int, np.median([seen.sample for _, seen in self._held], axis=0))
+        red, green, blue = map(int, np.median([seen.sample for _, seen in self._track], axis=0))
         fused = face._replace(sample=(red, green, blue))
         self.spend(fused)
         return StackTrackResult(fused, 1, captured=True)
 
     def spend(self, face: StackFace) -> None:
         """Do not capture this face until it has gone and come back."""
-        self._spent, self._away = face, 0
-        self._held.clear()
+        self._captured, self._away = face, 0
+        self._track.clear()
 
     def _is_still_there(self, frame: Frame, face: StackFace | None) -> bool:
-        if self._spent is None:
+        if self._captured is None:
             return False
-        if face and look_alike(face.sample, self._spent.sample):
-            self._spent, self._away = face, 0
+        if face and look_alike(face.sample, self._captured.sample):
+            self._captured, self._away = face, 0
         # A face can be lost to blur or a finger without having moved.
-        elif look_alike(sample_within(frame, self._spent.corners)[0], self._spent.sample):
+        elif look_alike(sample_quad(frame, self._captured.corners)[0], self._captured.sample):
             self._away = 0
         else:
             self._away += 1
         if self._away >= _FRAMES_AWAY:
-            self._spent = None
-        return self._spent is not None
+            self._captured = None
+        return self._captured is not None
 
 
 def _continues(old: StackFace, new: StackFace) -> bool:
     edge = np.linalg.norm(old.corners[0] - old.corners[1])
     moved = np.linalg.norm(new.corners.mean(axis=0) - old.corners.mean(axis=0))
-    return bool(moved < _STEADY_MOVE * edge) and look_alike(old.sample, new.sample)
+    return bool(moved < _MAX_SHIFT * edge) and look_alike(old.sample, new.sample)

@@ -13,84 +13,90 @@ _SIZE = 200
 # and blur loses up to half of that.
 _QUARTER_ROLL = (0.35, 1.15)
 # In radians: how far a roll may be from a face's axis, and how far the cube may spin meanwhile.
-_MOST_SKEW, _MOST_SPIN = 0.45, 0.5
-_FEWEST_POINTS = 6
+_MAX_SKEW, _MAX_SPIN = 0.45, 0.5
+_MIN_FEATURES = 6
 
 
-class _Start(NamedTuple):
+class _Keyframe(NamedTuple):
     name: str
     corners: Floats
 
 
-class Motion:
+class RollEstimator:
     """Adds up the optical flow over the cube, from the last frame in which a face was held."""
 
     def __init__(self) -> None:
         self._grey: cv2.typing.MatLike | None = None
         self._scale = 1.0
-        self._start: _Start | None = None
+        self._keyframe: _Keyframe | None = None
         self._shift = np.zeros(2)
         self._spin = 0.0
 
-    def start_from(self, corners: Floats | None, name: str) -> None:
-        self._start = None if corners is None else _Start(name, corners * self._scale)
+    def reset(self, corners: Floats | None, name: str) -> None:
+        self._keyframe = None if corners is None else _Keyframe(name, corners * self._scale)
         self._shift, self._spin = np.zeros(2), 0.0
 
-    def advance(self, frame: Frame) -> None:
+    def update(self, frame: Frame) -> None:
         before, self._grey = self._grey, cv2.cvtColor(resized(frame, _SIZE), cv2.COLOR_RGB2GRAY)
         self._scale = _SIZE / max(frame.shape)
-        if self._start is None or before is None:
+        if self._keyframe is None or before is None:
             return
         same_size = before.shape == self._grey.shape
-        if not same_size or not (step := _flow(before, self._grey, self._start.corners)):
-            self._start = None
+        if not same_size or not (step := _flow(before, self._grey, self._keyframe.corners)):
+            self._keyframe = None
             return
         self._shift += step[0]
         self._spin += step[1]
 
-    def borders_of(self, corners: Floats) -> tuple[Adjacency, ...]:
+    def adjacencies_of(self, corners: Floats) -> tuple[Adjacency, ...]:
         """Where the face now at `corners` meets the last one, if one plain roll led to it."""
-        if self._start is None or abs(self._spin) > _MOST_SPIN:
+        if self._keyframe is None or abs(self._spin) > _MAX_SPIN:
             return ()
-        old, new = self._start.corners, corners * self._scale
+        old, new = self._keyframe.corners, corners * self._scale
         # Less the move of the face's middle, which allows for both carrying and tilting the cube.
         roll = self._shift - (new.mean(axis=0) - old.mean(axis=0))
         length = float(np.linalg.norm(roll))
-        if not _QUARTER_ROLL[0] < length / max(_side(old), _side(new)) < _QUARTER_ROLL[1]:
+        if (
+            not _QUARTER_ROLL[0]
+            < length / max(_side_length(old), _side_length(new))
+            < _QUARTER_ROLL[1]
+        ):
             return ()
         leading, trailing = _side_facing(new, roll / length), _side_facing(old, -roll / length)
         if leading is None or trailing is None:
             return ()
-        return (Adjacency(leading, self._start.name, trailing, certain=False),)
+        return (Adjacency(leading, self._keyframe.name, trailing, certain=False),)
 
 
-def _side(corners: Floats) -> float:
+def _side_length(corners: Floats) -> float:
     return float(np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).max())
 
 
 def _side_facing(corners: Floats, direction: Floats) -> int | None:
     outwards = (corners + np.roll(corners, -1, axis=0)) / 2 - corners.mean(axis=0)
     cosines = outwards @ direction / np.linalg.norm(outwards, axis=1)
-    return int(cosines.argmax()) if cosines.max() > np.cos(_MOST_SKEW) else None
+    return int(cosines.argmax()) if cosines.max() > np.cos(_MAX_SKEW) else None
 
 
 def _flow(
     before: cv2.typing.MatLike, after: cv2.typing.MatLike, corners: Floats
 ) -> tuple[Floats, float] | None:
     """The shift and spin of the cube's surface, or None if it cannot be followed."""
-    middle = corners.mean(axis=0)
+    centre = corners.mean(axis=0)
     mask = np.zeros(before.shape, np.uint8)
-    cv2.circle(mask, middle.astype(int).tolist(), int(0.45 * _side(corners)), (255,), cv2.FILLED)
+    cv2.circle(
+        mask, centre.astype(int).tolist(), int(0.45 * _side_length(corners)), (255,), cv2.FILLED
+    )
     points = cv2.goodFeaturesToTrack(before, 60, 0.02, 3, mask=mask)
-    if points is None or len(points) < _FEWEST_POINTS:
+    if points is None or len(points) < _MIN_FEATURES:
         return None
-    moved, followed, _ = cv2.calcOpticalFlowPyrLK(
+    moved, status, _ = cv2.calcOpticalFlowPyrLK(
         before, after, points, points.copy(), winSize=(15, 15)
     )
-    kept = followed.ravel() == 1
-    if kept.sum() < _FEWEST_POINTS:
+    kept = status.ravel() == 1
+    if kept.sum() < _MIN_FEATURES:
         return None
-    starts, ends = points[kept, 0] - middle, moved[kept, 0] - middle
+    starts, ends = points[kept, 0] - centre, moved[kept, 0] - centre
     fit, _ = cv2.estimateAffinePartial2D(starts, ends, method=cv2.LMEDS)
     if fit is None:
         return None

@@ -1,4 +1,4 @@
-"""From pictures to a cube: find each face, resolve its colours, assemble the six."""
+"""Cube state estimation: frames or colour samples in; a cube, a choice or a refusal out."""
 
 import os
 

@@ -1,10 +1,10 @@
-"""The picture type that all of vision works on."""
+"""The array types that vision works on, and resizing."""
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-# Rows by columns by red, green, blue.
+# A photo or a video frame, of shape (height, width, 3), in RGB order.
 Frame = NDArray[np.uint8]
 Floats = NDArray[np.float64]
 
@@ -12,7 +12,7 @@ Floats = NDArray[np.float64]
 def resized(frame: Frame, longest_side: int) -> Frame:
     height, width = frame.shape[:2]
     scale = longest_side / max(height, width)
-    # Averaging is quick only by whole factors, so it does all but the last step.
+    # INTER_AREA is fast only for integer factors, so a bilinear resize does the remainder.
     if (factor := int(1 / scale)) > 1 and min(height, width) >= factor:
         cropped = frame[: height - height % factor, : width - width % factor]
         downsampled = cv2.resize(

@@ -1,4 +1,4 @@
-"""Faces as they were seen, and how they adjoin."""
+"""Face observations, which are the estimator's input, and adjacency constraints between them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,15 +12,15 @@ from cuberig.solver.model.geometry import FACES, rotated_face, view
 from cuberig.vision.detect.detector import FaceDetection, find_faces
 from cuberig.vision.frame import Floats, Frame
 
-# The sides of a pictured face, clockwise.
+# The sides of a face as it lies in the frame, clockwise.
 TOP, RIGHT, BOTTOM, LEFT = range(4)
 MIRRORED_CELLS = [2, 1, 0, 5, 4, 3, 8, 7, 6]
 
 
 class Adjacency(NamedTuple):
-    """This view's `side` meets `other_side` of the view named `other`.
+    """A constraint: this observation's `side` meets `other_side` of the one named `other`.
 
-    It is `certain` if both were in one picture, and not if it was judged from the cube's motion.
+    It is `certain` if both faces were in one frame, and not if it comes from optical flow.
     """
 
     side: int
@@ -31,10 +31,10 @@ class Adjacency(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FaceObservation:
-    """One face, seen once: nine RGB samples, row by row, and what to call it in messages.
+    """One measurement of one face: nine RGB samples, row by row, and a name for messages.
 
-    `weights` is how far each sample is to be believed, from 0 to 1, and `fixes` are the cells whose
-    colour the user has given. A view of a later `batch` may replace one of the same face.
+    `weights` is each sample's reliability, from 0 to 1. `fixes` are the user's colour overrides, by
+    cell. An observation of a later `batch` may supersede one of the same face.
     """
 
     name: str
@@ -61,7 +61,7 @@ class FaceObservation:
 
 
 def observe(frame: Frame, name: str) -> list[FaceObservation]:
-    """One view, or the top, right and front of a corner. Raises `ScanError` if there is none."""
+    """The observations of one face, or of a corner's three. Raises `ScanError` if there is none."""
     return observations_of(find_faces(frame, name), name)
 
 

@@ -1,1 +1,1 @@
-"""Give each sample a cost for each of the six colours."""
+"""Colour classification: RGB samples in, a cost for each sample and each of six colours out."""

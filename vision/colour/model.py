@@ -1,7 +1,7 @@
-"""Learn a cube's six colours from its own stickers, so that nobody has thresholds to tune.
+"""A six-component Student-t colour model, fitted to each scan so that no threshold needs tuning.
 
-A sample is its colour times its picture's gain (exposure and white balance), disturbed by shade
-(along the colour), glare (towards white) and noise. All of these are fitted to the scan.
+A sample is its colour's mean times its observation's RGB gain (exposure and white balance). The
+covariance has terms for sensor noise, shade (along the colour) and glare (towards white).
 """
 
 from collections.abc import Iterator
@@ -14,26 +14,26 @@ from cuberig.vision.frame import Floats
 
 Labels = NDArray[np.intp]
 
-# Student's t with few degrees of freedom, so that one spoilt sticker cannot drag the fit.
+# Few degrees of freedom give heavy tails, so that one outlier cannot drag the fit.
 _DOF = 5
-# Two of a cube's colours differ by more than this share, even red and orange through haze.
+# The least relative distance between two means. Even red and orange through haze exceed it.
 _MIN_SEPARATION = 0.1
-# The cost at which a sample is as likely to be a stray, if one in 50 is and they have any colour.
+# The cost at which a sample is as likely an outlier, if one in 50 is and they are uniform.
 _OUTLIER_COST = 2.0
-# How far gains are expected to drift between pictures.
+# The Gaussian prior on the gains.
 _EXPOSURE_SIGMA, _BALANCE_SIGMA = 0.25, 0.07
 _GAIN_PRECISION = np.linalg.inv(_EXPOSURE_SIGMA**2 + _BALANCE_SIGMA**2 * np.eye(3))
-# Noise, shade and glare to try. The least of each keeps a clean scan from being too sure of itself.
+# The grid searched for noise, shade and glare. Its floors keep a clean scan from overconfidence.
 _SIGMA_GRID = np.geomspace((0.02, 0.06, 0.02), (0.12, 0.3, 0.25), 6).T
-# The curve is straight near black.
+# A camera's gamma curve is linear near black.
 _TOE = 0.25
 
 
 @dataclass(frozen=True)
 class ColourModel:
-    """`samples` is pictures by nine by RGB, scaled so that a bright sticker is about 1.
+    """The model's parameters, and the weighted samples that they are fitted to.
 
-    `weights` is how much each of them counts in the fit, from 0 to 1.
+    `samples` has axes (observation, cell, RGB), and is scaled so that a bright sticker is about 1.
     """
 
     samples: Floats
@@ -44,25 +44,25 @@ class ColourModel:
 
     @classmethod
     def initial(cls, samples: Floats, weights: Floats, means: Floats) -> "ColourModel":
-        """A starting point, from six rough colours on the samples' own scale."""
+        """An unfitted model, from six rough means on the samples' own scale."""
         scale = max(float(np.percentile(samples.max(axis=2), 80)), 1.0)
         return cls(samples / scale, weights, means / scale, np.ones((len(samples), 3)))
 
     def costs(self) -> Floats:
-        """Pictures by nine by six: how ill each sample fits each colour, as -log likelihood."""
+        """Negative log likelihoods, with axes (observation, cell, component)."""
         precision = self._precision()
         log_normaliser = -np.linalg.slogdet(precision)[1][:, None] / 2
         return np.asarray(_student_t_nll(self._squared_mahalanobis(precision)) + log_normaliser)
 
     @property
     def has_distinct_means(self) -> bool:
-        """A fit can also split one colour in two, by the light that falls on it."""
+        """False if the fit has split one colour in two, as uneven light can make it do."""
         one, other = self.means[np.array(np.triu_indices(6, 1))]
         distances = np.linalg.norm(one - other, axis=1)
         return bool(np.all(distances > _MIN_SEPARATION * np.linalg.norm(one + other, axis=1) / 2))
 
     def inlier_probability(self) -> Floats:
-        """The chance that each sample is any of the six, and not a finger or a gap."""
+        """The probability that each sample is one of the six colours, not a finger or a gap."""
         return np.asarray(
             1 / (1 + np.exp(np.minimum(self.costs().min(axis=2) - _OUTLIER_COST, 50)))
         )
@@ -73,7 +73,7 @@ class ColourModel:
         return float((self.weights * _at_labels(self.costs(), labels)).sum() + gain_cost)
 
     def refit(self, labels: Labels) -> "ColourModel":
-        """A better fit, given which of the six colours each sample is."""
+        """One step of iteratively reweighted least squares, given each sample's component."""
         precision = self._precision()
         robust_weights = (_DOF + 3) / (
             _DOF + _at_labels(self._squared_mahalanobis(precision), labels)
@@ -103,7 +103,7 @@ class ColourModel:
             yield replace(self, sigmas=(*self.sigmas[:which], sigma, *self.sigmas[which + 1 :]))
 
     def _normal_equations(self, information: Floats, known: Floats) -> tuple[Floats, Floats]:
-        """Each sample's share of the normal equations for `samples = known * unknown`."""
+        """Each sample's term in the normal equations for `samples = known * unknown`."""
         weighted = known[..., None] * information
         return weighted * known[..., None, :], np.einsum("psij,psj->psi", weighted, self.samples)
 
@@ -114,7 +114,7 @@ class ColourModel:
         noise, shade, glare = self.sigmas
         expected = self._expected()
         sensor = noise**2 * (0.3 + 0.7 * expected.max(axis=2).clip(0))[..., None, None] * np.eye(3)
-        # Added light shows most in the dark channels, as the slope of a camera's gamma curve does.
+        # Glare shows most in the dark channels, where the gamma curve is steepest.
         slopes = (expected.clip(0) + _TOE) ** -1.2
         veil = glare * slopes / slopes.mean(axis=2, keepdims=True)
         covariance = sensor + _outer(shade * expected) + _outer(veil)

@@ -1,7 +1,7 @@
-"""Guess the colours in one picture alone, for previews and `detect`.
+"""A fixed prior on cube colours: it classifies one frame, and starts and names a fitted model.
 
-With so few stickers there is little to fit a palette to, so this leans on how cubes usually look.
-A whole scan is far surer, above all of red and orange.
+One frame has too few stickers to fit a `ColourModel` to, so previews and `detect` use the prior. It
+is much less reliable than a whole scan, above all for red and orange.
 """
 
 from collections.abc import Sequence
@@ -40,12 +40,12 @@ _SIGMAS = np.array(
 _CASTS = np.array([(red, 0, blue) for red, blue in product(np.linspace(-0.45, 0.45, 7), repeat=2)])
 _CAST_SIGMA = 0.15
 _EXPOSURES = np.linspace(-0.5, 0.2, 8)
-# The work doubles with each group of stickers that look alike.
+# The search is exponential in the number of clusters.
 _MAX_CLUSTERS = 12
 
 
 def classify_faces(faces: Sequence[Floats]) -> list[tuple[Colour, ...]]:
-    """Faces in one picture share its cast, and a red on one helps to tell an orange on another."""
+    """The colours of one frame's faces, classified jointly since they share a colour cast."""
     alone = [classify_single_face(samples) for samples in faces]
     evenly_lit = np.concatenate(list(map(_normalise_exposure, faces, alone)))
     if len(faces) == 1 or _cluster(evenly_lit)[1] > _MAX_CLUSTERS:
@@ -55,16 +55,17 @@ def classify_faces(faces: Sequence[Floats]) -> list[tuple[Colour, ...]]:
 
 
 def classify_single_face(samples: Floats) -> tuple[Colour, ...]:
+    """The maximum a posteriori colours, over a grid of colour casts and exposures."""
     samples, count, clusters = _cluster(samples)
     colours = np.array(
         [np.median(samples[clusters == cluster], axis=0) for cluster in range(count)]
     )
-    # By lighting, group and name.
+    # Axes: lighting, cluster, label.
     costs = _costs(colours).reshape(-1, count, 6)
     cast_costs = np.repeat((_CASTS**2).sum(axis=1) / (2 * _CAST_SIGMA**2), len(_EXPOSURES))
     lightings = np.argsort(costs.min(axis=2).sum(axis=1) + cast_costs)[:40]
     costs, each = costs[lightings], np.arange(count)
-    # Every way to give each group one of its two likeliest names.
+    # Every way to give each cluster one of its two likeliest labels.
     labels = np.argsort(costs)[:, each, np.array(list(product((0, 1), repeat=count)))]
     totals = costs[np.arange(len(costs))[:, None, None], each, labels].sum(axis=2)
     same_label = labels[..., None] == labels[..., None, :]
@@ -81,14 +82,14 @@ def _normalise_exposure(samples: Floats, colours: Sequence[Colour]) -> Floats:
 
 
 def _cluster(samples: Floats) -> tuple[Floats, int, Indices]:
-    """The samples, lifted off black; the number of groups that look alike; each one's group."""
+    """The samples offset from black, the number of clusters, and each sample's cluster."""
     lifted = samples + 0.02 * samples.max() + 1e-6
     count, clusters = connected_components(_similarity_graph(lifted))
     return lifted, count, clusters.astype(np.intp)
 
 
 def _same_label_costs(colours: Floats) -> Floats:
-    """The price of giving two groups one name. Light and shade change a hue very little."""
+    """The penalty for giving two clusters one label. Lighting changes a hue very little."""
     hues = cv2.cvtColor(colours[None].astype(np.float32), cv2.COLOR_RGB2HSV)[0, :, 0]
     distances = (hues[:, None] - hues + 180) % 360 - 180
     return np.asarray(np.triu(np.minimum(1 + (distances / 10) ** 2, 4), 1))
@@ -102,11 +103,11 @@ def _similarity_graph(samples: Floats) -> Floats:
 
 
 def _costs(colours: Floats) -> Floats:
-    """Negative log likelihoods, by cast, exposure, colour and name."""
+    """Negative log likelihoods, with axes (cast, exposure, cluster, label)."""
     balanced = (colours * np.exp(_CASTS)[:, None] / colours.max()).astype(np.float32)
     hue, saturation, value = np.moveaxis(cv2.cvtColor(balanced, cv2.COLOR_RGB2HSV), 2, 0)[..., None]
     hue_cost = _student_t_nll((hue - _MEANS[:, 0] + 180) % 360 - 180, _SIGMAS[:, 0])
-    # White may have any hue, as if it were spread this widely.
+    # White has no hue, so its hue likelihood is flat.
     hue_cost[..., 0] = np.log(60)
     tone_cost = hue_cost + _student_t_nll(saturation - _MEANS[:, 1], _SIGMAS[:, 1])
     brightness = np.log(value)[:, None] + _EXPOSURES[:, None, None] - _MEANS[:, 2]
@@ -125,13 +126,13 @@ _TYPICAL = np.array(
 
 
 def prior_means(samples: Floats) -> Floats:
-    """The usual six as this camera would see them, if the samples hold about as many of each."""
+    """The typical colours, matched to the mean and variance of samples with all six in them."""
     flat = samples.reshape(-1, 3)
     return np.asarray(_standardised(_TYPICAL) * flat.std(axis=0) + flat.mean(axis=0)).clip(0)
 
 
 def name_means(colours: Floats) -> tuple[Colour, ...]:
-    """A different name for each. They are compared with each other, so a cast does no harm."""
+    """A different name for each mean, by linear assignment. Standardising cancels any cast."""
     distances = _standardised(colours)[:, None] - _standardised(_TYPICAL)
     return tuple(
         WESTERN_SCHEME[label] for label in linear_sum_assignment((distances**2).sum(axis=2))[1]

@@ -1,1 +1,1 @@
-"""Find the faces in one frame, and sample their stickers."""
+"""Face detection: one `Frame` in, a `FaceDetection` for each of one or three faces out."""

@@ -1,4 +1,4 @@
-"""Find patches of flat colour that are shaped like stickers."""
+"""Blob detection: connected regions of low colour gradient that are shaped like stickers."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from cuberig.vision.frame import Floats, Frame
 Lab = NDArray[np.float32]
 NEUTRAL = 64
 
-# No one level suits both a faint seam and a noisy sticker, so all are tried.
+# No one threshold suits both a faint seam and a noisy sticker, so all are tried.
 _GRADIENT_THRESHOLDS = (0.5, 0.8, 1.3, 2.1, 3.4, 5.5)
 _MIN_SIDE = 6
 _MAX_ELONGATION = 3.4
@@ -21,10 +21,10 @@ _KERNEL = np.ones((3, 3), np.uint8)
 
 
 class Blobs(NamedTuple):
-    """One row a blob: its centre as x, y, the side of a square of its area, and its shape.
+    """Sticker candidates, one a row: centroid (x, y), square root of the area, and shape.
 
     A shape is the 2x2 covariance of the blob's pixels, scaled to a determinant of 1. It is the
-    identity for a square or a disc seen square on, and tells how a tilted one is foreshortened.
+    identity for a fronto-parallel square or disc, and gives the foreshortening of a tilted one.
     """
 
     centres: Floats
@@ -33,7 +33,7 @@ class Blobs(NamedTuple):
 
 
 def to_lab(frame: Frame) -> Lab:
-    """CIE Lab, with the exposure evened out so that dim pictures keep their edges."""
+    """Smoothed CIE Lab, with the exposure normalised so that dim frames keep their edges."""
     brightest = max(float(np.percentile(frame[::4, ::4].max(axis=2), 99)), 16.0)
     lut = 255 * np.minimum(np.arange(256) / brightest, 1) ** 0.8
     lab = cv2.cvtColor(cv2.LUT(frame, lut.astype(np.uint8)), cv2.COLOR_RGB2Lab)
@@ -46,7 +46,7 @@ def find_blobs(lab: Lab) -> Blobs:
     gradient = cv2.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3))))
     max_side = 0.45 * max(lab.shape)
     found = []
-    # Loosest first: that outline lies closest to the sticker's true edge.
+    # Highest threshold first: its contour lies closest to the sticker's true edge.
     for threshold in reversed(_GRADIENT_THRESHOLDS):
         flat = cv2.morphologyEx((gradient < threshold).view(np.uint8), cv2.MORPH_OPEN, _KERNEL)
         contours, hierarchy = cv2.findContours(flat, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
@@ -65,19 +65,19 @@ def _sticker_shaped(moments: Floats) -> Blobs:
     covariances = scaled[:, [3, 4, 4, 5]].reshape(-1, 2, 2)
     root_dets = np.sqrt(np.linalg.det(covariances))
     shapes = covariances / root_dets[:, None, None]
-    # Area over spread is 12 for any parallelogram, 12.6 for an ellipse and 10.4 for a triangle.
+    # Area / root_det is 12 for any parallelogram, 12.6 for an ellipse and 10.4 for a triangle.
     keep = (areas > 11.3 * root_dets) & (_elongation(shapes) < _MAX_ELONGATION)
     return Blobs(scaled[keep, 1:3], np.sqrt(areas[keep]), shapes[keep])
 
 
 def _elongation(shapes: Floats) -> Floats:
-    """Length over width."""
+    """The ratio of major to minor axis."""
     half_trace = np.maximum((shapes[..., 0, 0] + shapes[..., 1, 1]) / 2, 1)
     return np.asarray(half_trace + np.sqrt(half_trace**2 - 1))
 
 
 def _deduplicated(blobs: Blobs) -> Blobs:
-    """Without the repeats of a blob that were found at stricter levels."""
+    """The blobs without the duplicates that lower thresholds found."""
     x, y = blobs.centres.T
     near = np.hypot(x[:, None] - x, y[:, None] - y) < 0.25 * blobs.sides
     ratios = blobs.sides[:, None] / blobs.sides

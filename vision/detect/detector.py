@@ -1,4 +1,4 @@
-"""Find a cube anywhere in a picture: one face, or three round a corner."""
+"""The multi-scale face detector: one face anywhere in a frame, or three round a corner."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -13,13 +13,13 @@ from cuberig.vision.detect.lattice import QUARTER_TURNS, Grid, find_grids
 from cuberig.vision.detect.sampling import sample_stickers
 from cuberig.vision.frame import Floats, Frame, resized
 
-# The usual size first, then larger for a distant cube and smaller for a grainy picture.
+# Longest sides in pixels: the usual one, then one for a distant cube and one for a noisy frame.
 WORKING_SIZES = (320, 640, 160)
 _EARLY_EXIT_SCORE = 0.95
 _MIN_SCORE = 0.78
-# A slanting grid can be made of stickers from two faces, so on its own it needs more.
+# A tilted grid can mix stickers of two faces, so on its own it needs a higher score.
 _MIN_TILTED_SCORE = 0.9
-# Enough for a face that two others vouch for.
+# A face that forms a corner with two others needs less.
 _MIN_CORNER_SCORE = 0.68
 # A face this foreshortened probably has others in view beside it.
 _TILTED_ASPECT = 1.25
@@ -28,9 +28,9 @@ _LARGER_CUBE_BLOBS = 5
 
 
 class FaceDetection(NamedTuple):
-    """Nine RGB samples and their clarity, row by row, and the corners, clockwise from the first.
+    """A detected face: RGB samples and weights by cell, and corners clockwise from cell 0.
 
-    `score` is from 0 to 1, and is near 1 for a sharp face with nothing in the way.
+    `score` is from 0 to 1, and is near 1 for a sharp, unoccluded face.
     """
 
     samples: Floats
@@ -40,7 +40,7 @@ class FaceDetection(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    """`grid` is in the pixels of the picture as it was given."""
+    """A scored grid, in the pixels of the frame before it was scaled to a working size."""
 
     score: float
     grid: Grid
@@ -49,9 +49,9 @@ class _Candidate(NamedTuple):
 def find_faces(
     frame: Frame, name: str = "the picture", sizes: Sequence[int] = WORKING_SIZES
 ) -> list[FaceDetection]:
-    """One face as pictured, or the top, right and front of a corner view, each as on a net.
+    """One face as it lies, or the top, right and front of a corner view, each as on the net.
 
-    Raises `ScanError`, using `name`, if there is no 3x3 face.
+    Raises `ScanError`, which quotes `name`, if there is no 3x3 face.
     """
     scale = max(max(frame.shape) / max(WORKING_SIZES), 1)
     if scale > 1:
@@ -93,7 +93,7 @@ def _candidates(frame: Frame, size: int) -> list[_Candidate]:
     found: list[_Candidate] = []
     for grid in find_grids(find_blobs(lab)):
         centres = grid.cell_centres
-        # Once a face is certain, grids with fewer blobs matter only if they may be its neighbours.
+        # Once a face is certain, only grids with enough blobs to be its neighbours matter.
         if found and found[0].score >= _EARLY_EXIT_SCORE and grid.blob_count < 6:
             continue
         if centres.min() >= 0 and np.all(centres < lab.shape[1::-1]):
@@ -103,7 +103,7 @@ def _candidates(frame: Frame, size: int) -> list[_Candidate]:
 
 
 def _non_max_suppression(candidates: Sequence[_Candidate]) -> list[Grid]:
-    """The best grids that do not lie on top of one another."""
+    """The best grids whose centres lie outside every better one."""
     kept: list[Grid] = []
     for _, grid in candidates:
         centre = grid.cell_centres[4]
@@ -131,7 +131,7 @@ def _no_face(name: str, grids: Sequence[Grid]) -> ScanError:
     )
 
 
-# How far apart two faces may put the corner that they share, in cells.
+# The largest distance between two faces' estimates of a shared corner, in cells.
 _CORNER_TOLERANCE = 0.7
 # In the top, right and front faces, each laid as on a net: the corner where the three meet, and
 # the corners that the top shares with the right, the right with the front, and the front with the
@@ -144,7 +144,7 @@ def _corner_view(grids: Sequence[Grid]) -> tuple[Grid, ...] | None:
     """The first three grids that meet at a corner, as the top, right and front of a cube."""
     corners = [grid.corners for grid in grids]
     for trio in combinations(range(len(grids)), 3):
-        # The top is highest in the picture, and the right face comes next, clockwise.
+        # The top is highest in the frame, and the right face comes next, clockwise.
         top, *others = sorted(trio, key=lambda n: corners[n][:, 1].mean())
         (ax, ay), (bx, by) = (corners[n].mean(axis=0) - corners[top].mean(axis=0) for n in others)
         order = [top, *(others if ax * by > ay * bx else others[::-1])]

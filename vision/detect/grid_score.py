@@ -1,4 +1,4 @@
-"""Judge whether a grid lies on a cube face: flat cells, with seams and gaps between them."""
+"""Grid verification: score a rectified grid by its flat cells, seams and junctions."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ from cuberig.vision.detect.blobs import NEUTRAL, Lab
 from cuberig.vision.detect.lattice import Grid
 from cuberig.vision.frame import Floats, Frame
 
-# Pixels along one cell of a straightened face.
+# The side of one cell of a rectified face, in pixels.
 CELL_PX = 24
 _MIN_CHROMA = 8
 
 
 class GridScore(NamedTuple):
-    """Each is from 0 (absent) to 1 (plain to see)."""
+    """The cues that a grid lies on a cube face, each from 0 (absent) to 1 (clear)."""
 
     flat_cells: Floats
     seams: Floats
@@ -25,14 +25,14 @@ class GridScore(NamedTuple):
 
     @property
     def score(self) -> float:
-        # The weakest parts count double: a grid one row off is right everywhere else.
+        # The two weakest of each cue get half its weight: a grid one row off is right elsewhere.
         parts = (self.flat_cells, self.seams, self.junctions)
         each = [(part.mean() + np.sort(part)[:2].mean()) / 2 for part in parts]
         return float(np.mean([*each, self.blobs]))
 
 
 def rectify(frame: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
-    """The face seen square on, `CELL_PX` pixels to a cell."""
+    """The fronto-parallel image of the face, with `CELL_PX` pixels to a cell."""
     shift = 0.5 / CELL_PX - 1.5
     to_grid = np.array([[1 / CELL_PX, 0, shift], [0, 1 / CELL_PX, shift], [0, 0, 1]])
     face = cv2.warpPerspective(
@@ -46,7 +46,7 @@ def rectify(frame: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
 
 
 def cells_of(face: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Nine by `CELL_PX` by `CELL_PX` by three."""
+    """A rectified face split into its cells, of shape (9, CELL_PX, CELL_PX, 3)."""
     return face.reshape(3, CELL_PX, 3, CELL_PX, 3).swapaxes(1, 2).reshape(9, CELL_PX, CELL_PX, 3)
 
 
@@ -72,7 +72,7 @@ def score_grid(lab: Lab, grid: Grid) -> GridScore:
 def _junction_score(
     face: NDArray[np.float32], colours: NDArray[np.float32], row: int, column: int
 ) -> float:
-    """Where four stickers meet, a cube shows a dark gap or its white body."""
+    """How clearly a dark gap or a white body shows where four stickers meet."""
     window = face[_near(row * CELL_PX), _near(column * CELL_PX)].reshape(-1, 3)
     neighbours = colours.reshape(3, 3, 3)[row - 1 : row + 1, column - 1 : column + 1].reshape(4, 3)
     dimmer = np.sort(neighbours[:, 0])[:3].mean()
@@ -91,7 +91,7 @@ def _near(line: int) -> slice:
 
 
 def _seam_steps(face: NDArray[np.float32]) -> Floats:
-    """The sharpest change of colour across each of the six upright seams."""
+    """The largest colour gradient across each of the six vertical seams."""
     profiles = face.reshape(3, CELL_PX, 3 * CELL_PX, 3)[:, CELL_PX // 4 : 3 * CELL_PX // 4].mean(
         axis=1
     )

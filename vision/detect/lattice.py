@@ -1,4 +1,4 @@
-"""Fit 3x3 grids to blobs that lie in rows and columns."""
+"""RANSAC-style lattice fit: seed with two blobs, gather inliers, refit the homography, repeat."""
 
 from collections import defaultdict
 from heapq import nlargest
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cuberig.vision.detect.blobs import Blobs
 from cuberig.vision.frame import Floats
 
-# How far from a lattice point a blob may be, in cells.
+# The largest distance from an inlier to its lattice point, in cells.
 _INLIER_TOLERANCE = 0.25
 _MIN_BLOBS = 3
 _MAX_SEEDS = 60
@@ -20,7 +20,7 @@ _MAX_GRIDS = 16
 _CELLS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)]
 _IDENTITY = np.eye(2)
 QUARTER_TURNS = [np.linalg.matrix_power([[0, -1, 0], [1, 0, 0], [0, 0, 1]], n) for n in range(4)]
-# Weak extra equations for a fit: equal scales, no shear, and no perspective either way.
+# Weak prior equations on the homography: equal scales, no shear and no perspective.
 _REGULARISATION = (
     (0.2, 0, 0, 0, -0.2, 0, 0, 0, 0),
     (0, 0.2, 0, 0.2, 0, 0, 0, 0, 0),
@@ -28,15 +28,15 @@ _REGULARISATION = (
     (0, 0, 0, 0, 0, 0, 0, 1, 0),
 )
 
-# The blob in each (column, row) of a lattice.
+# The index of the blob at each (column, row) of a lattice.
 _Inliers = dict[tuple[int, int], int]
 _Window = frozenset[tuple[tuple[int, int], int]]
 
 
 class Grid(NamedTuple):
-    """Maps (column, row), with the cell centres at -1, 0 and 1, to the picture.
+    """A 3x3 grid, as a homography from (column, row) to pixels. Cell centres are at -1, 0 and 1.
 
-    `blobs_outside` counts those that carry on the same rows and columns outside the nine cells.
+    `blob_count` inliers are in the nine cells, and `blobs_outside` on the same lattice beyond them.
     """
 
     homography: Floats
@@ -53,7 +53,7 @@ class Grid(NamedTuple):
 
     @property
     def corners(self) -> Floats:
-        """Clockwise from the top left."""
+        """The outer corners in pixels, clockwise from the top left."""
         return self.to_frame(1.5 * np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)]))
 
     @property
@@ -66,7 +66,7 @@ class Grid(NamedTuple):
 
 
 def find_grids(blobs: Blobs) -> list[Grid]:
-    """The 3x3 windows that hold the most blobs. Cells with no blob are filled in."""
+    """Grids fitted to the 3x3 windows with the most inliers. A cell need not have a blob."""
     similar = _similar_pairs(blobs)
     outside: dict[_Window, int] = {}
     explained: set[tuple[int, int]] = set()
@@ -88,7 +88,7 @@ def find_grids(blobs: Blobs) -> list[Grid]:
 
 
 def _windows(inliers: _Inliers) -> list[_Window]:
-    """The fullest 3x3 windows on a lattice, each with its cells counted from its own centre."""
+    """The fullest 3x3 windows on a lattice, each with cells relative to its own centre."""
     if len(inliers) < _MIN_BLOBS:
         return []
     inside: defaultdict[tuple[int, int], list[tuple[tuple[int, int], int]]] = defaultdict(list)
@@ -112,7 +112,7 @@ def _similar_pairs(blobs: Blobs) -> NDArray[np.bool_]:
 
 
 def _seed_pairs(blobs: Blobs, similar: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    """The pairs that are likeliest to be stickers side by side, in the most crowded places."""
+    """The pairs likeliest to be adjacent stickers: close, large, and with many neighbours."""
     firsts, seconds = np.nonzero(np.triu(similar, 1))
     steps = blobs.centres[seconds] - blobs.centres[firsts]
     metric = _inverses(blobs.shapes[firsts] + blobs.shapes[seconds]) / 2
@@ -129,9 +129,9 @@ def _seed_pairs(blobs: Blobs, similar: NDArray[np.bool_]) -> list[tuple[int, int
 
 
 def _grow(blobs: Blobs, similar: NDArray[np.intp], first: int, second: int) -> _Inliers:
-    """Start from the lattice that two blobs' places and shape imply, and refit it as more join."""
+    """The inliers of the lattice that two seed blobs imply, refitted over a growing radius."""
     origin, across = blobs.centres[first], blobs.centres[second] - blobs.centres[first]
-    # At right angles on the face itself, whatever the angle in the picture.
+    # Perpendicular in the plane of the face, given the foreshortening of the two blobs.
     down = (blobs.shapes[first] + blobs.shapes[second]) @ (-across[1], across[0]) / 2
     homography = np.array([*zip(across, down, origin, strict=True), (0, 0, 1)])
     inliers: _Inliers = {}
@@ -160,11 +160,11 @@ def _inliers(blobs: Blobs, similar: NDArray[np.intp], homography: Floats, radius
 
 
 def _fit_homography(blobs: Blobs, inliers: _Inliers) -> Floats:
-    """A homography by least squares, held gently to the blobs' shape where they leave it free."""
+    """Linear least squares (DLT), regularised by the blobs' shape so that three points suffice."""
     chosen = list(inliers.values())
     points, shape = blobs.centres[chosen], blobs.shapes[chosen].sum(axis=0)
     origin = points.sum(axis=0) / len(chosen)
-    # The square root of the mean shape, which takes a square of side 1 to a blob.
+    # The matrix square root of the mean shape maps a unit square to a blob.
     root = shape + np.sqrt(cv2.determinant(shape)) * _IDENTITY
     root *= blobs.sides[chosen[0]] / np.sqrt(cv2.determinant(root))
     normalised = ((points - origin) @ cv2.invert(root)[1]).tolist()
@@ -180,7 +180,7 @@ def _fit_homography(blobs: Blobs, inliers: _Inliers) -> Floats:
 
 
 def _upright(homography: Floats) -> Floats:
-    """Of the four ways to lay a grid, the one whose rows run most nearly left to right."""
+    """Of a grid's four rotations, the one whose rows run most nearly left to right."""
 
     def levelness(rotated: Floats) -> float:
         across, down = (

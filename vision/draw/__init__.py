@@ -1,1 +1,1 @@
-"""Render simulated frames, and draw overlays on real ones."""
+"""Drawing: cube colours in, synthetic frames out; or detections in, annotated frames out."""

@@ -1,4 +1,4 @@
-"""Draw what the scanner saw, for previews and for `--debug`."""
+"""Overlays of detections and labels, for previews and debug images."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ _TILE = 44
 
 
 def with_grids(frame: Frame, faces: Sequence[FaceDetection], steady: bool = True) -> Frame:
-    """The picture at a handy size, with each face's grid and the colour sampled in each cell."""
+    """The frame at preview size, with each face's grid and the colour sampled in each cell."""
     canvas, scale = resized(frame, _SIZE).copy(), _SIZE / max(frame.shape)
     for face in faces:
         corners = (face.corners * scale).astype(np.float32)
@@ -37,7 +37,7 @@ def with_grids(frame: Frame, faces: Sequence[FaceDetection], steady: bool = True
 
 
 def with_blobs(frame: Frame) -> Frame:
-    """For a picture with no face: a ring on each patch that could have been a sticker."""
+    """The frame with a ring on each blob, to show why no face was found."""
     canvas, scale = resized(frame, _SIZE).copy(), _SIZE / WORKING_SIZES[0]
     blobs = find_blobs(to_lab(resized(frame, WORKING_SIZES[0])))
     for centre, side in zip(blobs.centres * scale, blobs.sides * scale, strict=True):
@@ -46,7 +46,7 @@ def with_blobs(frame: Frame) -> Frame:
 
 
 def samples_and_verdicts(status: ScanStatus, observations: Sequence[FaceObservation]) -> Frame:
-    """Each face's samples with the letter that they were read as. A ? marks a doubt."""
+    """A sheet of each face's samples and their colour letters. A ? marks a doubtful one."""
     samples = {obs.name: obs.samples for obs in observations}
     sheet = np.full((4 * _TILE, 4 * _TILE * max(len(status.faces), 1), 3), 40, np.uint8)
     for number, face in enumerate(status.faces):

@@ -1,4 +1,4 @@
-"""Draw a cube as a cheap camera would see it, for the simulator and for tests."""
+"""Render synthetic frames of cubes, as from a cheap camera, for the simulator and for tests."""
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
@@ -13,7 +13,7 @@ from cuberig.vision.frame import Floats, Frame
 
 WIDTH, HEIGHT = 480, 360
 _CELL = 60
-# From the cube's middle to the camera, in half cubes.
+# From the cube's centre to the camera, in half cubes.
 _DISTANCE = 9
 _LIGHT_DIRECTION = np.array([-0.3, 0.5, 0.8])
 
@@ -29,7 +29,7 @@ class Body(Enum):
 def render_face(
     colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK, tilt: float = 10
 ) -> Frame:
-    """Nine colours, row by row, on a cluttered background.
+    """A frame of one face, from nine colours row by row, on a cluttered background.
 
     Position, size, perspective, light and noise are drawn from `rng`, as is a rotation of up to
     `tilt` degrees.
@@ -41,7 +41,7 @@ def render_face(
 def render_corner(
     colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK
 ) -> Frame:
-    """27 colours: the top, right and front faces of a cube that is seen from their corner."""
+    """A frame of a cube's corner, from the 27 colours of its top, right and front faces."""
     angles = rng.uniform((-52, 28, -8), (-38, 40, 8))
     hidden = [(0, 0, 0)] * 27
     return SceneRenderer(rng, body).render(
@@ -50,7 +50,7 @@ def render_corner(
 
 
 class SceneRenderer:
-    """One background, light and camera, for a series of pictures of a whole cube."""
+    """A fixed background, light and camera, for a series of frames of a whole cube."""
 
     def __init__(self, rng: np.random.Generator, body: Body = Body.BLACK) -> None:
         self._rng = rng
@@ -61,7 +61,7 @@ class SceneRenderer:
         self._scale = rng.uniform(0.2, 0.24) * HEIGHT
 
     def render(self, colours: Sequence[RGB], rotation: Rotation) -> Frame:
-        """54 colours in URFDLB order. Unrotated, the cube shows its front face, upright."""
+        """A frame from 54 colours in URFDLB order. Unrotated, it shows the front face, upright."""
         scene = self._background.copy()
         for face in FACES:
             normal, up = rotation.apply([face.normal, face.above.normal])
@@ -130,13 +130,13 @@ def _random_background(rng: np.random.Generator) -> Frame:
 
 
 def _light(rng: np.random.Generator) -> Floats:
-    """Exposure and white balance, falling off across the picture."""
+    """A gain for each pixel and channel: exposure and white balance, with a linear falloff."""
     across, down = rng.uniform(-0.15, 0.15, 2)
     falloff = 1 + np.linspace(-across, across, WIDTH) + np.linspace(-down, down, HEIGHT)[:, None]
     return np.asarray(falloff[..., None] * rng.uniform(0.65, 1) * rng.uniform(0.92, 1.08, 3))
 
 
-# From one cube's middle to the next, in half cubes.
+# From one cube's centre to the next, in half cubes.
 _PITCH = 2.06
 # A face's rounded rim is this much darker than the face, and takes this much of its width.
 _RIM_SHADE, _RIM = 0.7, 0.04
@@ -146,13 +146,13 @@ FaceColours = Mapping[Face, RGB]
 
 
 def render_stack_face(cube: FaceColours, rng: np.random.Generator, tilt: float = 8) -> Frame:
-    """The front face, near the middle. The cube is up to `tilt` degrees from square on."""
+    """A frame of the front face, near the centre and up to `tilt` degrees from square on."""
     rotation = Rotation.from_euler("yxz", rng.uniform(-tilt, tilt, 3), degrees=True)
     return _render_cubes([cube], rotation, rng.uniform(0.15, 0.26) * HEIGHT, rng)
 
 
 def render_row(cubes: Sequence[FaceColours], rng: np.random.Generator, rotation: Rotation) -> Frame:
-    """Cubes side by side. Unrotated, the row runs from left to right and shows its fronts."""
+    """A frame of a row of cubes. Unrotated, it runs from left to right and shows their fronts."""
     return _render_cubes(cubes, rotation, rng.uniform(0.6, 0.75) * HEIGHT / (2 * len(cubes)), rng)
 
 

@@ -1,1 +1,6 @@
-"""From observed faces to one cube, a choice of cubes, or a refusal."""
+"""State estimation: `FaceObservation`s in, a `ScanStatus` (a cube, a choice or a refusal) out.
+
+A cell (0-8) is a position in one observation, and a facelet (0-53) a position on the cube in URFDLB
+order. A landmark (0-53) is a physical sticker: association maps cells to landmarks, and assembly
+maps landmarks to facelets. Costs are negative log likelihoods (NLL), in nats.
+"""

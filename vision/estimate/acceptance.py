@@ -1,4 +1,4 @@
-"""Decide whether what was seen is one cube beyond doubt, and if not, say what is in doubt."""
+"""The acceptance test: one cube beyond doubt, a choice of cubes, or a refusal with its reason."""
 
 import numpy as np
 
@@ -28,14 +28,14 @@ from cuberig.vision.estimate.hypotheses import (
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 
 _MIRRORED_WESTERN: Scheme = tuple(WESTERN_SCHEME[Face(letter).number] for letter in "ULFDRB")
-# More odd stickers than this are not a few misreadings.
+# More mismatches than this are not isolated misreadings, so none is singled out.
 _MAX_SUSPECTS = 6
-# One judgement of the cube's motion can be wrong, so it takes two to rule a cube out.
+# One adjacency from optical flow can be wrong, so it takes two to reject a cube.
 _ROLLS_TO_REJECT = 2
 
 
 def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
-    """`mirrored` is what the user said of the camera; the views are already put right for it."""
+    """Fit and test a scan. `mirrored` is the user's word, and is already applied to `data`."""
     fits = fit_models(data)
     likely = [f for f in fits if f.hypotheses and f.cost <= fits[0].cost + MIN_LOG_ODDS]
     if not likely:
@@ -65,7 +65,7 @@ def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
             "cube? Keep only pictures of the cube as it is now.",
         )
 
-    # A mirrored picture of any cube makes a legal cube too. Only the colours give it away.
+    # The mirror image of a legal cube is legal too. Only its colour scheme gives it away.
     western = [h for h in hypotheses if is_same_scheme(h.cube.scheme, WESTERN_SCHEME)]
     unmirrored = [h for h in hypotheses if not is_same_scheme(h.cube.scheme, _MIRRORED_WESTERN)]
     if western:
@@ -87,12 +87,12 @@ def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
 
 
 def _candidate_order(cube: Cube) -> tuple[bool, str]:
-    """The usual colours first, and --pick means the same whatever order the pictures come in."""
+    """A sort key: the Western scheme first, and independent of the order of the observations."""
     return not is_same_scheme(cube.scheme, WESTERN_SCHEME), cube.facelets
 
 
 def _as_reported(hypothesis: Hypothesis, data: ScanData) -> Hypothesis:
-    """As held if that is known, and otherwise with white up and green in front."""
+    """The hypothesis as held if that is known, and otherwise with white up and green in front."""
     if data.known_layout:
         return hypothesis
 
@@ -106,7 +106,7 @@ def _as_reported(hypothesis: Hypothesis, data: ScanData) -> Hypothesis:
 
 
 def _conflict(data: ScanData, fit: Fit, hypothesis: Hypothesis) -> str:
-    """Words for two views of a face that cannot both be right, if there are any."""
+    """A description of observations of one face that cannot all be right, or "" if none."""
     observations, faces = data.observations, data.landmarks[:, 4].tolist()
     for number in np.flatnonzero(fit.residuals(data, hypothesis) > MIN_LOG_ODDS):
         names = [
@@ -131,7 +131,7 @@ def _mirror_error(mirrored: bool | None) -> str:
 
 def _filter_by_motion(hypotheses: list[Hypothesis], data: ScanData) -> list[Hypothesis]:
     violated = [data.contradictions(hypothesis, certain=False) for hypothesis in hypotheses]
-    # A judgement that fits no candidate was simply wrong.
+    # An adjacency that every hypothesis violates is an outlier.
     counts = [len(each - set.intersection(*violated)) for each in violated]
     if min(counts) > 0:
         return hypotheses

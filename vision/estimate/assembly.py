@@ -1,4 +1,4 @@
-"""The ways that six pictured faces could fit together: 30 orders, times 4 rotations of each."""
+"""The ways to assemble six observed faces into a cube: 30 orders, times 4 rotations of each."""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -20,10 +20,10 @@ _ORDERS = [(0, *rest) for rest in permutations(range(1, 6)) if rest[1] == 1 or r
 
 
 class Assembly(NamedTuple):
-    """One way to lay the samples on a cube.
+    """One placement of the faces, with a lower bound on the cost of any legal cube so placed.
 
-    Sticker n is sample `landmark_of[n]`, face f has colour `colours[f]`, and `costs` is by sticker and
-    face. No legal cube laid this way costs less than `lower_bound`.
+    Facelet n is `landmark_of[n]`, face f has component `colours[f]`, and `costs[n, f]` is the cost
+    of facelet n having that colour.
     """
 
     lower_bound: float
@@ -33,9 +33,9 @@ class Assembly(NamedTuple):
 
 
 def assemblies(costs: Floats, centres: Indices, limit: float) -> Iterator[Assembly]:
-    """Those whose floor is within the limit, lowest first.
+    """The assemblies whose lower bound is within `limit`, lowest first.
 
-    `costs` is by picture, cell and colour, and `centres` holds the colour of each picture's centre.
+    `costs` has axes (observed face, cell, component), and `centres` is each centre's component.
     """
     rotations = [_distinct_rotations(face_costs) for face_costs in costs]
     found = []
@@ -55,9 +55,9 @@ def assemblies(costs: Floats, centres: Indices, limit: float) -> Iterator[Assemb
 
 
 def _distinct_rotations(costs: Floats) -> tuple[Indices, Floats]:
-    """The cells and costs of each rotation that looks different.
+    """The cells and costs of each rotation that gives a different pattern.
 
-    Rotations that look alike share their lowest costs, so merging them hides no rival cube.
+    Merged rotations take their lowest costs, so that merging hides no competing cube.
     """
     labels = costs.argmin(axis=1)
     count = len({tuple(labels[cells]) for cells in ROTATIONS})
@@ -66,7 +66,7 @@ def _distinct_rotations(costs: Floats) -> tuple[Indices, Floats]:
 
 
 def _lower_bounds(faces: list[Floats]) -> Floats:
-    """For every combination of rotations, the cost if each slot could have its favourite piece."""
+    """For each combination of rotations, the cost if every slot could take its cheapest cubie."""
     total = np.zeros([len(face) for face in faces])
     for orbit in ORBITS:
         for slot in orbit.slots:

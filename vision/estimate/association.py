@@ -1,4 +1,4 @@
-"""Work out which views show the same face, and which way round."""
+"""Data association: which observations show the same face, and in which rotation."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,21 +11,21 @@ from cuberig.vision.estimate.assembly import ROTATIONS, Indices
 from cuberig.vision.frame import Floats
 from cuberig.vision.observation import FaceObservation
 
-# Two views are of one face if less than this share of their stickers differ; or, when the centres
-# are alike, the second share, which allows for glare.
+# Two observations match if less than this fraction of their stickers differ. The second gate
+# applies when their centres are alike, and allows for glare.
 _GATE, _GLARE_GATE = 0.3, 0.5
 # Only the centres are sure to differ between two faces.
 _CELL_WEIGHTS = np.array([1, 1, 1, 1, 3, 1, 1, 1, 1])
-# In natural logs: the most that white balance may shift, the least that two colours differ, the
-# most that one centre does, and how far from grey a vivid cube's stickers are.
+# In log RGB: the largest white-balance shift, the least distance between two colours, the largest
+# between two samples of one centre, and a vivid cube's mean distance from grey.
 _MAX_CAST, _COLOUR_SEPARATION, _CENTRE_GATE, _TYPICAL_CHROMA = 0.1, 0.35, 0.08, 0.7
 
 
 class Grouping(NamedTuple):
-    """Cell c of view v shows the place `landmarks[v, c]`, which is 9 times its face plus its cell.
+    """An association: cell c of observation n shows `landmarks[n, c]`, or 9 * face + its cell.
 
-    Faces are numbered as they first appear, and lie as in their last view, `latest[face]`.
-    `current[v]` is whether view v has the same pattern as that last one.
+    Faces are numbered as they first appear, and lie as in their last observation, `latest[face]`.
+    `current[n]` is whether observation n has the same pattern as that one.
     """
 
     landmarks: Indices
@@ -38,7 +38,7 @@ class Grouping(NamedTuple):
 
 
 def colour_distances(one: Floats, other: Floats, contrast: float = 1) -> Floats:
-    """For two sets of nine samples in different light: 0 where alike, up to 1 for other colours."""
+    """Cell-wise distances between two faces, 0 (alike) to 1, discounting a change of light."""
     chroma = (_chromaticity(one) - _chromaticity(other)) / contrast
     chroma -= np.median(chroma, axis=-2, keepdims=True).clip(-_MAX_CAST, _MAX_CAST)
     brightness = (_log_rgb(one) - _log_rgb(other)).mean(axis=-1)
@@ -58,16 +58,16 @@ def _log_rgb(samples: Floats) -> Floats:
 
 
 def group_views(observations: Sequence[FaceObservation], fewest: int = 1) -> Grouping:
-    """Sort views into at most six faces, and into `fewest` even if some look alike.
+    """Cluster observations by average linkage into at most six faces, and at least `fewest`.
 
-    Views with different patterns are taken for one face if their centres are alike.
+    Observations with different patterns are taken for one face if their centres are alike.
     """
     samples = np.array([obs.samples for obs in observations])
     weights = np.array([obs.weights for obs in observations])
     chroma = _chromaticity(samples)
     # Haze brings all the colours closer together.
     contrast = float(np.clip(np.linalg.norm(chroma, axis=2).mean() / _TYPICAL_CHROMA, 0.4, 1))
-    # By first view, second view, the second's rotation, and cell.
+    # Axes: first observation, second observation, the second's rotation, cell.
     by_cell = colour_distances(samples[:, None, None], samples[None][:, :, ROTATIONS], contrast)
     pair_weights = _CELL_WEIGHTS * (
         np.minimum(weights[:, None, None], weights[:, ROTATIONS]) + 0.05

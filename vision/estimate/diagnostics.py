@@ -1,4 +1,4 @@
-"""Describe a scan in terms of the faces that the user showed: what is in doubt or missing."""
+"""Describe doubtful stickers and missing faces in terms of the faces that the user showed."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,9 +19,9 @@ from cuberig.vision.observation import FaceObservation
 
 
 class Diagnostics(NamedTuple):
-    """`labels` (numbers in `WESTERN_SCHEME`) and `marked` are by place.
+    """A label for each landmark, and which are `marked` as doubtful.
 
-    `landmark_of` is the place of each sticker, if the faces could be assembled.
+    `landmark_of` maps facelets to landmarks, and is None if the faces could not be assembled.
     """
 
     data: ScanData
@@ -31,7 +31,7 @@ class Diagnostics(NamedTuple):
 
     @property
     def stickers(self) -> tuple[int, ...]:
-        """The marked places, as numbered on the net."""
+        """The facelets of the marked landmarks."""
         origins = self._origins()
         marked = {
             at for landmark, at in self._origin_of_landmark().items() if self.marked[landmark]
@@ -53,7 +53,7 @@ class Diagnostics(NamedTuple):
         return ScanStatus(self._faces(), self._origins(), outcome)
 
     def _latest(self) -> list[int]:
-        """For each face, in the order that they first appear, the number of its last view."""
+        """The index of each face's last observation, in the order that the faces first appear."""
         landmarks = self.data.landmarks.tolist()
         return list({frozenset(nine): number for number, nine in enumerate(landmarks)}.values())
 
@@ -89,7 +89,7 @@ def _cells_in_words(cells: tuple[int, ...]) -> str:
 
 
 def missing_faces(observations: Sequence[FaceObservation], grouping: Grouping | None) -> ScanStatus:
-    """The colours are guesses: there is too little yet to fit a palette to."""
+    """The status of an incomplete scan. Its colours come from the prior, not a fitted model."""
     if grouping is None:
         nothing = ScanError("missing-faces", "No face has been seen. Show any face of the cube.")
         return ScanStatus((), provisional_net(()), nothing)
@@ -124,7 +124,7 @@ def missing_faces(observations: Sequence[FaceObservation], grouping: Grouping | 
 
 
 def _duplicate_note(observations: Sequence[FaceObservation], grouping: Grouping) -> str:
-    """Repeats are worth a word only among photos that were given together."""
+    """A clause that names two observations of one face, if they came in the same batch."""
     for obs, face in zip(observations, grouping.faces, strict=True):
         last = observations[grouping.latest[face]]
         if obs is not last and obs.batch == last.batch:

@@ -1,4 +1,4 @@
-"""From colour samples to the legal cubes that explain them."""
+"""Fit the colour model to a scan, and search for the legal cubes that explain its samples."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,11 +24,11 @@ from cuberig.vision.estimate.piece_assignment import (
 from cuberig.vision.frame import Floats
 from cuberig.vision.observation import Adjacency, FaceObservation, contradictions
 
-# Costs are natural logs of odds. A cube is trusted when every rival costs MARGIN more, and it
-# costs at most _MOST_STRAIN more than giving each sticker the colour it looks most like.
+# A cube is accepted if every other costs MIN_LOG_ODDS more, and it costs at most _MAX_EXCESS_NLL
+# more than the unconstrained maximum-likelihood labelling.
 MIN_LOG_ODDS = 7.0
 _MAX_EXCESS_NLL = 13.0
-# The limit for any two stickers, which is how many a flipped or swapped piece puts wrong.
+# The limit for any two stickers, which is how many a flipped or swapped piece gets wrong.
 _MAX_PAIR_NLL = 9.0
 _DIAGNOSTIC_LIMITS = (20.0, 35.0)
 _OVERRIDE_COST = 1000.0
@@ -39,10 +39,10 @@ _CENTRE_ORDERS = np.array(list(permutations(range(6))))
 
 @dataclass(frozen=True)
 class ScanData:
-    """Cell c of view v shows `landmarks[v, c]`, one of 54.
+    """Associated observations: cell c of observation n shows `landmarks[n, c]`.
 
-    If they are `known_layout`, places are the cube's stickers. If not, each run of nine is a face, in
-    any order and rotation. `scheme` stands in for centres that cannot be seen.
+    With `known_layout`, landmarks are facelets. Otherwise each run of nine is a face, in any order
+    and rotation. `scheme` gives the colours of centres that cannot be seen.
     """
 
     observations: Sequence[FaceObservation]
@@ -64,7 +64,7 @@ class ScanData:
 
     @cached_property
     def weights(self) -> Floats:
-        """Each sample's clarity, or 0 where the user has overruled it."""
+        """Each sample's weight, or 0 where the user has overridden its colour."""
         weights = np.array([obs.weights for obs in self.observations])
         return np.where(np.isin(self.landmarks, list(self.fixes)), 0, weights)
 
@@ -73,7 +73,7 @@ class ScanData:
         return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.fixes])
 
     def contradictions(self, hypothesis: "Hypothesis", certain: bool) -> set[tuple[str, Adjacency]]:
-        """The borders that were seen but are not so on this cube."""
+        """The certain, or else the uncertain, adjacencies that the hypothesis violates."""
         shown = [number for number, obs in enumerate(self.observations) if obs.weights.any()]
         patterns = [
             [WESTERN_SCHEME[n] for n in hypothesis.labels[self.landmarks[number]]]
@@ -85,9 +85,10 @@ class ScanData:
 
 
 class Hypothesis(NamedTuple):
-    """A legal cube. Its sticker n is the place `landmark_of[n]`.
+    """A legal cube that may explain the scan. Its facelet n is `landmark_of[n]`.
 
-    `components` gives each place's colour as the model numbers it, `labels` as `WESTERN_SCHEME` does.
+    Each landmark's colour is in `components` as the model numbers it, and in `labels` as
+    `WESTERN_SCHEME` does.
     """
 
     cube: Cube
@@ -98,10 +99,9 @@ class Hypothesis(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """What one palette makes of a scan.
+    """A fitted colour model, its total `cost`, and its hypotheses, best first.
 
-    `hypotheses` are those within MARGIN of the best, best first. `costs` is by place and by colour of
-    `WESTERN_SCHEME`, and `cost` is how badly the palette fits.
+    The hypotheses are within MIN_LOG_ODDS of the best. `costs` has axes (landmark, label).
     """
 
     hypotheses: list[Hypothesis]
@@ -111,7 +111,7 @@ class Fit(NamedTuple):
 
     @property
     def ml_labels(self) -> Indices:
-        """The colour that each place looks most like."""
+        """Each landmark's maximum-likelihood label, ignoring which cubes are legal."""
         return np.asarray(self.costs.argmin(axis=1))
 
     def probabilities(self, labels: Indices) -> Floats:
@@ -119,7 +119,7 @@ class Fit(NamedTuple):
         return np.asarray(odds[np.arange(54), labels] / odds.sum(axis=1))
 
     def residuals(self, data: ScanData, hypothesis: Hypothesis) -> Floats:
-        """How strongly each view's clear stickers say that they are not as in this reading."""
+        """Each observation's weighted excess NLL under the hypothesis."""
         costs = self.model.costs()[..., _component_order(self.model)]
         given = np.take_along_axis(costs, hypothesis.labels[data.landmarks][..., None], axis=2)
         # Glare makes any sticker white, and a finger makes it none of the six.
@@ -130,7 +130,7 @@ class Fit(NamedTuple):
 
 
 def fit_models(data: ScanData) -> list[Fit]:
-    """One resolution for each different palette that could be fitted, likeliest first."""
+    """One fit for each distinct clustering that the initial models converge to, best first."""
     fits: dict[bytes, tuple[ColourModel, Labels]] = {}
     for start in _initial_models(data):
         model, components = _cluster(start, data)
@@ -140,7 +140,7 @@ def fit_models(data: ScanData) -> list[Fit]:
 
 
 def nearest_hypothesis(data: ScanData, model: ColourModel) -> Hypothesis | None:
-    """A cube too far from the samples to be trusted. It only shows which stickers to suspect."""
+    """The best legal cube under looser limits. It serves only to locate suspect stickers."""
     for max_nll in _DIAGNOSTIC_LIMITS:
         if hypotheses := _search(data, model, max_nll, margin=0):
             return hypotheses[0]
@@ -148,7 +148,7 @@ def nearest_hypothesis(data: ScanData, model: ColourModel) -> Hypothesis | None:
 
 
 def _initial_models(data: ScanData) -> Iterator[ColourModel]:
-    """Typical colours survive a logo on a centre; the centres themselves suit an unusual cube."""
+    """Two starts: the prior is robust to a logo, and the centres suit unusual colours."""
     samples, weights = data.samples, data.weights
     starts = [prior_means(samples[weights > 0] if weights.any() else samples)]
     in_view = weights[:, 4] > 0
@@ -160,7 +160,7 @@ def _initial_models(data: ScanData) -> Iterator[ColourModel]:
 
 
 def _cluster(model: ColourModel, data: ScanData) -> tuple[ColourModel, Labels]:
-    """Fit and label by turns, with one centre and eight other stickers to each colour."""
+    """Hard EM, with a linear assignment of one centre and eight other stickers to each colour."""
     components = np.zeros(54, np.intp)
     for iteration in range(12):
         costs, previous = _landmark_costs(model, data), components.copy()
@@ -173,11 +173,11 @@ def _cluster(model: ColourModel, data: ScanData) -> tuple[ColourModel, Labels]:
 
 
 def _landmark_costs(model: ColourModel, data: ScanData) -> Floats:
-    """54 by six, with 0 for each place's likeliest colour and throughout for a hidden one."""
+    """Costs by (landmark, component): 0 for the likeliest, and throughout for a hidden landmark."""
     landmarks, weights = data.landmarks, data.weights * model.inlier_probability()
     totals = np.zeros((54, 6))
     np.add.at(totals, landmarks, model.costs() * weights[..., None])
-    # The mean, not the sum: a sticker seen twice has the same dirt and shine both times.
+    # The mean, not the sum: repeated samples of a sticker share its dirt and glare.
     costs = totals / np.maximum(np.bincount(landmarks.ravel(), weights.ravel(), 54), 1)[:, None]
     for landmark, colour in data.fixes.items():
         costs[landmark] = [_OVERRIDE_COST * (name != colour) for name in name_means(model.means)]
@@ -193,13 +193,13 @@ def _fit(data: ScanData, model: ColourModel, components: Labels) -> Fit:
     landmarks = data.landmarks
     hypotheses = _search(data, model)
     if hypotheses and not np.array_equal(hypotheses[0].components, components):
-        # The pieces have corrected some labels, so the palette can be bettered.
+        # The search has corrected some labels, so the model can be improved.
         components = hypotheses[0].components
         model = model.refit(components[landmarks]).refit(components[landmarks])
         hypotheses = _search(data, model)
     costs = _landmark_costs(model, data)[:, _component_order(model)]
     if hypotheses:
-        # Centres are left out, for their logos.
+        # Centres are left out, since they may carry logos.
         nll = costs[np.arange(54), hypotheses[0].labels][~_IS_CENTRE]
         if np.sort(nll)[-2:].sum() > _MAX_PAIR_NLL or not model.has_distinct_means:
             hypotheses = []
@@ -234,12 +234,12 @@ def _search(
 
 
 def _centre_colours(data: ScanData, costs: Floats, names: Scheme) -> list[tuple[float, Indices]]:
-    """The likely ways to give each centre a different colour."""
+    """The likeliest assignments of a different component to each centre, with their costs."""
     orders = _CENTRE_ORDERS
     if data.scheme:
         by_name = {colour.name: number for number, colour in enumerate(names)}
         orders = np.array([[by_name[colour.name] for colour in data.scheme]])
-    # At half price, because a logo can make a centre look like anything.
+    # Halved, because a logo can make a centre look like any colour.
     nll = costs[_IS_CENTRE][np.arange(6), orders].sum(axis=1) / 2
     likely = [n for n in np.argsort(nll)[:4] if nll[n] <= nll.min() + MIN_LOG_ODDS]
     return [(float(nll[n]), orders[n]) for n in likely]

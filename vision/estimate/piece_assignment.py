@@ -1,4 +1,4 @@
-"""The legal cubes that best fit a table of costs, found by placing whole pieces."""
+"""The lowest-cost legal cubes, by branch and bound over assignments of cubies to slots."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -14,11 +14,11 @@ from cuberig.vision.frame import Floats
 
 
 class BudgetExceededError(Exception):
-    """So many cubes fit about as well that the search was given up."""
+    """So many cubes fit about equally well that the search was abandoned."""
 
 
 class SearchBudget:
-    """Steps of search left. Shared by a whole scan, so that a hopeless one ends soon."""
+    """The nodes left to expand. All assemblies share it, so that a hopeless scan ends soon."""
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
@@ -36,16 +36,16 @@ class _Assignment(NamedTuple):
 
 @cache
 def facelet_table(orbit: Orbit) -> NDArray[np.intp]:
-    """A row for each way to fill a slot, as in `orbit.by_letters`: the face each sticker shows."""
+    """The face that each of a slot's facelets shows, for each entry of `orbit.by_letters`."""
     return np.array([[FACES.index(letter) for letter in letters] for letters in orbit.by_letters])
 
 
 def best_legal_cubes(
     costs: Floats, limit: float, budget: SearchBudget
 ) -> Iterator[tuple[float, str]]:
-    """Cubes that cost at most `limit`: always the best, and its nearest rivals if they do too.
+    """The cost and facelets of the best legal cube and its runners-up, if within `limit`.
 
-    `costs[sticker, face]` is the price of that sticker having that face's colour.
+    `costs[facelet, face]` is the cost of that facelet having that face's colour.
     """
     tables = [
         costs[np.array(orbit.slots)[:, None], facelet_table(orbit)].sum(axis=2) for orbit in ORBITS
@@ -64,7 +64,7 @@ def best_legal_cubes(
 def _best_assignments(
     orbit: Orbit, table: Floats, slack: float, budget: SearchBudget
 ) -> tuple[list[_Assignment], list[_Assignment]]:
-    """The two cheapest even and the two cheapest odd ways to use each piece once, untwisted."""
+    """The two cheapest even and two cheapest odd permutations whose total twist is zero."""
     lower_bound = table.min(axis=1)
     choices = [
         sorted(
@@ -74,7 +74,7 @@ def _best_assignments(
         )
         for row in (table - lower_bound[:, None]).tolist()
     ]
-    # Surest slots first, so that dead ends show early.
+    # Most constrained slot first, so that dead ends show early.
     order = sorted(range(len(choices)), key=lambda slot: len(choices[slot]))
     best: tuple[list[_Assignment], list[_Assignment]] = ([], [])
     chosen = [Cubie(0, 0)] * len(order)

@@ -1,4 +1,4 @@
-"""What came of a scan."""
+"""The estimator's output types."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ _CONFUSED_WITH = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE}
 
 @dataclass(frozen=True)
 class ScanResult:
-    """Every distinct cube that could have been seen; nearly always just one.
+    """Every distinct cube that fits the scan; nearly always just one.
 
-    With one candidate, `confidence` is the chance that each sticker has its colour by its looks
-    alone, and 0 for one that was hidden. `doubtful` are those that looked like another colour.
-    The pieces have settled both kinds.
+    With one candidate, `confidence` is each facelet's probability from its colour alone, or 0 if it
+    was hidden, and `doubtful` lists those that looked like another colour. The constraints of a
+    legal cube have resolved both kinds.
     """
 
     candidates: tuple[Cube, ...]
@@ -44,7 +44,7 @@ class AmbiguousScanError(AmbiguityError):
 
 
 class SeenFace(NamedTuple):
-    """A face as it lay in the view called `name`, and which of its cells are in doubt."""
+    """A face as it lies in the observation called `name`, and which of its cells are in doubt."""
 
     name: str
     colours: tuple[Colour, ...]
@@ -52,7 +52,7 @@ class SeenFace(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """One cell of one of the faces that were seen."""
+    """Where a facelet was seen: an index into `ScanStatus.faces`, and a cell of that face."""
 
     face: int
     cell: int
@@ -60,7 +60,7 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class ScanStatus:
-    """How a scan stands: the faces seen, where each lies on a net, and the cube or its refusal."""
+    """A scan so far: the faces seen, the origin of each facelet, and the result or refusal."""
 
     faces: tuple[SeenFace, ...]
     origins: tuple[Origin | None, ...]
@@ -72,12 +72,12 @@ class ScanStatus:
 
     @property
     def code(self) -> str | None:
-        """Why the scan is refused, if it is."""
+        """The refusal's error code, if there is one."""
         return self.outcome.code if isinstance(self.outcome, ScanError) else None
 
     @property
     def needs_no_more_pictures(self) -> bool:
-        """More cannot settle a choice of cubes, or whether the camera mirrors."""
+        """Whether the scan is read, or needs only the user's choice or word on mirroring."""
         return self.scan is not None or self.code == "mirrored"
 
     @property
@@ -87,7 +87,7 @@ class ScanStatus:
 
     @property
     def marked(self) -> tuple[int, ...]:
-        """The stickers of `net` that are in doubt."""
+        """The facelets of `net` that are in doubt."""
         return tuple(
             n for n, at in enumerate(self.origins) if at and at.cell in self.faces[at.face].doubtful
         )
@@ -99,7 +99,7 @@ class ScanStatus:
 
 
 def provisional_net(faces: Sequence[SeenFace]) -> tuple[Origin | None, ...]:
-    """Faces that do not yet make a cube, each where its centre belongs on a usual one."""
+    """Origins for unassembled faces, each placed by its centre as in the Western scheme."""
     slots: dict[Colour, int] = {}
     for number, face in enumerate(faces):
         slots.setdefault(face.colours[4], number)

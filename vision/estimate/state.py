@@ -1,4 +1,4 @@
-"""Turn views into one cube, a choice of cubes, or a refusal."""
+"""The estimator's entry points: from observations to a cube, a choice of cubes, or a refusal."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,11 +26,11 @@ def estimate_state(
     order: Sequence[Face] | None = None,
     mirrored: bool | None = None,
 ) -> ScanStatus:
-    """What can be made of these views, which may repeat a face or lack one.
+    """The status of a scan, from observations that may repeat a face or lack one.
 
     With `order` the faces must first appear in that order and be upright, and the cube is reported
     as held. Without, it is reported with white up and green in front. `mirrored` says whether the
-    camera mirrors; if it is None and the views look mirrored, the scan is refused.
+    camera mirrors; if it is None and the colours look mirrored, the scan is refused.
     """
     if mirrored:
         observations = [obs.mirrored() for obs in observations]
@@ -62,7 +62,7 @@ def scan_known_stickers(
     facelets: Sequence[Sequence[int]],
     scheme: Scheme | None = None,
 ) -> ScanResult:
-    """Read a cube from any number of views, when it is known which stickers each one shows.
+    """Estimate the cube when the facelets of each observation are known, as on a rig.
 
     Hidden stickers are inferred where the pieces allow. `scheme` is needed if centres are hidden.
     """
@@ -97,7 +97,7 @@ def _estimate(
 def _without_superseded(
     observations: Sequence[FaceObservation], grouping: Grouping
 ) -> list[FaceObservation] | None:
-    """The views, with all but each face's last batch hidden; None if that hides nothing."""
+    """The observations, with all but each face's last batch hidden; None if that hides nothing."""
     superseded = [
         obs.batch < observations[grouping.latest[face]].batch
         for obs, face in zip(observations, grouping.faces, strict=True)
@@ -116,7 +116,7 @@ def verify_state(
     after: Sequence[FaceObservation],
     facelets: Sequence[Sequence[int]],
 ) -> bool:
-    """The colours are learnt from `before`. `facelets` are those of each view, before and after."""
+    """Whether `after` still shows `cube`. `facelets` covers `before`, then `after`."""
     observations = [*before, *after]
     samples = np.array([obs.samples for obs in observations])
     weights = np.array([obs.weights for obs in observations])

@@ -1,1 +1,1 @@
-"""Where frames and samples come from: pictures, video, sensor files and saved scans."""
+"""Input: image files, video, cameras, sensor files and saved scans in; frames or samples out."""

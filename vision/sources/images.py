@@ -1,4 +1,4 @@
-"""Load pictures from files and folders."""
+"""Load frames from image files, folders and arrays."""
 
 import re
 import warnings
@@ -18,15 +18,15 @@ from cuberig.vision.frame import Frame, resized
 MOST_PIXELS = 400_000_000
 _DECODE_SIZE = 640
 SUFFIXES = frozenset({".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
-# Annotated pictures start with this, so that they are never taken for photos.
+# Debug images start with this, so that they are never taken for photos.
 DEBUG_PREFIX = "cuberig-debug-"
 _FORMATS = ("PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
-# Listed so that a folder of them is told to convert, instead of being called empty.
+# Unreadable, but listed so that the user is told to convert them, not that the folder is empty.
 _HEIF_SUFFIXES = frozenset({".heic", ".heif"})
 
 
 def picture_paths(sources: Iterable[Path]) -> list[Path]:
-    """The files as given, with each folder replaced by its pictures in natural order."""
+    """The files as given, with each folder replaced by its images in natural order."""
     paths: list[Path] = []
     for source in sources:
         if not source.exists():
@@ -54,7 +54,7 @@ def _natural_order(path: Path) -> str:
 
 
 def load_picture(path: Path) -> tuple[Frame, float]:
-    """The picture, upright as its EXIF data says, and how many times larger the file's is."""
+    """The frame, upright as its EXIF data says, and the scale from its pixels to the file's."""
     try:
         with path.open("rb") as file:
             return read_picture(file, str(path))
@@ -64,9 +64,9 @@ def load_picture(path: Path) -> tuple[Frame, float]:
 
 
 def read_picture(file: BinaryIO, name: str) -> tuple[Frame, float]:
-    """As `load_picture`. A large JPEG is decoded at a fraction of its size, which is plenty."""
+    """As `load_picture`, from an open file. A large JPEG is decoded at reduced size, for speed."""
     try:
-        # Pillow warns of large pictures and odd metadata; the size has a limit of its own here.
+        # Pillow warns of large images and odd metadata; the size has a limit of its own here.
         with warnings.catch_warnings(action="ignore"), _open_image(file) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
@@ -99,7 +99,7 @@ def from_array(array: object, name: str, channels: str | None) -> Frame:
             "and a picture as a uint8 array of rows by columns by three channels."
         )
         raise ScanError("bad-picture", message)
-    # Taken the wrong way round, they still make a legal cube, but in the wrong colours.
+    # There is no default: swapped channels still give a legal cube, but in the wrong colours.
     if channels not in ("RGB", "BGR"):
         message = f'{name} is an array. Add channels="BGR" if it is from OpenCV, or else "RGB".'
         raise ScanError("bad-picture", message)
@@ -107,7 +107,7 @@ def from_array(array: object, name: str, channels: str | None) -> Frame:
 
 
 def from_capture(raw: cv2.typing.MatLike) -> Frame:
-    """One of OpenCV's frames as RGB, no larger than is any use."""
+    """An OpenCV BGR or grey frame as RGB, downscaled if it is larger than detection needs."""
     frame = np.asarray(raw, np.uint8)
     if max(frame.shape) > 2 * _DECODE_SIZE:
         frame = resized(frame, 3 * _DECODE_SIZE // 2)

@@ -1,4 +1,4 @@
-"""The file that a scan is saved in: what was seen, any corrections, and the cube if known."""
+"""The saved-scan file: observations, the user's overrides, and the cube if it is known."""
 
 import json
 from typing import Annotated, Literal
@@ -67,13 +67,13 @@ def dump_scan(scanner: Scanner) -> str:
         }
         for obs in scanner.views
     ]
-    # A view to a line, so that a person can read the file.
+    # One observation to a line, so that a person can read the file.
     lines = ",\n".join(f"  {json.dumps(obs)}" for obs in observations)
     return f'{json.dumps(head)[:-1]}, "views": [\n{lines}\n]}}\n'
 
 
 def load_scan(data: object, source: str) -> Scanner:
-    """`data` is the file's JSON. A cube that was settled stays so until the scan is changed."""
+    """A scanner from the file's parsed JSON. A saved cube holds until the scan is changed."""
     if isinstance(data, dict) and type(data.get("format")) is int and data["format"] > FORMAT:
         message = (
             f"{source} was saved by a newer cuberig (format {data['format']}). Update cuberig."

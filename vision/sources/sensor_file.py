@@ -16,12 +16,12 @@ _HINT = "Give red, green and blue for each of 54 stickers, face by face and row 
 
 
 def views_from_json(data: object, source: str) -> list[FaceObservation]:
-    """Triples in lists of any nesting, or under the keys 0-53, 1-54 or U, R, F, D, L and B."""
+    """Six observations, from triples in nested lists or under the keys 0-53, 1-54 or URFDLB."""
     return _observations(_triples(data, source), source)
 
 
 def views_from_table(text: str, source: str) -> list[FaceObservation]:
-    """A sticker or a face to a line. A header may name the columns, and a label start a line."""
+    """Six observations, from a sticker or a face to a line, with optional header and labels."""
     lines = [(n, _fields(line)) for n, line in enumerate(text.splitlines(), 1)]
     rows = [(n, fields) for n, fields in lines if any(fields) and not _is_comment(fields[0])]
     columns = None
@@ -29,7 +29,7 @@ def views_from_table(text: str, source: str) -> list[FaceObservation]:
         if columns := _named_columns(fields):
             del rows[: index + 1]
             break
-    # Titles and units. If one was a reading after all, the count will show it.
+    # Skip titles and units. If one was data after all, the count will be wrong.
     rows = list(dropwhile(lambda row: not any(map(_numbers, row[1])), rows))
     counted = [fields[0] for _, fields in rows]
     numbered = counted in [[str(n + first) for n in range(len(rows))] for first in (0, 1)]
@@ -49,7 +49,7 @@ def views_from_table(text: str, source: str) -> list[FaceObservation]:
 
 def _fields(line: str) -> list[str]:
     line = re.sub(r"[\"'()\[\]\ufeff]", "", line).strip()
-    # Where semicolons or tabs part the columns, a comma is a decimal point.
+    # Where semicolons or tabs separate the columns, a comma is a decimal point.
     if re.search(r"[;\t]", line) and not re.search(r",[^;\t]*,", line):
         return [field.strip().replace(",", ".") for field in re.split(r"[;\t]", line)]
     return re.split(r"\s*[,;:]\s*|\s+", line)
@@ -92,7 +92,7 @@ def _triples(data: object, source: str) -> list[Sequence[float]]:
 
 
 def _number(item: object) -> float | None:
-    """Some programs write their numbers in quotes."""
+    """The item as a number, if it is one. Some programs write their numbers in quotes."""
     numbers = _numbers(str(item)) if isinstance(item, int | float | str) else []
     return numbers[0] if len(numbers) == 1 else None
 
@@ -117,7 +117,7 @@ def _observations(triples: Sequence[Sequence[float]], source: str) -> list[FaceO
     if not all(0 <= number < 1e12 for triple in triples for number in triple):
         raise _error(f"{source} holds a value that is negative or out of all range.")
     samples = np.array(triples, np.float64).reshape(6, 9, 3)
-    # Sensors count to 1, 255, 1,023 or 65,535.
+    # Full scale may be 1, 255, 1,023 or 65,535.
     samples *= 255 / (samples.max() or 1)
     return [FaceObservation(f"face {n} of {source}", face) for n, face in enumerate(samples, 1)]
 

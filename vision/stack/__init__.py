@@ -1,1 +1,1 @@
-"""Read the stack puzzle's cubes, whose faces are each one colour."""
+"""The stack puzzle's one-colour faces: frames in, a colour name for each face out."""

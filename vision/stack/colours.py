@@ -1,4 +1,4 @@
-"""Sort plain faces into colours by comparing them with each other, and name those colours."""
+"""Cluster the stack puzzle's face samples (Ward linkage), and name them by linear assignment."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
@@ -18,13 +18,13 @@ MAX_COLOURS = 8
 # Distances are in the space of `_features`, where red and orange are about 0.5 apart.
 _MIN_SEPARATION = 0.2
 _MAX_DISTANCE = 0.3
-# A face is sure if it is at most this much as far from its own colour as from the next.
+# The ratio test: a sample's distance to its own centre, over that to the next nearest.
 _MAX_RATIO = 0.4
-# Exposure changes from picture to picture, so brightness counts for little.
+# Exposure changes from frame to frame, so brightness counts for little.
 _BRIGHTNESS_WEIGHT = 0.22
 _BRIGHT = 220
 _NAMES = [colour for name, colour in NAMED.items() if name != "gray"]
-# The names that cover a wide range of hues.
+# Extra prototypes for the names that cover a wide range of hues.
 _SHADES = {"green": ((110, 200, 40), (0, 150, 115)), "blue": ((0, 120, 200), (30, 40, 190))}
 # A colour must fit an unusual name clearly better than a usual one to be given it.
 _NAME_PENALTIES = np.array([0 if colour in WESTERN_SCHEME else 0.18 for colour in _NAMES])
@@ -32,7 +32,7 @@ _NAME_PENALTIES = np.array([0 if colour in WESTERN_SCHEME else 0.18 for colour i
 
 @dataclass(frozen=True)
 class StackPalette:
-    """A puzzle's colours as one camera sees them. `illuminant` is the tint that it gives to white."""
+    """A nearest-centre classifier for one puzzle and camera. `illuminant` is the white point."""
 
     names: tuple[str, ...]
     centres: Floats
@@ -43,7 +43,7 @@ class StackPalette:
         return tuple(self.names[n] for n in np.argsort(self._distances(sample)))
 
     def name(self, sample: RGB) -> str | None:
-        """None if the sample is not beyond doubt."""
+        """The nearest name, or None if it is too far or fails the ratio test."""
         own, other, *_ = [*sorted(self._distances(sample)), np.inf]
         is_sure = own <= min(_MAX_DISTANCE, _MAX_RATIO * other)
         return self.likeliest(sample)[0] if is_sure else None
@@ -54,7 +54,7 @@ class StackPalette:
 
 @dataclass(frozen=True)
 class Clustering:
-    """Each sample's likeliest colour, and the samples that somebody must be asked about."""
+    """Each sample's likeliest colour, and the indices of those that the user must confirm."""
 
     colours: tuple[str, ...]
     doubtful: tuple[int, ...]
@@ -64,7 +64,7 @@ class Clustering:
 def sort_colours(
     samples: Sequence[RGB], count: int, overrides: Set[str] = frozenset()
 ) -> Clustering:
-    """Sort the faces of all the cubes into `count` colours, or refuse if they do not make them.
+    """Cluster all the cubes' faces into `count` colours. Raises `ScanError` if that is unclear.
 
     `overrides` are the colours that the user gave for any other faces. They are among the `count`.
     """
@@ -88,7 +88,7 @@ def sort_colours(
 
 
 def name_colours(samples: Sequence[RGB]) -> tuple[str, ...] | None:
-    """For a few faces in one picture, in any number of colours. None if any is in doubt."""
+    """Names for a few faces in one frame, in any number of colours. None if any is in doubt."""
     for count in range(min(len(samples), MAX_COLOURS), 0, -1):
         if (clustering := _cluster(samples, count)) and clustering.palette:
             # Two colours that suit one name may be one colour under glare.
@@ -98,7 +98,7 @@ def name_colours(samples: Sequence[RGB]) -> tuple[str, ...] | None:
 
 
 def rough_name(sample: RGB) -> str:
-    """A first impression of one face. Sorting all of them together is far surer."""
+    """The nearest name for one sample. Clustering all the faces is much more reliable."""
     return _NAMES[_name_costs(_features(np.array([sample]))).argmin()].name
 
 
@@ -123,7 +123,7 @@ def _validated_clustering(samples: Sequence[RGB], count: int) -> Clustering | No
 
 
 def _cluster(samples: Sequence[RGB], count: int) -> Clustering | None:
-    """None if two of the colours would be too alike to be two."""
+    """The samples in `count` clusters, or None if two centres would be too close."""
     if count > len(samples):
         return None
     rgb = np.array(samples, float)
@@ -167,9 +167,9 @@ def _estimate_illuminant(rgb: Floats) -> Floats:
 
 
 def _features(colours: Floats) -> Floats:
-    """Hue as a direction, whose length stops growing once a colour is vivid, and brightness.
+    """Feature vectors: hue as a direction, scaled by clipped saturation, and log brightness.
 
-    So shade, exposure and some glare move a face little, and a change of hue moves it far.
+    Shade, exposure and some glare move a sample little, and a change of hue moves it far.
     """
     red, green, blue = colours.T
     brightest = colours.max(axis=1) + 12

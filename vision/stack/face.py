@@ -1,4 +1,4 @@
-"""Read the one plain face that is held up to the camera."""
+"""Detect the single one-colour face that is held up to the camera."""
 
 from typing import NamedTuple
 
@@ -11,22 +11,22 @@ from cuberig.vision.stack.colours import look_alike
 from cuberig.vision.stack.patches import Patch, find_patches, sample_quad
 
 _WORKING_SIDE = 360
-# A face's edge, as a share of the picture's shorter side.
+# The shortest edge of a face, as a fraction of the frame's shorter side.
 _MIN_EDGE = 0.12
-# A picture of one colour is a face only if that colour is this bright, or this far from grey.
+# A uniform frame is a face only if its colour is this bright, or this far from grey.
 _WHITE, _VIVID = 170, 60
 _CLOSE_UP_UNIFORMITY = 0.95
 
 
 class StackFace(NamedTuple):
-    """Its colour as the camera saw it, and its four corners in the picture's own pixels."""
+    """A detected face: its RGB sample, and its four corners in the frame's pixels."""
 
     sample: RGB
     corners: Floats
 
 
 def read_stack_face(frame: Frame, source: str = "the picture") -> StackFace:
-    """The square of one colour in the middle of the picture. It is never a guess between two."""
+    """The uniform square at the frame's centre. Raises `ScanError` unless there is just one."""
     small = resized(frame, _WORKING_SIDE)
     centre = np.array(small.shape[1::-1]) / 2
     squares = list(filter(_is_square, find_patches(small, _MIN_EDGE * min(small.shape[:2]))))
@@ -48,7 +48,7 @@ def read_stack_face(frame: Frame, source: str = "the picture") -> StackFace:
 
 
 def read_close_up(frame: Frame) -> RGB | None:
-    """The colour of a face that fills the picture. A bare wall may pass, so never use it live."""
+    """The colour of a face that fills the frame. A bare wall may pass, so never use it live."""
     height, width = frame.shape[:2]
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], float)
     colour, uniformity = sample_quad(frame, corners)

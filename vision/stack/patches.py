@@ -1,4 +1,4 @@
-"""Find the patches of one flat colour in a picture, and which of them have four straight edges."""
+"""Segment a frame into convex patches of uniform colour, and fit a quadrilateral to each."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -12,22 +12,22 @@ from cuberig.solver.model.colours import RGB
 from cuberig.vision.detect.blobs import to_lab
 from cuberig.vision.frame import Floats, Frame
 
-# No one level suits both the faint edge between two faces alike and a grainy face.
+# No one threshold suits both a noisy face and the faint edge between two of one colour.
 _GRADIENT_THRESHOLDS = (5.0, 3.0, 1.8, 1.1, 0.7, 0.45)
-# Shrinking a patch by this many pixels closes the gaps in a faint edge.
+# Eroding a region by this many pixels separates it from others across a broken edge.
 _EROSION_RADII = (1, 4)
 # Fingers and a gripper's jaws cover some of a face, and its corners are round.
 _MIN_SOLIDITY, _MIN_QUAD_FILL = 0.68, 0.9
-# A patch ends at real edges for most of the way round, and not just where the grain is worse.
+# Most of a patch's boundary must lie on real edges, and not just on stronger noise.
 _MIN_EDGE_GRADIENT, _MIN_EDGE_SUPPORT = 2.0, 0.65
 _SAMPLE_SIDE = 24
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
 
 class Patch(NamedTuple):
-    """`hull` is its convex hull, and `corners`, clockwise, are the nearest four-sided shape.
+    """A uniform region: its convex `hull`, and the enclosing quadrilateral's `corners`, clockwise.
 
-    It `is_face` if that shape fits well and the picture's border does not cut it off.
+    It `is_face` if the hull fills the quadrilateral and the frame's border does not truncate it.
     """
 
     corners: Floats
@@ -50,13 +50,13 @@ class Patch(NamedTuple):
         return np.asarray(np.linalg.norm(np.roll(self.corners, -1, axis=0) - self.corners, axis=1))
 
     def coverage(self, corners: Floats) -> float:
-        """How much of that convex shape lies within this patch."""
+        """The fraction of a convex polygon that lies within this patch."""
         shape = corners.astype(np.float32)
         return cv2.intersectConvexConvex(self.hull, shape)[0] / max(cv2.contourArea(shape), 1)
 
 
 def find_patches(frame: Frame, min_side: float = 14) -> list[Patch]:
-    """The convex patches that real edges surround, with each face listed once."""
+    """The convex patches that are bounded by edges, with each face listed once."""
     lab = to_lab(frame)
     across, down = (cv2.Sobel(lab, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
     gradient = np.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3))))
@@ -96,7 +96,7 @@ def _hulls(flat: NDArray[np.uint8], radius: int, min_area: float) -> Iterator[ND
 
 
 def _without_specks(flat: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Grain and dust would grow into holes when a patch is shrunk."""
+    """The mask with small holes filled, since erosion would enlarge them."""
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(1 - flat)
     is_speck = np.maximum(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) <= 6
     return np.asarray(flat | is_speck.take(np.asarray(labels, np.intp)), np.uint8)
@@ -130,7 +130,7 @@ def _patch(frame: Frame, hull: NDArray[np.float32]) -> list[Patch]:
 
 
 def _enclosing_quad(hull: NDArray[np.float32]) -> Floats | None:
-    """Drop edges until four are left, each time the one whose neighbours meet the soonest."""
+    """Reduce a hull to four edges, each time removing the edge whose loss adds least area."""
     points = [complex(*point) for point in cv2.approxPolyDP(hull, 0.8, True).reshape(-1, 2)]
     while len(points) > 4:
         options = []
@@ -151,7 +151,7 @@ def _cross(one: complex, other: complex) -> float:
 
 
 def sample_quad(frame: Frame, corners: Floats) -> tuple[RGB, float]:
-    """The colour away from the edges, and the share of that area which is like it."""
+    """The median colour inside a quadrilateral, and its uniformity: the fraction of inliers."""
     step = 0.76 / _SAMPLE_SIDE
     inner = square_to_quad(corners) @ np.array([(step, 0, 0.12), (0, step, 0.12), (0, 0, 1)])
     size, flags = (_SAMPLE_SIDE, _SAMPLE_SIDE), cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR

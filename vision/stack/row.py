@@ -1,4 +1,4 @@
-"""Read a row or a tower of plain cubes from one photo."""
+"""Read a row or a tower of stack-puzzle cubes from one photo."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,14 +25,14 @@ from cuberig.vision.stack.sides import (
 )
 
 _WORKING_SIDE = 720
-# A row this short is more often a part of something, so it is taken only on the user's word.
+# A row this short is often part of something else, so it is accepted only if the count is given.
 _MIN_CUBES = 3
-# With less of the next place in the picture, there is no telling whether a cube is there.
+# With less of the next position in the frame, there is no telling whether a cube is there.
 _MIN_IN_VIEW = 0.15
 
 
 class Row(NamedTuple):
-    """The one or two sides in view, upper or left first. Each runs rightwards or downwards."""
+    """Colours on the one or two visible sides, upper or left first, rightwards or downwards."""
 
     sides: tuple[tuple[str, ...], ...]
 
@@ -47,7 +47,7 @@ class Row(NamedTuple):
 
 
 def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None) -> Row:
-    """Refuses unless every cube is read on every side in view, and there are `cubes` of them.
+    """The row in a frame. Raises `ScanError` unless every visible face of all `cubes` is read.
 
     Without `cubes`, it raises `AmbiguityError` if it cannot be sure where the row ends.
     """
@@ -102,7 +102,7 @@ def _unused_patches(sides: Sequence[Side], patches: Sequence[Patch]) -> list[Pat
 
 
 def _is_bright(colour: RGB, sides: Sequence[Side]) -> bool:
-    """Shadows and reflections touch the row too, but are darker than any face."""
+    """Whether a colour is bright enough for a face. Shadows and reflections are darker."""
     return max(colour) > 0.6 * min(max(face.colour) for side in sides for face in side)
 
 
@@ -111,7 +111,7 @@ def _may_continue(sides: Sequence[Side], others: Sequence[Patch], frame: Frame) 
     for ends in ([side[-1] for side in sides], [rotated(side[0], 2) for side in sides]):
         if any(_continues(face, other) for other in others for face in ends):
             return True
-    # A cube with no outline still differs from the background, there or in the picture at large.
+    # A cube that gave no patch still differs from the local or the overall background.
     length, median = len(sides[0]), np.median(frame[::8, ::8], axis=(0, 1))
     for positions in ((-1, -2), (length, length + 1)):
         near, far = ([expected_corners(side, position) for side in sides] for position in positions)
@@ -160,7 +160,7 @@ def _may_show_more(side: Side, others: Sequence[Patch]) -> bool:
 
 
 def _continues(face: Patch, other: Patch) -> bool:
-    """Whether the other is the next face along, perhaps cut off or run into a face beside it."""
+    """Whether `other` is the next face along, perhaps truncated or merged with a neighbour."""
     along, across = to_face_coordinates(face, other.hull.astype(float)).T
     gaps = [-cv2.pointPolygonTest(other.hull, tuple(c), True) for c in face.corners[1:3]]
     overhangs = sorted(np.abs([across.min(), across.max() - 1]))
@@ -181,7 +181,7 @@ def _in_reading_order(sides: Sequence[Side]) -> list[Side]:
 
 
 def _repeats_are_sure(row: Row, sides: Sequence[Side]) -> bool:
-    """Faces on one side share their light, so two of one colour must look very much alike."""
+    """Whether faces of one name on one side look alike, as they must in the same light."""
     return all(
         look_alike(face.colour, side[names.index(name)].colour)
         for names, side in zip(row.sides, sides, strict=True)

@@ -1,6 +1,6 @@
-"""Join faces into the sides of a row of cubes, and fill in those that have no clear outline.
+"""Chain patches into the sides of a row of cubes, and interpolate faces that gave no patch.
 
-Where a cube has one colour on both sides in view, the edge between them may not show at all.
+Where a cube has one colour on both visible sides, the edge between them may not show at all.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,15 +12,15 @@ import numpy as np
 from cuberig.vision.frame import Floats, Frame
 from cuberig.vision.stack.patches import Patch, sample_quad, square_to_quad
 
-# How far a neighbour's corners may be from where they should be, in faces.
+# How far a neighbour's corners may be from their predicted position, in face widths.
 MAX_GAP, MAX_OFFSET = 0.45, 0.25
-# A face with no outline of its own must be this even where it is expected.
+# An interpolated face must be this uniform.
 MIN_UNIFORMITY = 0.9
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
 
 # One side of the row. Each face's first edge points along it, towards the next face.
 Side = list[Patch]
-# The faces of a side that have been found, by their place in the row.
+# The faces of a side that have been found, by their position in the row.
 _Chain = dict[int, Patch]
 
 
@@ -60,7 +60,7 @@ def to_face_coordinates(face: Patch, points: Floats) -> Floats:
 
 
 def follows(face: Patch, other: Patch) -> bool:
-    """Whether the other is the next face along, in the same plane and of the same size."""
+    """Whether `other` is the next face along, in the same plane and of the same size."""
     along, across = to_face_coordinates(face, other.corners).T
     near, far = along[[0, 3]], along[[1, 2]]
     return bool(
@@ -71,7 +71,7 @@ def follows(face: Patch, other: Patch) -> bool:
 
 
 def _chains(faces: Sequence[Patch]) -> Iterator[_Chain]:
-    """Every run of faces, in both directions. It may skip a place, once two have set its pace."""
+    """Every run of faces, in both directions. It may skip a position once two give its pitch."""
     oriented = [rotated(face, quarters) for face in faces for quarters in range(4)]
     corners = np.array([each.corners for each in oriented])
     following = [_next(each, oriented, corners) for each in oriented]
@@ -99,14 +99,14 @@ def _next(face: Patch, oriented: Sequence[Patch], corners: Floats) -> int | None
 
 
 def _nearest(expected: Floats, corners: Floats) -> int | None:
-    """Which of these faces lies where one is expected."""
+    """The index of the quadrilateral that lies at the expected corners, if any does."""
     errors = np.linalg.norm(corners - expected, axis=2).max(axis=1)
     edge = np.linalg.norm(expected - np.roll(expected, 1, axis=0), axis=1).min()
     return int(errors.argmin()) if errors.min() < MAX_GAP * edge else None
 
 
 def _expected(chain: _Chain, position: int) -> Floats:
-    """The corners of the face at this place, from the perspective of those that are known."""
+    """The predicted corners at a position, from a homography fitted to the known faces."""
     pitch = np.median(
         [
             (to_face_coordinates(chain[a], chain[b].corners)[:, 0].mean() - 0.5) / (b - a)
@@ -139,7 +139,7 @@ def share_an_edge(face: Patch, other: Patch) -> bool:
 
 
 def _alongside(chain: _Chain, other: _Chain) -> _Chain | None:
-    """The other line, in this one's places, if it is the next side of the same cubes."""
+    """`other`, renumbered to this chain's positions, if it is the next side of the same cubes."""
     for shift in {a - b for a in chain for b in other if share_an_edge(chain[a], other[b])}:
         moved = {position + shift: face for position, face in other.items()}
         common = chain.keys() & moved.keys()
@@ -149,7 +149,7 @@ def _alongside(chain: _Chain, other: _Chain) -> _Chain | None:
 
 
 def _completed(chains: Sequence[_Chain], frame: Frame, patches: Sequence[Patch]) -> list[Side]:
-    """Both sides with every face. Empty if one cannot be made out."""
+    """Both sides with every face filled in, or nothing if a face cannot be made out."""
     known = chains[0].keys() | chains[1].keys()
 
     def is_cube(position: int) -> bool:
@@ -166,7 +166,7 @@ def _completed(chains: Sequence[_Chain], frame: Frame, patches: Sequence[Patch])
 
 
 def _is_merged_pair(chains: Sequence[_Chain], position: int, patches: Sequence[Patch]) -> bool:
-    """Whether some patch has the shape of both faces of a cube at this place."""
+    """Whether some patch has the shape of both faces of a cube at this position."""
     both = np.vstack([_expected(chain, position) for chain in chains]).astype(np.float32)
     hull = np.asarray(cv2.convexHull(both)[:, 0], float)
     max_area = 1.3 * cv2.contourArea(hull.astype(np.float32))

@@ -1,6 +1,6 @@
-"""Capture each plain face once, when it is held steady.
+"""Capture each one-colour face once, when it is held steady.
 
-Two faces in a row may have one colour, so a face counts as new only after that colour has left.
+Successive faces may have one colour, so a face counts as new only after that colour has left.
 """
 
 from typing import NamedTuple
@@ -18,14 +18,14 @@ _STEADY_FRAMES, _STEADY_SECONDS = 4, 0.8
 _MAX_MISSES = 2
 # One frame may be a glitch.
 _FRAMES_AWAY = 2
-# How far the middle may move between frames, as a share of the face's edge.
+# How far the centre may move between frames, in face widths.
 _MAX_SHIFT = 0.12
 
 
 class StackTrackResult(NamedTuple):
-    """What one frame showed. `steadiness` rises to 1, at which the face is `captured`.
+    """The result for one frame. `steadiness` rises to 1, at which the face is `captured`.
 
-    It `already_captured` while the face that was captured last is still there.
+    `already_captured` is true while the face that was captured last stays in view.
     """
 
     face: StackFace | None = None

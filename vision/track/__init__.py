@@ -1,1 +1,1 @@
-"""Follow a face from frame to frame."""
+"""Tracking: video frames in, a fused `FaceObservation` for each face that is held steady out."""

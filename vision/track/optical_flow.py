@@ -1,4 +1,4 @@
-"""Judge, from how the cube was rolled between two faces, where those faces meet."""
+"""Infer how two successive faces adjoin, from the optical flow as the cube is rolled."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,7 @@ from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.observation import Adjacency
 
 _SIZE = 200
-# In sides of a face. A quarter roll carries the cube's surface 0.8 to 0.9 past its middle,
-# and blur loses up to half of that.
+# The flow of a quarter roll, in face widths. It is 0.8 to 0.9, but blur loses up to half.
 _QUARTER_ROLL = (0.35, 1.15)
 # In radians: how far a roll may be from a face's axis, and how far the cube may spin meanwhile.
 _MAX_SKEW, _MAX_SPIN = 0.45, 0.5
@@ -23,7 +22,7 @@ class _Keyframe(NamedTuple):
 
 
 class RollEstimator:
-    """Adds up the optical flow over the cube, from the last frame in which a face was held."""
+    """Integrates sparse optical flow over the cube, since the last frame with a steady face."""
 
     def __init__(self) -> None:
         self._grey: cv2.typing.MatLike | None = None
@@ -49,11 +48,11 @@ class RollEstimator:
         self._spin += step[1]
 
     def adjacencies_of(self, corners: Floats) -> tuple[Adjacency, ...]:
-        """Where the face now at `corners` meets the last one, if one plain roll led to it."""
+        """How the face at `corners` adjoins the keyframe's, if one quarter roll led to it."""
         if self._keyframe is None or abs(self._spin) > _MAX_SPIN:
             return ()
         old, new = self._keyframe.corners, corners * self._scale
-        # Less the move of the face's middle, which allows for both carrying and tilting the cube.
+        # Subtracting the shift of the face's centre cancels translation and tilt of the cube.
         roll = self._shift - (new.mean(axis=0) - old.mean(axis=0))
         length = float(np.linalg.norm(roll))
         if (
@@ -81,7 +80,7 @@ def _side_facing(corners: Floats, direction: Floats) -> int | None:
 def _flow(
     before: cv2.typing.MatLike, after: cv2.typing.MatLike, corners: Floats
 ) -> tuple[Floats, float] | None:
-    """The shift and spin of the cube's surface, or None if it cannot be followed."""
+    """The surface's shift and spin by pyramidal Lucas-Kanade, or None if tracking is lost."""
     centre = corners.mean(axis=0)
     mask = np.zeros(before.shape, np.uint8)
     cv2.circle(

@@ -1,4 +1,4 @@
-"""Follow a face from frame to frame, and capture it once it is held steady."""
+"""Tracking by detection: match faces between frames, and fuse them once they are steady."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -21,18 +21,18 @@ _STEADY_FRAMES = 4
 _REFRESH_FRAMES = 12
 _MAX_FUSED = 16
 _MAX_MISSES = 2
-# How far a corner may move between frames, as a share of the face's side.
+# How far a corner may move between frames, in face widths.
 _MAX_SHIFT = 0.12
 _MAX_CHANGED_STICKERS = 2.5
-# Frames that are less sharp than this share of the sharpest are left out.
+# Frames below this fraction of the track's best sharpness are not fused.
 _MIN_RELATIVE_SHARPNESS = 0.7
 _BLACK_LEVEL = 12
 
 
 class TrackResult(NamedTuple):
-    """What one frame showed. `steadiness` rises to 1, at which the faces are `captured`.
+    """The result for one frame. `steadiness` rises to 1, at which the faces are `captured`.
 
-    `error` says why there is no face, if there is more to say than that.
+    `error` is set only if there is a specific reason for finding no face.
     """
 
     faces: Sequence[FaceDetection] = ()
@@ -59,7 +59,7 @@ class Tracker:
     def update(self, frame: Frame) -> TrackResult:
         self._roll.update(frame)
         try:
-            # One size a frame keeps the pace; the next frame tries another.
+            # One scale a frame keeps up the frame rate. Repeated misses move on to the next.
             faces = find_faces(frame, "view", [self._sizes[0]])
         except ScanError as error:
             self._misses += 1
@@ -79,7 +79,7 @@ class Tracker:
         return TrackResult(faces, 1, self._capture(faces))
 
     def _match(self, faces: Sequence[FaceDetection]) -> list[FaceDetection] | None:
-        """The faces, laid as in the last frame, if they are the same ones and have hardly moved."""
+        """The faces, aligned to the last frame's, if they are the same and have hardly moved."""
         before = self._track[-1].faces
         if len(faces) != len(before):
             return None
@@ -119,7 +119,7 @@ def _reportable_error(frame: Frame, error: ScanError) -> ScanError | None:
 
 
 def _aligned_to(old: FaceDetection, new: FaceDetection) -> FaceDetection:
-    """A face near 45 degrees is found now one way up and now another."""
+    """`new` in the rotation nearest to `old`: near 45 degrees, detections flip between two."""
     turns = min(range(4), key=lambda n: np.abs(np.roll(new.corners, n, axis=0) - old.corners).sum())
     cells = ROTATIONS[turns]
     return FaceDetection(
@@ -134,10 +134,10 @@ def _sharpness(frame: Frame, face: FaceDetection) -> float:
 
 
 def _fuse(series: Sequence[FaceDetection]) -> FaceDetection:
-    """For each sticker, the mean of the frames that agree with its most typical clear one."""
+    """A robust mean for each sticker, over the frames that agree with its weighted medoid."""
     samples = np.array([face.samples for face in series])
     priors = np.array([face.weights for face in series]) + 1e-3
-    # By frame, other frame and cell.
+    # Axes: frame, other frame, cell.
     support = (1 - colour_distances(samples[:, None], samples[None])) * priors
     medoid = (support.sum(axis=1) * priors).argmax(axis=0)
     shares = support[medoid, :, np.arange(9)].T

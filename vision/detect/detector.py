@@ -77,7 +77,8 @@ def find_faces(
     if best.blobs_outside >= _LARGER_CUBE_BLOBS:
         raise ScanError(
             "not-3x3",
-            f"The grid in {name} has more than three rows or columns. Only 3x3 cubes can be read; "
+            f"The grid in {name} has more than three rows or columns.",
+            hint="Only 3x3 cubes can be read; "
             "if this is one, take it against a plainer background.",
         )
     return [
@@ -122,13 +123,10 @@ def _no_face(name: str, grids: Sequence[Grid]) -> ScanError:
     # Four blobs in a square fit in four windows; four in any other pattern, in fewer.
     fours = [grid for grid in grids if grid.blob_count >= 4]
     if len(fours) >= 4 and all((grid.blob_count, grid.blobs_outside) == (4, 0) for grid in fours):
-        message = f"{name} seems to show a 2x2 cube. Only 3x3 cubes can be read."
-        return ScanError("not-3x3", message)
-    return ScanError(
-        "no-face",
-        f"No 3x3 cube face was found in {name}. "
-        "Take it again, in focus and with all nine stickers in view.",
-    )
+        cause = f"{name} seems to show a 2x2 cube."
+        return ScanError("not-3x3", cause, hint="Only 3x3 cubes can be read.")
+    hint = "Take it again, in focus and with all nine stickers in view."
+    return ScanError("no-face", f"No 3x3 cube face was found in {name}.", hint=hint)
 
 
 # The largest distance between two faces' estimates of a shared corner, in cells.

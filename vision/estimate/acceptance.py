@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cuberig.common.errors import Remedy
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import (
     BLUE,
@@ -51,8 +52,8 @@ def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
         report = Diagnostics(data, best.labels, disputed.any(axis=0), best.landmark_of)
         return report.refusal(
             "doubtful-colours",
-            f"Some stickers could be more than one colour, in {report.where()}. "
-            "Show those faces again in even light, without glare.",
+            f"Some stickers could be more than one colour, in {report.where()}.",
+            hint="Show those faces again in even light, without glare.",
         )
     ml_labels = fit.ml_labels
     report = Diagnostics(
@@ -61,8 +62,9 @@ def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
     if conflict := _conflict(data, fit, best):
         return report.refusal(
             "changed-cube",
-            f"{conflict}, but with other stickers. Was a layer turned in between, or is it another "
-            "cube? Keep only pictures of the cube as it is now.",
+            f"{conflict}, but with other stickers.",
+            hint="Was a layer turned in between, or is it another cube? "
+            "Keep only pictures of the cube as it is now.",
         )
 
     # The mirror image of a legal cube is legal too. Only its colour scheme gives it away.
@@ -71,7 +73,7 @@ def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
     if western:
         hypotheses = western + unmirrored
     elif len(unmirrored) < len(hypotheses) and mirrored is not False:
-        return report.refusal("mirrored", _mirror_error(mirrored))
+        return _mirror_refusal(report, mirrored)
 
     hypotheses = _filter_by_motion(hypotheses, data)
     best = hypotheses[0]
@@ -117,16 +119,13 @@ def _conflict(data: ScanData, fit: Fit, hypothesis: Hypothesis) -> str:
     return ""
 
 
-def _mirror_error(mirrored: bool | None) -> str:
+def _mirror_refusal(report: Diagnostics, mirrored: bool | None) -> ScanStatus:
+    reason = "colours are the mirror image of a usual cube's, so the camera probably"
     if mirrored:
-        return (
-            "Taken as mirrored, the colours are the mirror image of a usual cube's, so the camera "
-            "probably does not mirror its pictures. Use --not-mirrored."
-        )
-    return (
-        "The colours are the mirror image of a usual cube's, so the camera probably mirrors "
-        "its pictures. If it does, use --mirrored. If not, use --not-mirrored."
-    )
+        cause = f"Taken as mirrored, the {reason} does not mirror its pictures."
+        return report.refusal("mirrored", cause, hint=Remedy.SAY_NOT_MIRRORED)
+    cause = f"The {reason} mirrors its pictures."
+    return report.refusal("mirrored", cause, hint=Remedy.SAY_IF_MIRRORED)
 
 
 def _filter_by_motion(hypotheses: list[Hypothesis], data: ScanData) -> list[Hypothesis]:
@@ -145,8 +144,9 @@ def _diagnose(data: ScanData, fit: Fit) -> ScanStatus:
     if not fit.model.has_distinct_means or (repeated and not data.known_layout):
         return unassembled.refusal(
             "missing-faces",
-            "The centres are not six different colours. Show any face that was left out, and show "
-            "the centres in even light, without glare.",
+            "The centres are not six different colours.",
+            hint="Show any face that was left out, and show the centres in even light, "
+            "without glare.",
         )
     corrected = np.zeros(54, bool)
     for obs, landmarks in zip(data.observations, data.landmarks, strict=True):
@@ -155,18 +155,16 @@ def _diagnose(data: ScanData, fit: Fit) -> ScanStatus:
     subject = "The colours seen"
     if corrected.any():
         subject += f", with your corrections in {unassembled._replace(marked=corrected).where()},"
+    cause = f"{subject} do not make a cube that can be solved."
     if nearest := nearest_hypothesis(data, fit.model):
         suspects = (nearest.labels != ml_labels) & data.visible
         if 0 < suspects.sum() <= _MAX_SUSPECTS:
             report = Diagnostics(data, ml_labels, suspects, _as_reported(nearest, data).landmark_of)
             return report.refusal(
                 "no-legal-cube",
-                f"{subject} do not make a cube that can be solved. The nearest that can "
-                f"differs in {report.where()}. Show that again in even light. If it was read "
-                "right, a piece is twisted or swapped, or a layer was turned during the scan.",
+                f"{cause} The nearest that can differs in {report.where()}.",
+                hint="Show that again in even light. If it was read right, a piece is twisted or "
+                "swapped, or a layer was turned during the scan.",
             )
-    return unassembled.refusal(
-        "no-legal-cube",
-        f"{subject} do not make a cube that can be solved. Show the faces again in even "
-        "light, of one cube, without turning a layer in between.",
-    )
+    hint = "Show the faces again in even light, of one cube, without turning a layer in between."
+    return unassembled.refusal("no-legal-cube", cause, hint=hint)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.common.errors import ScanError
+from cuberig.common.errors import Hint, ScanError
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.geometry import CENTRES
@@ -46,8 +46,8 @@ class Diagnostics(NamedTuple):
         ]
         return listed(named) or "places that were not in view"
 
-    def refusal(self, code: str, message: str) -> ScanStatus:
-        return self.status(ScanError(code, message, self.stickers))
+    def refusal(self, code: str, cause: str, *, hint: Hint) -> ScanStatus:
+        return self.status(ScanError(code, cause, self.stickers, hint=hint))
 
     def status(self, outcome: ScanResult | ScanError) -> ScanStatus:
         return ScanStatus(self._faces(), self._origins(), outcome)
@@ -91,7 +91,9 @@ def _cells_in_words(cells: tuple[int, ...]) -> str:
 def missing_faces(observations: Sequence[FaceObservation], grouping: Grouping | None) -> ScanStatus:
     """The status of an incomplete scan. Its colours come from the prior, not a fitted model."""
     if grouping is None:
-        nothing = ScanError("missing-faces", "No face has been seen. Show any face of the cube.")
+        nothing = ScanError(
+            "missing-faces", "No face has been seen.", hint="Show any face of the cube."
+        )
         return ScanStatus((), provisional_net(()), nothing)
     colours = [
         colour
@@ -117,8 +119,8 @@ def missing_faces(observations: Sequence[FaceObservation], grouping: Grouping | 
         ScanError(
             "missing-faces",
             f"{len(faces)} of the 6 faces {'has' if len(faces) == 1 else 'have'} been seen"
-            f"{_duplicate_note(observations, grouping)}. Show the "
-            f"{listed(missing)} {'centre' if len(missing) == 1 else 'centres'}.",
+            f"{_duplicate_note(observations, grouping)}.",
+            hint=f"Show the {listed(missing)} {'centre' if len(missing) == 1 else 'centres'}.",
         ),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cuberig.common.errors import AmbiguityError, ScanError
+from cuberig.common.errors import AmbiguityError, Remedy, ScanError
 from cuberig.solver.model.colours import ORANGE, RED, WESTERN_SCHEME, WHITE, YELLOW, Colour
 from cuberig.solver.model.cube import Cube
 
@@ -35,12 +35,8 @@ class ScanResult:
 class AmbiguousScanError(AmbiguityError):
     def __init__(self, scan: ScanResult) -> None:
         self.scan = scan
-        super().__init__(
-            "ambiguous-scan",
-            f"These faces fit together in {len(scan.candidates)} ways. Find the net that matches "
-            "your cube and give its number with --pick, or take the photos upright and in a known "
-            "order and give that with --order.",
-        )
+        cause = f"These faces fit together in {len(scan.candidates)} ways."
+        super().__init__("ambiguous-scan", cause, hint=Remedy.PICK_SCANNED)
 
 
 class SeenFace(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cuberig.common.errors import ScanError
+from cuberig.common.errors import Remedy, ScanError
 from cuberig.solver.model.colours import Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
@@ -86,11 +86,8 @@ def _estimate(
     facelets = np.array([face.stickers for face in order]).ravel()[grouping.landmarks]
     status = accept_or_reject(ScanData(observations, facelets, known_layout=True), mirrored)
     if status.code == "no-legal-cube" and accept_or_reject(unordered, mirrored=False).scan:
-        message = (
-            f"The faces make a cube, but not upright in the order {''.join(order)}. "
-            "Leave out --order, and the order and rotation will be worked out."
-        )
-        return replace(status, outcome=ScanError("wrong-order", message))
+        cause = f"The faces make a cube, but not upright in the order {''.join(order)}."
+        return replace(status, outcome=ScanError("wrong-order", cause, hint=Remedy.DROP_ORDER))
     return status
 
 

@@ -30,7 +30,7 @@ def picture_paths(sources: Iterable[Path]) -> list[Path]:
     paths: list[Path] = []
     for source in sources:
         if not source.exists():
-            raise ScanError("unreadable-file", f"{source} does not exist. Check the path.")
+            raise ScanError("unreadable-file", f"{source} does not exist.", hint="Check the path.")
         paths += _pictures_in(source) if source.is_dir() else [source]
     return paths
 
@@ -44,9 +44,8 @@ def _pictures_in(folder: Path) -> list[Path]:
     for suffixes in (SUFFIXES, _HEIF_SUFFIXES):
         if found := [path for path in files if path.suffix.lower() in suffixes]:
             return sorted(found, key=_natural_order)
-    raise ScanError(
-        "no-pictures", f"{folder} holds no pictures. Put the photos in it, or name a file."
-    )
+    hint = "Put the photos in it, or name a file."
+    raise ScanError("no-pictures", f"{folder} holds no pictures.", hint=hint)
 
 
 def _natural_order(path: Path) -> str:
@@ -59,8 +58,8 @@ def load_picture(path: Path) -> tuple[Frame, float]:
         with path.open("rb") as file:
             return read_picture(file, str(path))
     except OSError as error:
-        message = f"Cannot open {path}: {error.strerror}. Check the path."
-        raise ScanError("unreadable-file", message) from error
+        cause = f"Cannot open {path}: {error.strerror}."
+        raise ScanError("unreadable-file", cause, hint="Check the path.") from error
 
 
 def read_picture(file: BinaryIO, name: str) -> tuple[Frame, float]:
@@ -76,11 +75,11 @@ def read_picture(file: BinaryIO, name: str) -> tuple[Frame, float]:
             rgb = image if image.mode == "RGB" else image.convert("RGB")
             return np.asarray(rgb), longest / max(image.size)
     except Image.DecompressionBombError as error:
-        message = f"{name} has too many pixels to read. Use a smaller copy."
-        raise ScanError("picture-too-large", message) from error
+        cause = f"{name} has too many pixels to read."
+        raise ScanError("picture-too-large", cause, hint="Use a smaller copy.") from error
     except (OSError, SyntaxError, ValueError) as error:
-        message = f"{name} is damaged or is not a picture. Save it again as JPEG or PNG."
-        raise ScanError("unreadable-file", message) from error
+        cause = f"{name} is damaged or is not a picture."
+        raise ScanError("unreadable-file", cause, hint="Save it again as JPEG or PNG.") from error
 
 
 def _open_image(file: BinaryIO) -> Image.Image:
@@ -94,15 +93,16 @@ def _open_image(file: BinaryIO) -> Image.Image:
 def from_array(array: object, name: str, channels: str | None) -> Frame:
     frame = np.asarray(() if isinstance(array, list | tuple) else array)
     if frame.dtype != np.uint8 or frame.shape[2:] != (3,) or not frame.size:
-        message = (
-            f"{name} is neither a path nor a picture. Give each source as an argument of its own, "
-            "and a picture as a uint8 array of rows by columns by three channels."
+        raise ScanError(
+            "bad-picture",
+            f"{name} is neither a path nor a picture.",
+            hint="Give each source as an argument of its own, "
+            "and a picture as a uint8 array of rows by columns by three channels.",
         )
-        raise ScanError("bad-picture", message)
     # There is no default: swapped channels still give a legal cube, but in the wrong colours.
     if channels not in ("RGB", "BGR"):
-        message = f'{name} is an array. Add channels="BGR" if it is from OpenCV, or else "RGB".'
-        raise ScanError("bad-picture", message)
+        hint = 'Add channels="BGR" if it is from OpenCV, or else "RGB".'
+        raise ScanError("bad-picture", f"{name} is an array.", hint=hint)
     return np.ascontiguousarray(frame if channels == "RGB" else frame[..., ::-1])
 
 

@@ -75,17 +75,15 @@ def dump_scan(scanner: Scanner) -> str:
 def load_scan(data: object, source: str) -> Scanner:
     """A scanner from the file's parsed JSON. A saved cube holds until the scan is changed."""
     if isinstance(data, dict) and type(data.get("format")) is int and data["format"] > FORMAT:
-        message = (
-            f"{source} was saved by a newer cuberig (format {data['format']}). Update cuberig."
-        )
-        raise ScanError("newer-format", message)
+        cause = f"{source} was saved by a newer cuberig (format {data['format']})."
+        raise ScanError("newer-format", cause, hint="Update cuberig.")
     try:
         saved = _SavedScan.model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
         location = ".".join(map(str, fault["loc"]))
-        message = f"{source} is not a whole saved scan ({location}: {fault['msg']}). Scan again."
-        raise ScanError("bad-saved-scan", message) from error
+        cause = f"{source} is not a whole saved scan ({location}: {fault['msg']})."
+        raise ScanError("bad-saved-scan", cause, hint="Scan again.") from error
     observations = [
         FaceObservation(
             obs.name,

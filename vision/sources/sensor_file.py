@@ -122,5 +122,5 @@ def _observations(triples: Sequence[Sequence[float]], source: str) -> list[FaceO
     return [FaceObservation(f"face {n} of {source}", face) for n, face in enumerate(samples, 1)]
 
 
-def _error(problem: str) -> ScanError:
-    return ScanError("bad-readings", f"{problem} {_HINT}")
+def _error(cause: str) -> ScanError:
+    return ScanError("bad-readings", cause, hint=_HINT)

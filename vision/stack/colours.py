@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.optimize import linear_sum_assignment
 
 from cuberig.common.errors import ScanError
-from cuberig.common.words import listed
+from cuberig.common.words import counted, listed
 from cuberig.solver.model.colours import NAMED, RGB, WESTERN_SCHEME
 from cuberig.vision.frame import Floats
 
@@ -77,14 +77,11 @@ def sort_colours(
             if len(overrides | set(clustering.colours)) == count:
                 return clustering
             seen = seen or sorted(overrides | set(clustering.colours))
-    advice = "Check the number of cubes, and scan again in even, unchanging light."
+    cause = f"The faces do not fall clearly into {counted(count, 'colour')}, one for each cube."
+    hint = "Check the number of cubes, and scan again in even, unchanging light."
     if seen:
-        advice = f"With your corrections they are {listed(seen)}. Check those."
-    raise ScanError(
-        "colours-unclear",
-        f"The faces do not fall clearly into {count} colour{'s' * (count != 1)}, one for each "
-        f"cube. {advice}",
-    )
+        cause, hint = f"{cause} With your corrections they are {listed(seen)}.", "Check those."
+    raise ScanError("colours-unclear", cause, hint=hint)
 
 
 def name_colours(samples: Sequence[RGB]) -> tuple[str, ...] | None:
@@ -109,8 +106,8 @@ def look_alike(one: RGB, other: RGB) -> bool:
 
 def check_count(count: int) -> None:
     if not 1 <= count <= MAX_COLOURS:
-        message = f"A camera can read 1 to {MAX_COLOURS} cubes, not {count}. Type larger puzzles."
-        raise ScanError("too-many-cubes", message)
+        cause = f"A camera can read 1 to {MAX_COLOURS} cubes, not {count}."
+        raise ScanError("too-many-cubes", cause, hint="Type larger puzzles.")
 
 
 def _validated_clustering(samples: Sequence[RGB], count: int) -> Clustering | None:

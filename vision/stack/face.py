@@ -34,15 +34,15 @@ def read_stack_face(frame: Frame, source: str = "the picture") -> StackFace:
     if not central:
         raise ScanError(
             "no-face",
-            f"There is no plain face in the middle of {source}. Show one whole face, square on, "
-            "against a background of another colour.",
+            f"There is no plain face in the middle of {source}.",
+            hint="Show one whole face, square on, against a background of another colour.",
         )
     face = max(central, key=lambda patch: (_is_near(patch, centre, 0.45), patch.area))
     if any(_is_rival(other, face, centre) for other in squares):
         raise ScanError(
             "several-faces",
-            f"There is more than one square in the middle of {source}. Show one face, square on, "
-            "with no other cube beside it.",
+            f"There is more than one square in the middle of {source}.",
+            hint="Show one face, square on, with no other cube beside it.",
         )
     return StackFace(face.colour, face.corners * max(frame.shape) / _WORKING_SIDE)
 

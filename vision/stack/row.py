@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from cuberig.common.errors import AmbiguityError, ScanError
+from cuberig.common.errors import AmbiguityError, Remedy, ScanError
 from cuberig.solver.model.colours import RGB
 from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.stack.colours import look_alike, name_colours
@@ -57,8 +57,9 @@ def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None
     if not sides or len(sides[0]) < _MIN_CUBES:
         raise ScanError(
             "no-row",
-            f"There is no row of {_MIN_CUBES} or more plain cubes in {source}. Push the cubes "
-            "together, and show all of them against a background of another colour.",
+            f"There is no row of {_MIN_CUBES} or more plain cubes in {source}.",
+            hint="Push the cubes together, and show all of them against a background of another "
+            "colour.",
         )
     length = len(sides[0])
     others = _unused_patches(sides, patches)
@@ -69,8 +70,9 @@ def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None
     if has_more or cubes not in (None, length):
         raise ScanError(
             "row-unclear",
-            f"{length} cubes were found in {source}, but not every face could be made out. Line "
-            "the cubes up on a plain surface of another colour, and light them from one side.",
+            f"{length} cubes were found in {source}, but not every face could be made out.",
+            hint="Line the cubes up on a plain surface of another colour, and light them from one "
+            "side.",
         )
     sides = _in_reading_order(sides)
     names = name_colours([face.colour for side in sides for face in side])
@@ -79,14 +81,12 @@ def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None
         raise ScanError(
             "colours-unclear",
             f"The colours in {source} cannot be told apart for sure, or are more than its {length} "
-            "cubes should have. Show the whole row, in even light and without glare.",
+            "cubes should have.",
+            hint="Show the whole row, in even light and without glare.",
         )
     if may_continue:
-        raise AmbiguityError(
-            "row-length",
-            f"{length} cubes were found in {source}, but the row may go on. Say how many there "
-            "are (--cubes), or leave clear space at both ends.",
-        )
+        cause = f"{length} cubes were found in {source}, but the row may go on."
+        raise AmbiguityError("row-length", cause, hint=Remedy.GIVE_CUBE_COUNT)
     # The row's reflection in a polished table would pass for a second side.
     return Row(tuple(dict.fromkeys(row.sides)))
 

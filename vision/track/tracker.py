@@ -110,11 +110,8 @@ class Tracker:
 
 def _reportable_error(frame: Frame, error: ScanError) -> ScanError | None:
     if frame[::8, ::8].max() < _BLACK_LEVEL:
-        return ScanError(
-            "black-picture",
-            "The picture is black. Uncover the lens, or try another camera: "
-            "`cuberig doctor` lists them.",
-        )
+        hint = "Uncover the lens, or try another camera: `cuberig doctor` lists them."
+        return ScanError("black-picture", "The picture is black.", hint=hint)
     return error if error.code == "not-3x3" else None
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cuberig.common.errors import ScanError
+from cuberig.common.errors import Remedy, ScanError
 from cuberig.solver.model.colours import BLUE, GREEN, ORANGE, RED, WHITE, YELLOW
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import CORNERS, EDGES
@@ -48,7 +48,8 @@ def test_a_known_order_reports_the_cube_as_held():
 
 
 def test_a_wrong_order_is_refused_with_the_way_out():
-    assert "Leave out --order" in refusal(views_of(rgb_of(CUBE)), order=FACES).message
+    error = refusal(views_of(rgb_of(CUBE)), order=FACES)
+    assert (error.code, error.hints) == ("wrong-order", (Remedy.DROP_ORDER,))
 
 
 def test_another_scheme():
@@ -64,15 +65,22 @@ def test_faces_that_fit_in_several_ways_are_all_offered():
     scan = scan_faces(views_of(rgb_of(scrambled("M2 U M2 U2 M2 U M2 D2"))))
     assert scrambled("M2 U M2 U2 M2 U M2 D2") in scan.candidates
     assert len({cube.facelets for cube in scan.candidates}) == len(scan.candidates) > 1
-    with pytest.raises(AmbiguousScanError):
+    with pytest.raises(AmbiguousScanError) as caught:
         _ = scan.cube
+    assert (caught.value.code, caught.value.hints) == ("ambiguous-scan", (Remedy.PICK_SCANNED,))
 
 
 def test_mirrored_pictures_are_never_guessed_at():
     mirrored = views_of(rgb_of(CUBE).reshape(6, 3, 3, 3)[:, :, ::-1])
-    assert refusal(mirrored).code == "mirrored"
+    error = refusal(mirrored)
+    assert (error.code, error.hints) == ("mirrored", (Remedy.SAY_IF_MIRRORED,))
     assert scan_faces(mirrored, mirrored=True).cube == CUBE
     assert scan_faces(mirrored, mirrored=False).cube.colour_of(Face.R) == ORANGE
+
+
+def test_pictures_wrongly_said_to_be_mirrored_are_refused():
+    error = refusal(views_of(rgb_of(CUBE)), mirrored=True)
+    assert (error.code, error.hints) == ("mirrored", (Remedy.SAY_NOT_MIRRORED,))
 
 
 def test_an_unclear_sticker_is_settled_by_its_piece():

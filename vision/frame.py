@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 # A photo or a video frame, of shape (height, width, 3), in RGB order.
 Frame = NDArray[np.uint8]
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 
 def resized(frame: Frame, longest_side: int) -> Frame:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import FACES, rotated_face, view
+from cuberig.solver.model.geometry import rotated_face
 from cuberig.vision.detect.detector import FaceDetection, find_faces
 from cuberig.vision.frame import Floats, Frame
 
 # The sides of a face as it lies in the frame, clockwise.
 TOP, RIGHT, BOTTOM, LEFT = range(4)
+# The permutations of a face's cells under a mirror, and under each number of quarter turns.
 MIRRORED_CELLS = [2, 1, 0, 5, 4, 3, 8, 7, 6]
+ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
 
 
 class Adjacency(NamedTuple):
@@ -78,35 +79,3 @@ def observations_of(faces: Sequence[FaceDetection], name: str) -> list[FaceObser
         FaceObservation(face_name, face.samples, face.weights, adjacencies)
         for face_name, face, adjacencies in zip(names, faces, by_face, strict=True)
     ]
-
-
-Pattern = Sequence[Colour]
-
-
-def contradictions(
-    cube: Cube, observations: Sequence[FaceObservation], patterns: Sequence[Pattern], certain: bool
-) -> set[tuple[str, Adjacency]]:
-    """The certain, or else the uncertain, borders that are not so on this cube.
-
-    `patterns` has the nine colours of each view.
-    """
-    by_name = {obs.name: pattern for obs, pattern in zip(observations, patterns, strict=True)}
-    return {
-        (obs.name, adjacency)
-        for obs, pattern in zip(observations, patterns, strict=True)
-        for adjacency in obs.borders
-        if adjacency.certain == certain
-        and (other := by_name.get(adjacency.other))
-        and not (
-            _is_adjacent(cube, pattern, adjacency.side, other)
-            and _is_adjacent(cube, other, adjacency.other_side, pattern)
-        )
-    }
-
-
-def _is_adjacent(cube: Cube, pattern: Pattern, side: int, neighbour: Pattern) -> bool:
-    face, other_face = (FACES[cube.scheme.index(colours[4])] for colours in (pattern, neighbour))
-    if face.axis == other_face.axis:
-        return False
-    colours = cube.colours
-    return [colours[n] for n in view(face, other_face)] == [pattern[n] for n in rotated_face(-side)]

@@ -4,15 +4,12 @@ A sample is its colour's mean times its observation's RGB gain (exposure and whi
 covariance has terms for sensor noise, shade (along the colour) and glare (towards white).
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import expit
 
-from cuberig.vision.frame import Floats
-
-Labels = NDArray[np.intp]
+from cuberig.vision.frame import Floats, Indices
 
 # Few degrees of freedom give heavy tails, so that one outlier cannot drag the fit.
 _DOF = 5
@@ -52,7 +49,8 @@ class ColourModel:
         """Negative log likelihoods, with axes (observation, cell, component)."""
         precision = self._precision()
         log_normaliser = -np.linalg.slogdet(precision)[1][:, None] / 2
-        return np.asarray(_student_t_nll(self._squared_mahalanobis(precision)) + log_normaliser)
+        nll = (_DOF + 3) / 2 * np.log1p(self._squared_mahalanobis(precision) / _DOF)
+        return np.asarray(nll + log_normaliser)
 
     @property
     def has_distinct_means(self) -> bool:
@@ -63,25 +61,24 @@ class ColourModel:
 
     def inlier_probability(self) -> Floats:
         """The probability that each sample is one of the six colours, not a finger or a gap."""
-        return np.asarray(
-            1 / (1 + np.exp(np.minimum(self.costs().min(axis=2) - _OUTLIER_COST, 50)))
-        )
+        return np.asarray(expit(_OUTLIER_COST - self.costs().min(axis=2)))
 
-    def total_cost(self, labels: Labels) -> float:
+    def excess_costs(self, labels: Indices) -> Floats:
+        """How much more each sample costs with its label than with its likeliest component."""
+        costs = self.costs()
+        return np.asarray(_at_labels(costs, labels) - costs.min(axis=2))
+
+    def total_cost(self, labels: Indices) -> float:
         drift = self.gains - 1
         gain_cost = np.einsum("pi,ij,pj", drift, _GAIN_PRECISION, drift) / 2
         return float((self.weights * _at_labels(self.costs(), labels)).sum() + gain_cost)
 
-    def refit(self, labels: Labels) -> "ColourModel":
+    def refit(self, labels: Indices) -> "ColourModel":
         """One step of iteratively reweighted least squares, given each sample's component."""
         precision = self._precision()
-        robust_weights = (_DOF + 3) / (
-            _DOF + _at_labels(self._squared_mahalanobis(precision), labels)
-        )
-        robust_weights *= self.weights
-        information = (
-            robust_weights[..., None, None] * precision[np.arange(len(labels))[:, None], labels]
-        )
+        distances = _at_labels(self._squared_mahalanobis(precision), labels)
+        weights = (_DOF + 3) / (_DOF + distances) * self.weights
+        information = weights[..., None, None] * precision[np.arange(len(labels))[:, None], labels]
         means, gains = self.means, self.gains
         for _ in range(3):
             lhs, rhs = self._normal_equations(information, means[labels])
@@ -94,13 +91,12 @@ class ColourModel:
                 np.einsum("psc,psi->ci", one_hot, rhs),
             )
         best = replace(self, means=means, gains=gains)
-        for which in range(len(_SIGMA_GRID)):
-            best = min(best._sigma_variants(which), key=lambda p: p.total_cost(labels))
+        # One pass of coordinate descent over the three sigmas.
+        for n, grid in enumerate(_SIGMA_GRID):
+            before, after = best.sigmas[:n], best.sigmas[n + 1 :]
+            trials = (replace(best, sigmas=(*before, sigma, *after)) for sigma in grid)
+            best = min(trials, key=lambda model: model.total_cost(labels))
         return best
-
-    def _sigma_variants(self, which: int) -> Iterator["ColourModel"]:
-        for sigma in _SIGMA_GRID[which]:
-            yield replace(self, sigmas=(*self.sigmas[:which], sigma, *self.sigmas[which + 1 :]))
 
     def _normal_equations(self, information: Floats, known: Floats) -> tuple[Floats, Floats]:
         """Each sample's term in the normal equations for `samples = known * unknown`."""
@@ -129,11 +125,7 @@ def _outer(vectors: Floats) -> Floats:
     return vectors[..., None] * vectors[..., None, :]
 
 
-def _student_t_nll(squared_distances: Floats) -> Floats:
-    return (_DOF + 3) / 2 * np.log1p(squared_distances / _DOF)
-
-
-def _at_labels(per_colour: Floats, labels: Labels) -> Floats:
+def _at_labels(per_colour: Floats, labels: Indices) -> Floats:
     return np.take_along_axis(per_colour, labels[..., None], axis=2)[..., 0]
 
 

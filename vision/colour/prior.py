@@ -13,8 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
 from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
-from cuberig.vision.estimate.assembly import Indices
-from cuberig.vision.frame import Floats
+from cuberig.vision.frame import Floats, Indices
 
 # In `WESTERN_SCHEME` order: hue in degrees, saturation, and log brightness relative to white.
 _MEANS = np.array(

@@ -17,12 +17,12 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES, Face
 from cuberig.solver.model.moves import permute
 from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.vision.estimate.association import Grouping
 from cuberig.vision.estimate.diagnostics import Diagnostics
 from cuberig.vision.estimate.hypotheses import (
     MIN_LOG_ODDS,
     Fit,
     Hypothesis,
-    ScanData,
     fit_models,
     nearest_hypothesis,
 )
@@ -35,16 +35,14 @@ _MAX_SUSPECTS = 6
 _ROLLS_TO_REJECT = 2
 
 
-def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
+def accept_or_reject(data: Grouping, mirrored: bool | None) -> ScanStatus:
     """Fit and test a scan. `mirrored` is the user's word, and is already applied to `data`."""
     fits = fit_models(data)
     likely = [f for f in fits if f.hypotheses and f.cost <= fits[0].cost + MIN_LOG_ODDS]
     if not likely:
         return _diagnose(data, fits[0])
     fit = likely[0]
-    hypotheses = [
-        _as_reported(hypothesis, data) for each in likely for hypothesis in each.hypotheses
-    ]
+    hypotheses = [_as_reported(h, data) for each in likely for h in each.hypotheses]
     best = hypotheses[0]
 
     disputed = np.array([h.labels for h in hypotheses]) != best.labels
@@ -55,10 +53,8 @@ def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
             f"Some stickers could be more than one colour, in {report.where()}.",
             hint="Show those faces again in even light, without glare.",
         )
-    ml_labels = fit.ml_labels
-    report = Diagnostics(
-        data, best.labels, (best.labels != ml_labels) & data.visible, best.landmark_of
-    )
+    relabelled = (best.labels != fit.ml_labels) & data.visible
+    report = Diagnostics(data, best.labels, relabelled, best.landmark_of)
     if conflict := _conflict(data, fit, best):
         return report.refusal(
             "changed-cube",
@@ -81,10 +77,8 @@ def accept_or_reject(data: ScanData, mirrored: bool | None) -> ScanStatus:
     scan = ScanResult(tuple(sorted(cubes.values(), key=_candidate_order)))
     report = report._replace(landmark_of=best.landmark_of)
     if len(cubes) == 1:
-        confidence = fit.probabilities(best.labels) * data.visible
-        scan = ScanResult(
-            scan.candidates, report.stickers, tuple(confidence[best.landmark_of].tolist())
-        )
+        confidence = (fit.probabilities(best.labels) * data.visible)[best.landmark_of]
+        scan = ScanResult(scan.candidates, report.stickers, tuple(confidence.tolist()))
     return report.status(scan)
 
 
@@ -93,7 +87,7 @@ def _candidate_order(cube: Cube) -> tuple[bool, str]:
     return not is_same_scheme(cube.scheme, WESTERN_SCHEME), cube.facelets
 
 
-def _as_reported(hypothesis: Hypothesis, data: ScanData) -> Hypothesis:
+def _as_reported(hypothesis: Hypothesis, data: Grouping) -> Hypothesis:
     """The hypothesis as held if that is known, and otherwise with white up and green in front."""
     if data.known_layout:
         return hypothesis
@@ -107,13 +101,10 @@ def _as_reported(hypothesis: Hypothesis, data: ScanData) -> Hypothesis:
     return hypothesis._replace(cube=hypothesis.cube.held(hold), landmark_of=landmark_of)
 
 
-def _conflict(data: ScanData, fit: Fit, hypothesis: Hypothesis) -> str:
+def _conflict(data: Grouping, fit: Fit, hypothesis: Hypothesis) -> str:
     """A description of observations of one face that cannot all be right, or "" if none."""
-    observations, faces = data.observations, data.landmarks[:, 4].tolist()
-    for number in np.flatnonzero(fit.residuals(data, hypothesis) > MIN_LOG_ODDS):
-        names = [
-            obs.name for obs, face in zip(observations, faces, strict=True) if face == faces[number]
-        ]
+    for face in data.faces[fit.residuals(data, hypothesis) > MIN_LOG_ODDS]:
+        names = [data.observations[n].name for n in np.flatnonzero(data.faces == face).tolist()]
         if len(names) > 1 and not data.known_layout:
             return f"{listed(names)} have the same centre"
     return ""
@@ -128,8 +119,8 @@ def _mirror_refusal(report: Diagnostics, mirrored: bool | None) -> ScanStatus:
     return report.refusal("mirrored", cause, hint=Remedy.SAY_IF_MIRRORED)
 
 
-def _filter_by_motion(hypotheses: list[Hypothesis], data: ScanData) -> list[Hypothesis]:
-    violated = [data.contradictions(hypothesis, certain=False) for hypothesis in hypotheses]
+def _filter_by_motion(hypotheses: list[Hypothesis], data: Grouping) -> list[Hypothesis]:
+    violated = [hypothesis.violations(data, certain=False) for hypothesis in hypotheses]
     # An adjacency that every hypothesis violates is an outlier.
     counts = [len(each - set.intersection(*violated)) for each in violated]
     if min(counts) > 0:
@@ -137,7 +128,7 @@ def _filter_by_motion(hypotheses: list[Hypothesis], data: ScanData) -> list[Hypo
     return [h for h, count in zip(hypotheses, counts, strict=True) if count < _ROLLS_TO_REJECT]
 
 
-def _diagnose(data: ScanData, fit: Fit) -> ScanStatus:
+def _diagnose(data: Grouping, fit: Fit) -> ScanStatus:
     ml_labels = fit.ml_labels
     unassembled = Diagnostics(data, ml_labels, fit.probabilities(ml_labels) < 0.9, None)
     repeated = data.visible[CENTRES].all() and len(set(ml_labels[CENTRES])) < 6
@@ -148,9 +139,7 @@ def _diagnose(data: ScanData, fit: Fit) -> ScanStatus:
             hint="Show any face that was left out, and show the centres in even light, "
             "without glare.",
         )
-    corrected = np.zeros(54, bool)
-    for obs, landmarks in zip(data.observations, data.landmarks, strict=True):
-        corrected[landmarks[list(obs.fixes)]] = True
+    corrected = np.isin(np.arange(54), list(data.fixes))
     unassembled = unassembled._replace(marked=unassembled.marked | corrected)
     subject = "The colours seen"
     if corrected.any():

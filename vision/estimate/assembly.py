@@ -5,16 +5,12 @@ from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cuberig.solver.model.cubies import ORBITS
-from cuberig.solver.model.geometry import rotated_face
 from cuberig.vision.estimate.piece_assignment import facelet_table
-from cuberig.vision.frame import Floats
+from cuberig.vision.frame import Floats, Indices
+from cuberig.vision.observation import ROTATIONS
 
-Indices = NDArray[np.intp]
-
-ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
 # Face 0 is put on top, and face 1 in front or, with face 2 in front, underneath.
 _ORDERS = [(0, *rest) for rest in permutations(range(1, 6)) if rest[1] == 1 or rest[1:3] == (2, 1)]
 

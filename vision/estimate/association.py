@@ -1,15 +1,17 @@
 """Data association: which observations show the same face, and in which rotation."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from cuberig.vision.estimate.assembly import ROTATIONS, Indices
-from cuberig.vision.frame import Floats
-from cuberig.vision.observation import FaceObservation
+from cuberig.solver.model.colours import Colour, Scheme
+from cuberig.vision.frame import Floats, Indices
+from cuberig.vision.observation import ROTATIONS, FaceObservation
 
 # Two observations match if less than this fraction of their stickers differ. The second gate
 # applies when their centres are alike, and allows for glare.
@@ -21,20 +23,50 @@ _CELL_WEIGHTS = np.array([1, 1, 1, 1, 3, 1, 1, 1, 1])
 _MAX_CAST, _COLOUR_SEPARATION, _CENTRE_GATE, _TYPICAL_CHROMA = 0.1, 0.35, 0.08, 0.7
 
 
-class Grouping(NamedTuple):
-    """An association: cell c of observation n shows `landmarks[n, c]`, or 9 * face + its cell.
+@dataclass(frozen=True)
+class Grouping:
+    """Associated observations: cell c of observation n shows `landmarks[n, c]`.
 
-    Faces are numbered as they first appear, and lie as in their last observation, `latest[face]`.
-    `current[n]` is whether observation n has the same pattern as that one.
+    With `known_layout`, landmarks are facelets. Otherwise each run of nine is a face, in any order
+    and rotation. `scheme` gives the colours of centres that cannot be seen.
     """
 
+    observations: Sequence[FaceObservation]
     landmarks: Indices
-    latest: list[int]
-    current: list[bool]
+    known_layout: bool = False
+    scheme: Scheme | None = None
 
     @property
     def faces(self) -> Indices:
+        """The face that each observation shows."""
         return self.landmarks[:, 4] // 9
+
+    @cached_property
+    def latest(self) -> list[int]:
+        """The index of each face's last observation, in the order that the faces first appear."""
+        return list({frozenset(nine): n for n, nine in enumerate(self.landmarks.tolist())}.values())
+
+    @cached_property
+    def samples(self) -> Floats:
+        return np.array([obs.samples for obs in self.observations])
+
+    @cached_property
+    def fixes(self) -> dict[int, Colour]:
+        return {
+            int(landmarks[cell]): colour
+            for obs, landmarks in zip(self.observations, self.landmarks, strict=True)
+            for cell, colour in obs.fixes.items()
+        }
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each sample's weight, or 0 where the user has overridden its colour."""
+        measured = np.array([obs.weights for obs in self.observations])
+        return np.where(np.isin(self.landmarks, list(self.fixes)), 0, measured)
+
+    @cached_property
+    def visible(self) -> NDArray[np.bool_]:
+        return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.fixes])
 
 
 def colour_distances(one: Floats, other: Floats, contrast: float = 1) -> Floats:
@@ -60,7 +92,8 @@ def _log_rgb(samples: Floats) -> Floats:
 def group_views(observations: Sequence[FaceObservation], fewest: int = 1) -> Grouping:
     """Cluster observations by average linkage into at most six faces, and at least `fewest`.
 
-    Observations with different patterns are taken for one face if their centres are alike.
+    Faces are numbered as they first appear, and lie as in their last observation. An earlier one
+    with a like centre but another pattern is taken for the same face, and loses its overrides.
     """
     samples = np.array([obs.samples for obs in observations])
     weights = np.array([obs.weights for obs in observations])
@@ -86,10 +119,10 @@ def group_views(observations: Sequence[FaceObservation], fewest: int = 1) -> Gro
                 break
             groups[number] = sorted(groups.pop(int(one)) + groups.pop(int(other)))
 
-    landmarks, current = np.zeros((len(observations), 9), np.intp), [False] * len(observations)
-    in_order = sorted(groups.values())
-    for face, members in enumerate(in_order):
+    landmarks, kept = np.zeros((len(observations), 9), np.intp), list(observations)
+    for face, members in enumerate(sorted(groups.values())):
         for member in members:
             landmarks[member, ROTATIONS[turns[members[-1], member]]] = 9 * face + np.arange(9)
-            current[member] = bool(same[members[-1], member])
-    return Grouping(landmarks, [members[-1] for members in in_order], current)
+            if not same[members[-1], member]:
+                kept[member] = replace(kept[member], fixes={})
+    return Grouping(kept, landmarks)

@@ -1,28 +1,22 @@
 """Fit the colour model to a scan, and search for the legal cubes that explain its samples."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from cuberig.solver.model.colours import WESTERN_SCHEME, WHITE, Colour, Scheme
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import FACES
-from cuberig.vision.colour.model import ColourModel, Labels
+from cuberig.solver.model.geometry import FACES, rotated_face, view
+from cuberig.vision.colour.model import ColourModel
 from cuberig.vision.colour.prior import name_means, prior_means
-from cuberig.vision.estimate.assembly import Assembly, Indices, assemblies
-from cuberig.vision.estimate.piece_assignment import (
-    BudgetExceededError,
-    SearchBudget,
-    best_legal_cubes,
-)
-from cuberig.vision.frame import Floats
-from cuberig.vision.observation import Adjacency, FaceObservation, contradictions
+from cuberig.vision.estimate.assembly import Assembly, assemblies
+from cuberig.vision.estimate.association import Grouping
+from cuberig.vision.estimate.piece_assignment import BudgetExceededError, SearchBudget, legal_cubes
+from cuberig.vision.frame import Floats, Indices
+from cuberig.vision.observation import Adjacency
 
 # A cube is accepted if every other costs MIN_LOG_ODDS more, and it costs at most _MAX_EXCESS_NLL
 # more than the unconstrained maximum-likelihood labelling.
@@ -37,65 +31,43 @@ _IS_CENTRE = np.arange(54) % 9 == 4
 _CENTRE_ORDERS = np.array(list(permutations(range(6))))
 
 
-@dataclass(frozen=True)
-class ScanData:
-    """Associated observations: cell c of observation n shows `landmarks[n, c]`.
-
-    With `known_layout`, landmarks are facelets. Otherwise each run of nine is a face, in any order
-    and rotation. `scheme` gives the colours of centres that cannot be seen.
-    """
-
-    observations: Sequence[FaceObservation]
-    landmarks: Indices
-    known_layout: bool = False
-    scheme: Scheme | None = None
-
-    @cached_property
-    def samples(self) -> Floats:
-        return np.array([obs.samples for obs in self.observations])
-
-    @cached_property
-    def fixes(self) -> dict[int, Colour]:
-        return {
-            int(landmarks[cell]): colour
-            for obs, landmarks in zip(self.observations, self.landmarks, strict=True)
-            for cell, colour in obs.fixes.items()
-        }
-
-    @cached_property
-    def weights(self) -> Floats:
-        """Each sample's weight, or 0 where the user has overridden its colour."""
-        weights = np.array([obs.weights for obs in self.observations])
-        return np.where(np.isin(self.landmarks, list(self.fixes)), 0, weights)
-
-    @cached_property
-    def visible(self) -> NDArray[np.bool_]:
-        return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.fixes])
-
-    def contradictions(self, hypothesis: "Hypothesis", certain: bool) -> set[tuple[str, Adjacency]]:
-        """The certain, or else the uncertain, adjacencies that the hypothesis violates."""
-        shown = [number for number, obs in enumerate(self.observations) if obs.weights.any()]
-        patterns = [
-            [WESTERN_SCHEME[n] for n in hypothesis.labels[self.landmarks[number]]]
-            for number in shown
-        ]
-        return contradictions(
-            hypothesis.cube, [self.observations[n] for n in shown], patterns, certain
-        )
-
-
 class Hypothesis(NamedTuple):
     """A legal cube that may explain the scan. Its facelet n is `landmark_of[n]`.
 
-    Each landmark's colour is in `components` as the model numbers it, and in `labels` as
-    `WESTERN_SCHEME` does.
+    `labels` is each landmark's colour, as an index into `WESTERN_SCHEME`.
     """
 
     cube: Cube
     excess_nll: float
     landmark_of: Indices
-    components: Labels
     labels: Indices
+
+    def violations(self, data: Grouping, certain: bool) -> set[tuple[str, Adjacency]]:
+        """The certain, or else the uncertain, adjacencies that do not hold on this cube."""
+        shown = [
+            (obs, [WESTERN_SCHEME[n] for n in self.labels[landmarks]])
+            for obs, landmarks in zip(data.observations, data.landmarks, strict=True)
+            if obs.weights.any()
+        ]
+        by_name = {obs.name: pattern for obs, pattern in shown}
+        return {
+            (obs.name, adjacency)
+            for obs, pattern in shown
+            for adjacency in obs.borders
+            if adjacency.certain == certain
+            and (other := by_name.get(adjacency.other))
+            and not (
+                self._adjoins(pattern, adjacency.side, other)
+                and self._adjoins(other, adjacency.other_side, pattern)
+            )
+        }
+
+    def _adjoins(self, pattern: Sequence[Colour], side: int, neighbour: Sequence[Colour]) -> bool:
+        face, other = (FACES[self.cube.scheme.index(nine[4])] for nine in (pattern, neighbour))
+        if face.axis == other.axis:
+            return False
+        colours = self.cube.colours
+        return [colours[n] for n in view(face, other)] == [pattern[n] for n in rotated_face(-side)]
 
 
 class Fit(NamedTuple):
@@ -118,20 +90,18 @@ class Fit(NamedTuple):
         odds = np.exp(-self.costs)
         return np.asarray(odds[np.arange(54), labels] / odds.sum(axis=1))
 
-    def residuals(self, data: ScanData, hypothesis: Hypothesis) -> Floats:
+    def residuals(self, data: Grouping, hypothesis: Hypothesis) -> Floats:
         """Each observation's weighted excess NLL under the hypothesis."""
-        costs = self.model.costs()[..., _component_order(self.model)]
-        given = np.take_along_axis(costs, hypothesis.labels[data.landmarks][..., None], axis=2)
+        model, components = self.model, _component_of_label(self.model)
+        excess = model.excess_costs(components[hypothesis.labels[data.landmarks]])
         # Glare makes any sticker white, and a finger makes it none of the six.
-        reliable = (
-            costs.argmin(axis=2) != WESTERN_SCHEME.index(WHITE)
-        ) * self.model.inlier_probability()
-        return np.asarray(((given[..., 0] - costs.min(axis=2)) * data.weights * reliable).sum(1))
+        is_coloured = model.costs().argmin(axis=2) != components[WESTERN_SCHEME.index(WHITE)]
+        return np.asarray((excess * data.weights * is_coloured * model.inlier_probability()).sum(1))
 
 
-def fit_models(data: ScanData) -> list[Fit]:
+def fit_models(data: Grouping) -> list[Fit]:
     """One fit for each distinct clustering that the initial models converge to, best first."""
-    fits: dict[bytes, tuple[ColourModel, Labels]] = {}
+    fits: dict[bytes, tuple[ColourModel, Indices]] = {}
     for start in _initial_models(data):
         model, components = _cluster(start, data)
         fits.setdefault((components[:, None] == components).tobytes(), (model, components))
@@ -139,7 +109,7 @@ def fit_models(data: ScanData) -> list[Fit]:
     return sorted(results, key=lambda each: (not each.model.has_distinct_means, each.cost))
 
 
-def nearest_hypothesis(data: ScanData, model: ColourModel) -> Hypothesis | None:
+def nearest_hypothesis(data: Grouping, model: ColourModel) -> Hypothesis | None:
     """The best legal cube under looser limits. It serves only to locate suspect stickers."""
     for max_nll in _DIAGNOSTIC_LIMITS:
         if hypotheses := _search(data, model, max_nll, margin=0):
@@ -147,19 +117,18 @@ def nearest_hypothesis(data: ScanData, model: ColourModel) -> Hypothesis | None:
     return None
 
 
-def _initial_models(data: ScanData) -> Iterator[ColourModel]:
+def _initial_models(data: Grouping) -> Iterator[ColourModel]:
     """Two starts: the prior is robust to a logo, and the centres suit unusual colours."""
     samples, weights = data.samples, data.weights
-    starts = [prior_means(samples[weights > 0] if weights.any() else samples)]
+    means = prior_means(samples[weights > 0] if weights.any() else samples)
+    yield ColourModel.initial(samples, weights, means)
     in_view = weights[:, 4] > 0
     centres = dict(zip(data.landmarks[in_view, 4], samples[in_view, 4], strict=True))
     if len(centres) == 6:
-        starts.append(np.array(list(centres.values())))
-    for means in starts:
-        yield ColourModel.initial(samples, weights, means)
+        yield ColourModel.initial(samples, weights, np.array(list(centres.values())))
 
 
-def _cluster(model: ColourModel, data: ScanData) -> tuple[ColourModel, Labels]:
+def _cluster(model: ColourModel, data: Grouping) -> tuple[ColourModel, Indices]:
     """Hard EM, with a linear assignment of one centre and eight other stickers to each colour."""
     components = np.zeros(54, np.intp)
     for iteration in range(12):
@@ -172,7 +141,7 @@ def _cluster(model: ColourModel, data: ScanData) -> tuple[ColourModel, Labels]:
     return model, components
 
 
-def _landmark_costs(model: ColourModel, data: ScanData) -> Floats:
+def _landmark_costs(model: ColourModel, data: Grouping) -> Floats:
     """Costs by (landmark, component): 0 for the likeliest, and throughout for a hidden landmark."""
     landmarks, weights = data.landmarks, data.weights * model.inlier_probability()
     totals = np.zeros((54, 6))
@@ -184,30 +153,30 @@ def _landmark_costs(model: ColourModel, data: ScanData) -> Floats:
     return np.asarray(costs - costs.min(axis=1, keepdims=True))
 
 
-def _component_order(model: ColourModel) -> list[int]:
+def _component_of_label(model: ColourModel) -> Indices:
     names = name_means(model.means)
-    return [names.index(colour) for colour in WESTERN_SCHEME]
+    return np.array([names.index(colour) for colour in WESTERN_SCHEME])
 
 
-def _fit(data: ScanData, model: ColourModel, components: Labels) -> Fit:
-    landmarks = data.landmarks
+def _fit(data: Grouping, model: ColourModel, components: Indices) -> Fit:
     hypotheses = _search(data, model)
-    if hypotheses and not np.array_equal(hypotheses[0].components, components):
+    corrected = _component_of_label(model)[hypotheses[0].labels] if hypotheses else components
+    by_sample = corrected[data.landmarks]
+    if not np.array_equal(corrected, components):
         # The search has corrected some labels, so the model can be improved.
-        components = hypotheses[0].components
-        model = model.refit(components[landmarks]).refit(components[landmarks])
+        model = model.refit(by_sample).refit(by_sample)
         hypotheses = _search(data, model)
-    costs = _landmark_costs(model, data)[:, _component_order(model)]
+    costs = _landmark_costs(model, data)[:, _component_of_label(model)]
     if hypotheses:
         # Centres are left out, since they may carry logos.
         nll = costs[np.arange(54), hypotheses[0].labels][~_IS_CENTRE]
         if np.sort(nll)[-2:].sum() > _MAX_PAIR_NLL or not model.has_distinct_means:
             hypotheses = []
-    return Fit(hypotheses, model, costs, model.total_cost(components[landmarks]))
+    return Fit(hypotheses, model, costs, model.total_cost(by_sample))
 
 
 def _search(
-    data: ScanData,
+    data: Grouping,
     model: ColourModel,
     max_nll: float = _MAX_EXCESS_NLL,
     margin: float = MIN_LOG_ODDS,
@@ -220,9 +189,9 @@ def _search(
             for assembly in _assemblies(data, costs, centres, limit - centre_nll):
                 if centre_nll + assembly.lower_bound > limit:
                     break
-                for cost, facelets in best_legal_cubes(assembly.costs, limit - centre_nll, budget):
+                for cost, facelets in legal_cubes(assembly.costs, limit - centre_nll, budget):
                     hypothesis = _hypothesis(facelets, centre_nll + cost, assembly, names)
-                    if not data.contradictions(hypothesis, certain=True):
+                    if not hypothesis.violations(data, certain=True):
                         hypotheses.append(hypothesis)
                         limit = min(limit, hypothesis.excess_nll + margin)
     except BudgetExceededError:
@@ -233,7 +202,7 @@ def _search(
     return [hypothesis for hypothesis in hypotheses if hypothesis.excess_nll <= limit]
 
 
-def _centre_colours(data: ScanData, costs: Floats, names: Scheme) -> list[tuple[float, Indices]]:
+def _centre_colours(data: Grouping, costs: Floats, names: Scheme) -> list[tuple[float, Indices]]:
     """The likeliest assignments of a different component to each centre, with their costs."""
     orders = _CENTRE_ORDERS
     if data.scheme:
@@ -246,19 +215,15 @@ def _centre_colours(data: ScanData, costs: Floats, names: Scheme) -> list[tuple[
 
 
 def _assemblies(
-    data: ScanData, costs: Floats, centres: Indices, limit: float
+    data: Grouping, costs: Floats, centres: Indices, limit: float
 ) -> Iterator[Assembly]:
-    if not data.known_layout:
-        yield from assemblies(costs.reshape(6, 9, 6), centres, limit)
-    else:
-        yield Assembly(0.0, np.arange(54), centres, costs[:, centres])
+    if data.known_layout:
+        return iter([Assembly(0.0, np.arange(54), centres, costs[:, centres])])
+    return assemblies(costs.reshape(6, 9, 6), centres, limit)
 
 
 def _hypothesis(facelets: str, excess_nll: float, assembly: Assembly, names: Scheme) -> Hypothesis:
-    components = np.zeros(54, np.intp)
-    components[assembly.landmark_of] = assembly.colours[
-        [FACES.index(letter) for letter in facelets]
-    ]
-    scheme = tuple(names[colour] for colour in assembly.colours)
-    labels = np.array([WESTERN_SCHEME.index(name) for name in names])[components]
-    return Hypothesis(Cube(facelets, scheme), excess_nll, assembly.landmark_of, components, labels)
+    cube = Cube(facelets, tuple(names[component] for component in assembly.colours))
+    labels = np.zeros(54, np.intp)
+    labels[assembly.landmark_of] = [WESTERN_SCHEME.index(colour) for colour in cube.colours]
+    return Hypothesis(cube, excess_nll, assembly.landmark_of, labels)

@@ -6,11 +6,10 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cuberig.solver.model.cubies import ORBITS, Cubie, Orbit, facelets_of, parity
 from cuberig.solver.model.geometry import FACES
-from cuberig.vision.frame import Floats
+from cuberig.vision.frame import Floats, Indices
 
 
 class BudgetExceededError(Exception):
@@ -35,14 +34,12 @@ class _Assignment(NamedTuple):
 
 
 @cache
-def facelet_table(orbit: Orbit) -> NDArray[np.intp]:
+def facelet_table(orbit: Orbit) -> Indices:
     """The face that each of a slot's facelets shows, for each entry of `orbit.by_letters`."""
     return np.array([[FACES.index(letter) for letter in letters] for letters in orbit.by_letters])
 
 
-def best_legal_cubes(
-    costs: Floats, limit: float, budget: SearchBudget
-) -> Iterator[tuple[float, str]]:
+def legal_cubes(costs: Floats, limit: float, budget: SearchBudget) -> Iterator[tuple[float, str]]:
     """The cost and facelets of the best legal cube and its runners-up, if within `limit`.
 
     `costs[facelet, face]` is the cost of that facelet having that face's colour.
@@ -65,14 +62,12 @@ def _best_assignments(
     orbit: Orbit, table: Floats, slack: float, budget: SearchBudget
 ) -> tuple[list[_Assignment], list[_Assignment]]:
     """The two cheapest even and two cheapest odd permutations whose total twist is zero."""
-    lower_bound = table.min(axis=1)
+    minima = table.min(axis=1)
     choices = [
         sorted(
-            choice
-            for choice in zip(row, orbit.by_letters.values(), strict=True)
-            if choice[0] <= slack
+            pair for pair in zip(row, orbit.by_letters.values(), strict=True) if pair[0] <= slack
         )
-        for row in (table - lower_bound[:, None]).tolist()
+        for row in (table - minima[:, None]).tolist()
     ]
     # Most constrained slot first, so that dead ends show early.
     order = sorted(range(len(choices)), key=lambda slot: len(choices[slot]))
@@ -83,10 +78,8 @@ def _best_assignments(
         budget.spend()
         if depth == len(order):
             if orbit.total_twist(chosen) == 0:
-                top_two = best[parity(chosen)]
-                top_two[:] = sorted(
-                    [*top_two, _Assignment(excess + lower_bound.sum(), tuple(chosen))]
-                )[:2]
+                kept = best[parity(chosen)]
+                kept[:] = sorted([*kept, _Assignment(excess + minima.sum(), tuple(chosen))])[:2]
             return
         for extra, cubie in choices[order[depth]]:
             if excess + extra > slack:

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cuberig.common.errors import AmbiguityError, Remedy, ScanError
-from cuberig.solver.model.colours import ORANGE, RED, WESTERN_SCHEME, WHITE, YELLOW, Colour
+from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
-
-_CONFUSED_WITH = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE}
 
 
 @dataclass(frozen=True)
@@ -84,9 +82,7 @@ class ScanStatus:
     @property
     def marked(self) -> tuple[int, ...]:
         """The facelets of `net` that are in doubt."""
-        return tuple(
-            n for n, at in enumerate(self.origins) if at and at.cell in self.faces[at.face].doubtful
-        )
+        return marked_facelets(self.faces, self.origins)
 
     def require_scan(self) -> ScanResult:
         if isinstance(self.outcome, ScanError):
@@ -94,17 +90,5 @@ class ScanStatus:
         return self.outcome
 
 
-def provisional_net(faces: Sequence[SeenFace]) -> tuple[Origin | None, ...]:
-    """Origins for unassembled faces, each placed by its centre as in the Western scheme."""
-    slots: dict[Colour, int] = {}
-    for number, face in enumerate(faces):
-        slots.setdefault(face.colours[4], number)
-    for number, face in enumerate(faces):
-        if number not in slots.values():
-            preferences = (_CONFUSED_WITH.get(face.colours[4], WHITE), *WESTERN_SCHEME)
-            slots[next(colour for colour in preferences if colour not in slots)] = number
-    return tuple(
-        Origin(slots[colour], cell) if colour in slots else None
-        for colour in WESTERN_SCHEME
-        for cell in range(9)
-    )
+def marked_facelets(faces: Sequence[SeenFace], origins: Sequence[Origin | None]) -> tuple[int, ...]:
+    return tuple(n for n, at in enumerate(origins) if at and at.cell in faces[at.face].doubtful)

@@ -13,7 +13,7 @@ from cuberig.vision.colour.model import ColourModel
 from cuberig.vision.estimate.acceptance import accept_or_reject
 from cuberig.vision.estimate.association import Grouping, group_views
 from cuberig.vision.estimate.diagnostics import missing_faces
-from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS, ScanData
+from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 from cuberig.vision.observation import FaceObservation
 
@@ -35,16 +35,18 @@ def estimate_state(
     if mirrored:
         observations = [obs.mirrored() for obs in observations]
     if not observations:
-        return missing_faces(observations, None)
+        hint = "Show any face of the cube."
+        error = ScanError("missing-faces", "No face has been seen.", hint=hint)
+        return ScanStatus((), (None,) * 54, error)
     patterns = group_views(observations)
     if len(observations) < 6 or len(patterns.latest) < _MIN_PATTERNS:
-        return missing_faces(observations, patterns)
-    grouping = group_views(observations, fewest=6)
-    status = _estimate(observations, grouping, order, mirrored)
-    if status.scan is None and (newest := _without_superseded(observations, grouping)):
-        status = _estimate(newest, grouping, order, mirrored)
+        return missing_faces(patterns)
+    data = group_views(observations, fewest=6)
+    status = _estimate(data, order, mirrored)
+    if status.scan is None and (newest := _without_superseded(data)):
+        status = _estimate(newest, order, mirrored)
     if status.code == "missing-faces" and len(patterns.latest) < 6:
-        return missing_faces(observations, patterns)
+        return missing_faces(patterns)
     return status
 
 
@@ -66,45 +68,28 @@ def scan_known_stickers(
 
     Hidden stickers are inferred where the pieces allow. `scheme` is needed if centres are hidden.
     """
-    data = ScanData(observations, np.array(facelets), known_layout=True, scheme=scheme)
+    data = Grouping(observations, np.array(facelets), known_layout=True, scheme=scheme)
     return accept_or_reject(data, mirrored=False).require_scan()
 
 
-def _estimate(
-    observations: Sequence[FaceObservation],
-    grouping: Grouping,
-    order: Sequence[Face] | None,
-    mirrored: bool | None,
-) -> ScanStatus:
-    observations = [
-        obs if current else replace(obs, fixes={})
-        for obs, current in zip(observations, grouping.current, strict=True)
-    ]
-    unordered = ScanData(observations, grouping.landmarks)
+def _estimate(data: Grouping, order: Sequence[Face] | None, mirrored: bool | None) -> ScanStatus:
     if order is None:
-        return accept_or_reject(unordered, mirrored)
-    facelets = np.array([face.stickers for face in order]).ravel()[grouping.landmarks]
-    status = accept_or_reject(ScanData(observations, facelets, known_layout=True), mirrored)
-    if status.code == "no-legal-cube" and accept_or_reject(unordered, mirrored=False).scan:
+        return accept_or_reject(data, mirrored)
+    facelets = np.array([face.stickers for face in order]).ravel()[data.landmarks]
+    status = accept_or_reject(replace(data, landmarks=facelets, known_layout=True), mirrored)
+    if status.code == "no-legal-cube" and accept_or_reject(data, mirrored=False).scan:
         cause = f"The faces make a cube, but not upright in the order {''.join(order)}."
         return replace(status, outcome=ScanError("wrong-order", cause, hint=Remedy.DROP_ORDER))
     return status
 
 
-def _without_superseded(
-    observations: Sequence[FaceObservation], grouping: Grouping
-) -> list[FaceObservation] | None:
-    """The observations, with all but each face's last batch hidden; None if that hides nothing."""
-    superseded = [
-        obs.batch < observations[grouping.latest[face]].batch
-        for obs, face in zip(observations, grouping.faces, strict=True)
+def _without_superseded(data: Grouping) -> Grouping | None:
+    """The data with all but each face's last batch hidden, or None if that hides nothing."""
+    kept = [
+        obs.hiding(range(9)) if obs.batch < data.observations[data.latest[face]].batch else obs
+        for obs, face in zip(data.observations, data.faces, strict=True)
     ]
-    if not any(superseded):
-        return None
-    return [
-        obs.hiding(range(9)) if hidden else obs
-        for obs, hidden in zip(observations, superseded, strict=True)
-    ]
+    return None if kept == list(data.observations) else replace(data, observations=kept)
 
 
 def verify_state(
@@ -114,13 +99,9 @@ def verify_state(
     facelets: Sequence[Sequence[int]],
 ) -> bool:
     """Whether `after` still shows `cube`. `facelets` covers `before`, then `after`."""
-    observations = [*before, *after]
-    samples = np.array([obs.samples for obs in observations])
-    weights = np.array([obs.weights for obs in observations])
-    labels = np.array([FACES.index(letter) for letter in cube.facelets])[np.array(facelets)]
-    colours = [np.median(samples[(labels == n) & (weights > 0)], axis=0) for n in range(6)]
-    costs = (
-        ColourModel.initial(samples, weights, np.array(colours)).refit(labels).refit(labels).costs()
-    )
-    excess = np.take_along_axis(costs, labels[..., None], axis=2)[..., 0] - costs.min(axis=2)
-    return bool((excess * weights)[len(before) :].sum() < MIN_LOG_ODDS / 2)
+    data = Grouping([*before, *after], np.array(facelets), known_layout=True)
+    labels = np.array([FACES.index(letter) for letter in cube.facelets])[data.landmarks]
+    means = [np.median(data.samples[(labels == n) & (data.weights > 0)], axis=0) for n in range(6)]
+    model = ColourModel.initial(data.samples, data.weights, np.array(means))
+    excess = model.refit(labels).refit(labels).excess_costs(labels) * data.weights
+    return bool(excess[len(before) :].sum() < MIN_LOG_ODDS / 2)

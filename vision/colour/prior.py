@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
 from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
 from cuberig.vision.frame import Floats, Indices
@@ -56,9 +57,7 @@ def classify_faces(faces: Sequence[Floats]) -> list[tuple[Colour, ...]]:
 def classify_single_face(samples: Floats) -> tuple[Colour, ...]:
     """The maximum a posteriori colours, over a grid of colour casts and exposures."""
     samples, count, clusters = _cluster(samples)
-    colours = np.array(
-        [np.median(samples[clusters == cluster], axis=0) for cluster in range(count)]
-    )
+    colours = np.array([np.median(samples[clusters == n], axis=0) for n in range(count)])
     # Axes: lighting, cluster, label.
     costs = _costs(colours).reshape(-1, count, 6)
     cast_costs = np.repeat((_CASTS**2).sum(axis=1) / (2 * _CAST_SIGMA**2), len(_EXPOSURES))
@@ -68,9 +67,8 @@ def classify_single_face(samples: Floats) -> tuple[Colour, ...]:
     labels = np.argsort(costs)[:, each, np.array(list(product((0, 1), repeat=count)))]
     totals = costs[np.arange(len(costs))[:, None, None], each, labels].sum(axis=2)
     same_label = labels[..., None] == labels[..., None, :]
-    totals += (same_label * _same_label_costs(colours)).sum(axis=(2, 3)) + cast_costs[
-        lightings, None
-    ]
+    penalties = (same_label * _same_label_costs(colours)).sum(axis=(2, 3))
+    totals += penalties + cast_costs[lightings, None]
     best = labels.reshape(-1, count)[totals.argmin()]
     return tuple(WESTERN_SCHEME[best[cluster]] for cluster in clusters)
 
@@ -97,7 +95,7 @@ def _same_label_costs(colours: Floats) -> Floats:
 def _similarity_graph(samples: Floats) -> Floats:
     lengths = np.linalg.norm(samples, axis=1)
     hues = samples / lengths[:, None]
-    distances = np.linalg.norm(hues[:, None] - hues, axis=2) / 0.12
+    distances = cdist(hues, hues) / 0.12
     return np.asarray(np.hypot(distances, np.log(lengths[:, None] / lengths) / 0.4) < 1, np.float64)
 
 
@@ -132,10 +130,8 @@ def prior_means(samples: Floats) -> Floats:
 
 def name_means(colours: Floats) -> tuple[Colour, ...]:
     """A different name for each mean, by linear assignment. Standardising cancels any cast."""
-    distances = _standardised(colours)[:, None] - _standardised(_TYPICAL)
-    return tuple(
-        WESTERN_SCHEME[label] for label in linear_sum_assignment((distances**2).sum(axis=2))[1]
-    )
+    costs = cdist(_standardised(colours), _standardised(_TYPICAL), "sqeuclidean")
+    return tuple(WESTERN_SCHEME[label] for label in linear_sum_assignment(costs)[1])
 
 
 def _standardised(colours: Floats) -> Floats:

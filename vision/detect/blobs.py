@@ -41,9 +41,14 @@ def to_lab(frame: Frame) -> Lab:
     return np.asarray(cv2.GaussianBlur(scaled, (0, 0), 0.9), np.float32)
 
 
+def gradient_magnitude(lab: Lab) -> NDArray[np.float32]:
+    """The norm of the Sobel gradient over all three channels."""
+    dx, dy = (cv2.Sobel(lab, cv2.CV_32F, n, 1 - n, scale=1 / 8) for n in (1, 0))
+    return np.asarray(cv2.sqrt(cv2.transform(dx * dx + dy * dy, np.ones((1, 3)))), np.float32)
+
+
 def find_blobs(lab: Lab) -> Blobs:
-    across, down = (cv2.Sobel(lab, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
-    gradient = cv2.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3))))
+    gradient = gradient_magnitude(lab)
     max_side = 0.45 * max(lab.shape)
     found = []
     # Highest threshold first: its contour lies closest to the sticker's true edge.

@@ -28,15 +28,11 @@ _LARGER_CUBE_BLOBS = 5
 
 
 class FaceDetection(NamedTuple):
-    """A detected face: RGB samples and weights by cell, and corners clockwise from cell 0.
-
-    `score` is from 0 to 1, and is near 1 for a sharp, unoccluded face.
-    """
+    """A detected face: RGB samples and weights by cell, and corners clockwise from cell 0."""
 
     samples: Floats
     weights: Floats
     corners: Floats
-    score: float
 
 
 class _Candidate(NamedTuple):
@@ -60,14 +56,10 @@ def find_faces(
     grids: Sequence[Grid] | None = None
     for size in sizes:
         candidates = sorted(candidates + _candidates(frame, size), key=lambda c: -c.score)
-        grids = _corner_view(
-            _non_max_suppression([c for c in candidates if c.score >= _MIN_CORNER_SCORE])
-        )
-        if grids or (
-            candidates
-            and candidates[0].score >= _EARLY_EXIT_SCORE
-            and not _is_tilted(candidates[0].grid)
-        ):
+        plausible = [c for c in candidates if c.score >= _MIN_CORNER_SCORE]
+        grids = _corner_view(_non_max_suppression(plausible))
+        is_certain = candidates and candidates[0].score >= _EARLY_EXIT_SCORE
+        if grids or (is_certain and not _is_tilted(candidates[0].grid)):
             break
     if not candidates:
         raise _no_face(name, [])
@@ -82,7 +74,7 @@ def find_faces(
             "if this is one, take it against a plainer background.",
         )
     return [
-        FaceDetection(*sample_stickers(frame, grid), (grid.corners + 0.5) * scale - 0.5, score)
+        FaceDetection(*sample_stickers(frame, grid), (grid.corners + 0.5) * scale - 0.5)
         for grid in grids or [best]
     ]
 
@@ -99,7 +91,7 @@ def _candidates(frame: Frame, size: int) -> list[_Candidate]:
             continue
         if centres.min() >= 0 and np.all(centres < lab.shape[1::-1]):
             scaled = grid._replace(homography=to_frame @ grid.homography)
-            found.append(_Candidate(score_grid(lab, grid).score, scaled))
+            found.append(_Candidate(score_grid(lab, grid), scaled))
     return found
 
 
@@ -153,11 +145,9 @@ def _corner_view(grids: Sequence[Grid]) -> tuple[Grid, ...] | None:
             for n, apex in zip(order, _APEXES, strict=True)
         ]
         aligned = [np.roll(corners[n], -turn, axis=0) for n, turn in zip(order, turns, strict=True)]
-        apexes = list(enumerate(_APEXES))
-        pairs = [*_SHARED, *combinations(apexes, 2)]
-        if all(
-            np.linalg.norm(aligned[a][i] - aligned[b][j]) < tolerance for (a, i), (b, j) in pairs
-        ):
+        pairs = [*_SHARED, *combinations(enumerate(_APEXES), 2)]
+        gaps = [np.linalg.norm(aligned[a][i] - aligned[b][j]) for (a, i), (b, j) in pairs]
+        if all(gap < tolerance for gap in gaps):
             return tuple(
                 grids[n]._replace(homography=grids[n].homography @ QUARTER_TURNS[turn])
                 for n, turn in zip(order, turns, strict=True)

@@ -1,7 +1,5 @@
 """Grid verification: score a rectified grid by its flat cells, seams and junctions."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,23 +10,8 @@ from cuberig.vision.frame import Floats, Frame
 
 # The side of one cell of a rectified face, in pixels.
 CELL_PX = 24
+_INTERIOR = slice(CELL_PX // 4, 3 * CELL_PX // 4)
 _MIN_CHROMA = 8
-
-
-class GridScore(NamedTuple):
-    """The cues that a grid lies on a cube face, each from 0 (absent) to 1 (clear)."""
-
-    flat_cells: Floats
-    seams: Floats
-    junctions: Floats
-    blobs: float
-
-    @property
-    def score(self) -> float:
-        # The two weakest of each cue get half its weight: a grid one row off is right elsewhere.
-        parts = (self.flat_cells, self.seams, self.junctions)
-        each = [(part.mean() + np.sort(part)[:2].mean()) / 2 for part in parts]
-        return float(np.mean([*each, self.blobs]))
 
 
 def rectify(frame: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
@@ -50,10 +33,10 @@ def cells_of(face: NDArray[np.float32]) -> NDArray[np.float32]:
     return face.reshape(3, CELL_PX, 3, CELL_PX, 3).swapaxes(1, 2).reshape(9, CELL_PX, CELL_PX, 3)
 
 
-def score_grid(lab: Lab, grid: Grid) -> GridScore:
+def score_grid(lab: Lab, grid: Grid) -> float:
+    """How clearly the grid lies on a cube face, from 0 to 1."""
     face = rectify(lab, grid)
-    middle = slice(CELL_PX // 4, 3 * CELL_PX // 4)
-    interiors = cells_of(face)[:, middle, middle].reshape(9, -1, 3)
+    interiors = cells_of(face)[:, _INTERIOR, _INTERIOR].reshape(9, -1, 3)
     colours = np.median(interiors, axis=1)
     roughness = np.linalg.norm(interiors - colours[:, None], axis=2).mean(axis=1)
     # The centre may carry a logo.
@@ -66,7 +49,9 @@ def score_grid(lab: Lab, grid: Grid) -> GridScore:
     junctions = np.array(
         [_junction_score(face, colours, row, column) for row in (1, 2) for column in (1, 2)]
     )
-    return GridScore(flat_cells, seams, junctions, grid.blob_count / 9)
+    # The two weakest of each cue get half its weight: a grid one row off is right elsewhere.
+    cues = [(cue.mean() + np.sort(cue)[:2].mean()) / 2 for cue in (flat_cells, seams, junctions)]
+    return float(np.mean([*cues, grid.blob_count / 9]))
 
 
 def _junction_score(
@@ -92,9 +77,7 @@ def _near(line: int) -> slice:
 
 def _seam_steps(face: NDArray[np.float32]) -> Floats:
     """The largest colour gradient across each of the six vertical seams."""
-    profiles = face.reshape(3, CELL_PX, 3 * CELL_PX, 3)[:, CELL_PX // 4 : 3 * CELL_PX // 4].mean(
-        axis=1
-    )
+    profiles = face.reshape(3, CELL_PX, 3 * CELL_PX, 3)[:, _INTERIOR].mean(axis=1)
     changes = np.linalg.norm(profiles[:, 2:] - profiles[:, :-2], axis=2)
     return np.concatenate([changes[:, _near(line * CELL_PX - 1)].max(axis=1) for line in (1, 2)])
 

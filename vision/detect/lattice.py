@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuberig.vision.detect.blobs import Blobs
-from cuberig.vision.frame import Floats
+from cuberig.vision.frame import Floats, Indices
+from cuberig.vision.quads import UNIT_SQUARE, polygon_area, transform_points
 
 # The largest distance from an inlier to its lattice point, in cells.
 _INLIER_TOLERANCE = 0.25
@@ -18,7 +19,6 @@ _MIN_BLOBS = 3
 _MAX_SEEDS = 60
 _MAX_GRIDS = 16
 _CELLS = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)]
-_IDENTITY = np.eye(2)
 QUARTER_TURNS = [np.linalg.matrix_power([[0, -1, 0], [1, 0, 0], [0, 0, 1]], n) for n in range(4)]
 # Weak prior equations on the homography: equal scales, no shear and no perspective.
 _REGULARISATION = (
@@ -43,26 +43,21 @@ class Grid(NamedTuple):
     blob_count: int
     blobs_outside: int
 
-    def to_frame(self, points: Floats) -> Floats:
-        mapped = cv2.perspectiveTransform(points.reshape(-1, 1, 2), self.homography)
-        return np.asarray(mapped, np.float64).reshape(points.shape)
-
     def to_grid(self, point: Floats) -> Floats:
-        column, row, depth = np.linalg.solve(self.homography, (*point, 1))
-        return np.array([column / depth, row / depth])
+        return transform_points(np.linalg.inv(self.homography), point)
 
     @property
     def corners(self) -> Floats:
         """The outer corners in pixels, clockwise from the top left."""
-        return self.to_frame(1.5 * np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)]))
+        return transform_points(self.homography, 3 * UNIT_SQUARE - 1.5)
 
     @property
     def cell_centres(self) -> Floats:
-        return self.to_frame(np.array(_CELLS, np.float64))
+        return transform_points(self.homography, np.array(_CELLS, np.float64))
 
     @property
     def pitch(self) -> float:
-        return float(np.sqrt(cv2.contourArea(self.corners.astype(np.float32)))) / 3
+        return float(np.sqrt(polygon_area(self.corners))) / 3
 
 
 def find_grids(blobs: Blobs) -> list[Grid]:
@@ -118,17 +113,15 @@ def _seed_pairs(blobs: Blobs, similar: NDArray[np.bool_]) -> list[tuple[int, int
     metric = _inverses(blobs.shapes[firsts] + blobs.shapes[seconds]) / 2
     larger = np.maximum(blobs.sides[firsts], blobs.sides[seconds])
     distance = np.sqrt(np.einsum("ni,nij,nj->n", steps, metric, steps)) / larger
-    adjacent = (distance > 0.9) & (distance < 2.1)
-    firsts, seconds, distance, larger = (
-        column[adjacent] for column in (firsts, seconds, distance, larger)
-    )
+    keep = (distance > 0.9) & (distance < 2.1)
+    firsts, seconds, distance, larger = firsts[keep], seconds[keep], distance[keep], larger[keep]
     degree = np.bincount(np.concatenate([firsts, seconds])).clip(max=4)
     seed_score = (degree[firsts] + degree[seconds]) * np.sqrt(larger) / distance
     best = np.argsort(-seed_score)[:_MAX_SEEDS]
     return list(zip(firsts[best].tolist(), seconds[best].tolist(), strict=True))
 
 
-def _grow(blobs: Blobs, similar: NDArray[np.intp], first: int, second: int) -> _Inliers:
+def _grow(blobs: Blobs, similar: Indices, first: int, second: int) -> _Inliers:
     """The inliers of the lattice that two seed blobs imply, refitted over a growing radius."""
     origin, across = blobs.centres[first], blobs.centres[second] - blobs.centres[first]
     # Perpendicular in the plane of the face, given the foreshortening of the two blobs.
@@ -145,10 +138,8 @@ def _grow(blobs: Blobs, similar: NDArray[np.intp], first: int, second: int) -> _
     return inliers
 
 
-def _inliers(blobs: Blobs, similar: NDArray[np.intp], homography: Floats, radius: int) -> _Inliers:
-    coordinates = cv2.perspectiveTransform(blobs.centres[similar, None], cv2.invert(homography)[1])[
-        :, 0
-    ]
+def _inliers(blobs: Blobs, similar: Indices, homography: Floats, radius: int) -> _Inliers:
+    coordinates = transform_points(cv2.invert(homography)[1], blobs.centres[similar])
     near = []
     for blob, (x, y) in zip(similar.tolist(), coordinates.tolist(), strict=True):
         if (
@@ -165,7 +156,7 @@ def _fit_homography(blobs: Blobs, inliers: _Inliers) -> Floats:
     points, shape = blobs.centres[chosen], blobs.shapes[chosen].sum(axis=0)
     origin = points.sum(axis=0) / len(chosen)
     # The matrix square root of the mean shape maps a unit square to a blob.
-    root = shape + np.sqrt(cv2.determinant(shape)) * _IDENTITY
+    root = shape + np.sqrt(cv2.determinant(shape)) * np.eye(2)
     root *= blobs.sides[chosen[0]] / np.sqrt(cv2.determinant(root))
     normalised = ((points - origin) @ cv2.invert(root)[1]).tolist()
     equations = [*_REGULARISATION]
@@ -183,9 +174,8 @@ def _upright(homography: Floats) -> Floats:
     """Of a grid's four rotations, the one whose rows run most nearly left to right."""
 
     def levelness(rotated: Floats) -> float:
-        across, down = (
-            rotated[:2, :2] - np.outer(rotated[:2, 2], rotated[2, :2]) / rotated[2, 2]
-        ).T / rotated[2, 2]
-        return float(across[0] + down[1])
+        # The trace of the Jacobian at the grid's centre.
+        scaled = rotated / rotated[2, 2]
+        return float(np.trace(scaled[:2, :2]) - scaled[:2, 2] @ scaled[2, :2])
 
     return np.asarray(max((homography @ turn for turn in QUARTER_TURNS), key=levelness))

@@ -8,13 +8,15 @@ import numpy as np
 from cuberig.vision.detect.blobs import find_blobs, to_lab
 from cuberig.vision.detect.detector import WORKING_SIZES, FaceDetection
 from cuberig.vision.estimate.result import ScanStatus
-from cuberig.vision.frame import Floats, Frame, resized
+from cuberig.vision.frame import Frame, resized
 from cuberig.vision.observation import FaceObservation
+from cuberig.vision.quads import polygon_area, square_to_quad, transform_points
 
 _SIZE = 640
 _SEEKING, _STEADY, _INK = (255, 255, 255), (60, 255, 120), (0, 0, 0)
-_SQUARE = np.array([(0, 0), (3, 0), (3, 3), (0, 3)], np.float32)
-_GRID_LINES = np.array([line for n in range(4) for line in ([(n, 0), (n, 3)], [(0, n), (3, n)])])
+_GRID_LINES = np.array(
+    [line for n in np.arange(4.0) for line in ([(n, 0), (n, 3)], [(0, n), (3, n)])]
+)
 _CELL_CENTRES = np.array([(cell % 3 + 0.5, cell // 3 + 0.5) for cell in range(9)])
 _TILE = 44
 
@@ -23,14 +25,14 @@ def with_grids(frame: Frame, faces: Sequence[FaceDetection], steady: bool = True
     """The frame at preview size, with each face's grid and the colour sampled in each cell."""
     canvas, scale = resized(frame, _SIZE).copy(), _SIZE / max(frame.shape)
     for face in faces:
-        corners = (face.corners * scale).astype(np.float32)
-        lines = list(_projected(_GRID_LINES, corners))
+        corners = face.corners * scale
+        homography = square_to_quad(corners, side=3)
+        lines = list(transform_points(homography, _GRID_LINES).round().astype(np.int32))
+        centres = transform_points(homography, _CELL_CENTRES).round().astype(int).tolist()
         cv2.polylines(canvas, lines, False, _INK, 4, cv2.LINE_AA)
         cv2.polylines(canvas, lines, False, _STEADY if steady else _SEEKING, 2, cv2.LINE_AA)
-        radius = max(round(cv2.contourArea(corners) ** 0.5 / 20), 3)
-        for centre, sample in zip(
-            _projected(_CELL_CENTRES, corners).tolist(), face.samples, strict=True
-        ):
+        radius = max(round(polygon_area(corners) ** 0.5 / 20), 3)
+        for centre, sample in zip(centres, face.samples, strict=True):
             cv2.circle(canvas, centre, radius + 2, _INK, cv2.FILLED, cv2.LINE_AA)
             cv2.circle(canvas, centre, radius, sample.tolist(), cv2.FILLED, cv2.LINE_AA)
     return canvas
@@ -51,18 +53,11 @@ def samples_and_verdicts(status: ScanStatus, observations: Sequence[FaceObservat
     sheet = np.full((4 * _TILE, 4 * _TILE * max(len(status.faces), 1), 3), 40, np.uint8)
     for number, face in enumerate(status.faces):
         for cell, (sample, colour) in enumerate(zip(samples[face.name], face.colours, strict=True)):
-            left, top = (
-                (_TILE * (np.array([4 * number, 0]) + _CELL_CENTRES[cell])).astype(int).tolist()
-            )
+            x, y = _CELL_CENTRES[cell]
+            left, top = int(_TILE * (4 * number + x)), int(_TILE * y)
             sheet[top : top + _TILE - 2, left : left + _TILE - 2] = sample
             text = colour.letter + "?" * (cell in face.doubtful)
             ink = _INK if sample @ (0.3, 0.6, 0.1) > 100 else _SEEKING
             origin = (left + 8, top + 29)
             cv2.putText(sheet, text, origin, cv2.FONT_HERSHEY_SIMPLEX, 0.7, ink, 2, cv2.LINE_AA)
     return sheet
-
-
-def _projected(points: Floats, corners: cv2.typing.MatLike) -> cv2.typing.MatLike:
-    flat = points.reshape(-1, 1, 2).astype(np.float32)
-    mapped = cv2.perspectiveTransform(flat, cv2.getPerspectiveTransform(_SQUARE, corners))
-    return mapped.reshape(points.shape).round().astype(np.int32)

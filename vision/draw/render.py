@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from cuberig.solver.model.colours import RGB
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.frame import Floats, Frame
+from cuberig.vision.quads import square_to_quad
 
 WIDTH, HEIGHT = 480, 360
 _CELL = 60
@@ -64,24 +65,30 @@ class SceneRenderer:
         """A frame from 54 colours in URFDLB order. Unrotated, it shows the front face, upright."""
         scene = self._background.copy()
         for face in FACES:
-            normal, up = rotation.apply([face.normal, face.above.normal])
+            normal, square = _face_geometry(face, rotation)
             if normal[2] * _DISTANCE <= 1.05:
                 continue
-            right = np.cross(up, normal)
-            points = normal + np.array([up - right, up + right, right - up, -up - right])
-            corners = points[:, :2] * (1, -1) / (1 - points[:, 2:] / _DISTANCE)
+            corners = self._centre + self._scale * _project(normal + square, _DISTANCE)
             shade = 0.75 + 0.25 * normal @ _LIGHT_DIRECTION
             texture = shade * _face_texture([colours[n] for n in face.stickers], self._body)
-            scene = _draw_face(
-                scene, texture.astype(np.uint8), self._centre + self._scale * corners
-            )
+            scene = _draw_face(scene, texture.astype(np.uint8), corners)
         return _expose(scene, self._rng, self._light)
 
 
+def _face_geometry(face: Face, rotation: Rotation) -> tuple[Floats, Floats]:
+    """A rotated face's outward normal, and its corners relative to its centre, in half cubes."""
+    normal, up = rotation.apply([face.normal, face.above.normal])
+    right = np.cross(up, normal)
+    return normal, np.array([up - right, up + right, right - up, -up - right])
+
+
+def _project(points: Floats, distance: float) -> Floats:
+    """Pinhole projection, with y downwards, for a camera this far along the z axis."""
+    return np.asarray(points[:, :2] * (1, -1) / (1 - points[:, 2:] / distance))
+
+
 def _draw_face(scene: Frame, face: Frame, corners: Floats) -> Frame:
-    side = len(face)
-    square = np.array([(0, 0), (side, 0), (side, side), (0, side)], np.float32)
-    homography = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
+    homography = square_to_quad(corners, side=len(face))
     size, keep = (WIDTH, HEIGHT), cv2.BORDER_TRANSPARENT
     return np.asarray(cv2.warpPerspective(face, homography, size, scene, borderMode=keep), np.uint8)
 
@@ -165,19 +172,16 @@ def _render_cubes(
     light_direction = np.array([*rng.uniform(-0.6, 0.6, 2), 0.7])
 
     def fill(points: Floats, colour: Floats) -> None:
-        pixels = centre + scale * points[:, :2] * (1, -1) / (1 - points[:, 2:] / eye[2])
+        pixels = centre + scale * _project(points, eye[2])
         corners = (pixels * 2**_FRACTION_BITS).astype(np.int32)
         cv2.fillConvexPoly(scene, corners, colour.tolist(), cv2.LINE_AA, _FRACTION_BITS)
 
-    centres = rotation.apply(
-        [(_PITCH * (n - (len(cubes) - 1) / 2), 0, 0) for n in range(len(cubes))]
-    )
+    offsets = _PITCH * (np.arange(len(cubes)) - (len(cubes) - 1) / 2)
+    centres = rotation.apply([(x, 0, 0) for x in offsets])
     for n in np.argsort(-np.linalg.norm(centres - eye, axis=1)):
         for face in FACES:
-            normal, up = rotation.apply([face.normal, face.above.normal])
+            normal, square = _face_geometry(face, rotation)
             if normal @ (eye - centres[n] - normal) > 0:
-                right = np.cross(up, normal)
-                square = np.array([up - right, up + right, right - up, -up - right])
                 colour = (0.72 + 0.28 * normal @ light_direction) * np.array(cubes[n][face])
                 fill(centres[n] + normal + square, _RIM_SHADE * colour)
                 fill(centres[n] + normal + (1 - _RIM) * square, colour)

@@ -4,7 +4,7 @@ import json
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import NAMED, letters_of
@@ -21,9 +21,7 @@ _Side = Annotated[int, Field(ge=0, le=3)]
 _ColourName = Literal["white", "red", "green", "yellow", "orange", "blue"]
 
 
-class _SavedObservation(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _SavedObservation(BaseModel, extra="forbid"):
     name: str
     batch: Annotated[int, Field(ge=0, lt=2**31)]
     samples: Annotated[list[tuple[_Level, _Level, _Level]], Field(min_length=9, max_length=9)]
@@ -32,9 +30,7 @@ class _SavedObservation(BaseModel):
     fixes: dict[Annotated[int, Field(ge=0, le=8)], _ColourName]
 
 
-class _SavedScan(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _SavedScan(BaseModel, extra="forbid"):
     kind: str
     format: Literal[1]
     colors: str | None
@@ -95,9 +91,8 @@ def load_scan(data: object, source: str) -> Scanner:
         )
         for obs in saved.views
     ]
-    scanner = Scanner(
-        parse_face_order(saved.order) if saved.order else None, saved.mirrored, observations
-    )
+    order = parse_face_order(saved.order) if saved.order else None
+    scanner = Scanner(order, saved.mirrored, observations)
     if saved.colors:
         scanner.choose_candidate(read_state(saved.colors))
     return scanner

@@ -62,9 +62,7 @@ def _is_comment(field: str) -> bool:
 def _named_columns(header: Sequence[str]) -> list[int] | None:
     words = [word.casefold() for word in header]
     found = [[n for n, word in enumerate(words) if word in names] for names in _CHANNELS]
-    return (
-        [indices[0] for indices in found] if all(len(indices) == 1 for indices in found) else None
-    )
+    return [hits[0] for hits in found] if all(len(hits) == 1 for hits in found) else None
 
 
 def _numbers(field: str) -> list[float]:

@@ -4,14 +4,14 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from cuberig.common.errors import ScanError
 from cuberig.common.words import counted, listed
 from cuberig.solver.model.colours import NAMED, RGB, WESTERN_SCHEME
-from cuberig.vision.frame import Floats
+from cuberig.vision.frame import Floats, Indices
 
 MAX_COLOURS = 8
 
@@ -49,7 +49,7 @@ class StackPalette:
         return self.likeliest(sample)[0] if is_sure else None
 
     def _distances(self, sample: RGB) -> Floats:
-        return _apart(_features(np.array([sample]) / self.illuminant), self.centres).ravel()
+        return np.asarray(cdist(_features(np.array([sample]) / self.illuminant), self.centres)[0])
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def _cluster(samples: Sequence[RGB], count: int) -> Clustering | None:
     features = _features(rgb / illuminant)
     labels = _ward_labels(features, count)
     centres = np.array([np.median(features[labels == n], axis=0) for n in range(count)])
-    if (_apart(centres, centres) + np.eye(count)).min() < _MIN_SEPARATION:
+    if (cdist(centres, centres) + np.eye(count)).min() < _MIN_SEPARATION:
         return None
     names = tuple(_NAMES[n].name for n in linear_sum_assignment(_name_costs(centres))[1])
     palette = StackPalette(names, centres, illuminant)
@@ -136,16 +136,15 @@ def _cluster(samples: Sequence[RGB], count: int) -> Clustering | None:
     return Clustering(tuple(palette.likeliest(sample)[0] for sample in samples), doubtful, palette)
 
 
-def _ward_labels(features: Floats, count: int) -> NDArray[np.intp]:
+def _ward_labels(features: Floats, count: int) -> Indices:
     if count == len(features):
         return np.arange(count)
     return np.asarray(cut_tree(linkage(features, "ward"), n_clusters=[count])[:, 0], np.intp)
 
 
 def _in_rare_colours(clustering: Clustering, min_size: int) -> list[int]:
-    return [
-        n for n, name in enumerate(clustering.colours) if clustering.colours.count(name) < min_size
-    ]
+    names = clustering.colours
+    return [n for n, name in enumerate(names) if names.count(name) < min_size]
 
 
 def _estimate_illuminant(rgb: Floats) -> Floats:
@@ -179,9 +178,5 @@ def _features(colours: Floats) -> Floats:
 
 def _name_costs(centres: Floats) -> Floats:
     shades = (np.array([colour.rgb, *_SHADES.get(colour.name, ())], float) for colour in _NAMES)
-    distances = np.column_stack([_apart(centres, _features(some)).min(axis=1) for some in shades])
+    distances = np.column_stack([cdist(centres, _features(some)).min(axis=1) for some in shades])
     return np.asarray((distances + _NAME_PENALTIES) ** 2)
-
-
-def _apart(some: Floats, others: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(some[:, None] - others, axis=2))

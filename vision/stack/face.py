@@ -7,6 +7,7 @@ import numpy as np
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import RGB
 from cuberig.vision.frame import Floats, Frame, resized
+from cuberig.vision.quads import UNIT_SQUARE
 from cuberig.vision.stack.colours import look_alike
 from cuberig.vision.stack.patches import Patch, find_patches, sample_quad
 
@@ -49,24 +50,19 @@ def read_stack_face(frame: Frame, source: str = "the picture") -> StackFace:
 
 def read_close_up(frame: Frame) -> RGB | None:
     """The colour of a face that fills the frame. A bare wall may pass, so never use it live."""
-    height, width = frame.shape[:2]
-    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], float)
-    colour, uniformity = sample_quad(frame, corners)
+    colour, uniformity = sample_quad(frame, UNIT_SQUARE * frame.shape[1::-1])
     is_dull = max(colour) < _WHITE and max(colour) - min(colour) < _VIVID
     return colour if uniformity >= _CLOSE_UP_UNIFORMITY and not is_dull else None
 
 
 def _is_square(patch: Patch) -> bool:
-    edge_lengths = patch.edge_lengths
-    return bool(
-        patch.is_face
-        and edge_lengths.max() < 1.5 * edge_lengths.min()
-        and patch.area > 0.8 * edge_lengths.mean() ** 2
-    )
+    edges = patch.edge_lengths
+    is_regular = edges.max() < 1.5 * edges.min() and patch.area > 0.8 * edges.mean() ** 2
+    return bool(patch.is_face and is_regular)
 
 
-def _is_near(patch: Patch, point: Floats, edge_lengths: float) -> bool:
-    return bool(np.linalg.norm(patch.centre - point) < edge_lengths * patch.edge_lengths.mean())
+def _is_near(patch: Patch, point: Floats, widths: float) -> bool:
+    return bool(np.linalg.norm(patch.centre - point) < widths * patch.edge_lengths.mean())
 
 
 def _is_rival(other: Patch, face: Patch, centre: Floats) -> bool:

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuberig.solver.model.colours import RGB
-from cuberig.vision.detect.blobs import to_lab
+from cuberig.vision.detect.blobs import gradient_magnitude, to_lab
 from cuberig.vision.frame import Floats, Frame
+from cuberig.vision.quads import edge_lengths, polygon_area, square_to_quad
 
 # No one threshold suits both a noisy face and the faint edge between two of one colour.
 _GRADIENT_THRESHOLDS = (5.0, 3.0, 1.8, 1.1, 0.7, 0.45)
@@ -21,7 +22,6 @@ _MIN_SOLIDITY, _MIN_QUAD_FILL = 0.68, 0.9
 # Most of a patch's boundary must lie on real edges, and not just on stronger noise.
 _MIN_EDGE_GRADIENT, _MIN_EDGE_SUPPORT = 2.0, 0.65
 _SAMPLE_SIDE = 24
-_UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
 
 class Patch(NamedTuple):
@@ -46,8 +46,7 @@ class Patch(NamedTuple):
 
     @property
     def edge_lengths(self) -> Floats:
-        """The length of each edge, from the first corner on."""
-        return np.asarray(np.linalg.norm(np.roll(self.corners, -1, axis=0) - self.corners, axis=1))
+        return edge_lengths(self.corners)
 
     def coverage(self, corners: Floats) -> float:
         """The fraction of a convex polygon that lies within this patch."""
@@ -57,9 +56,7 @@ class Patch(NamedTuple):
 
 def find_patches(frame: Frame, min_side: float = 14) -> list[Patch]:
     """The convex patches that are bounded by edges, with each face listed once."""
-    lab = to_lab(frame)
-    across, down = (cv2.Sobel(lab, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
-    gradient = np.sqrt(cv2.transform(across * across + down * down, np.ones((1, 3))))
+    gradient = gradient_magnitude(to_lab(frame))
     ridges = cv2.dilate(gradient, np.ones((7, 7), np.uint8))
     noise = float(np.median(ridges[::4, ::4]))
     is_edge = np.asarray(ridges > np.clip(2 * noise, _MIN_EDGE_GRADIENT, 2 * _MIN_EDGE_GRADIENT))
@@ -68,14 +65,11 @@ def find_patches(frame: Frame, min_side: float = 14) -> list[Patch]:
         flat = _without_specks((gradient < threshold).astype(np.uint8))
         for hull in chain(*(_hulls(flat, radius, min_side**2) for radius in _EROSION_RADII)):
             is_known = any(other.is_face and _is_same(hull, other) for other in found)
-            if not is_known and _edge_support(hull, is_edge) >= _MIN_EDGE_SUPPORT:
-                found += _patch(frame, hull)
+            if is_known or _edge_support(hull, is_edge) < _MIN_EDGE_SUPPORT:
+                continue
+            if patch := _patch(frame, hull):
+                found.append(patch)
     return found
-
-
-def square_to_quad(corners: Floats) -> Floats:
-    """The homography from the unit square to these corners."""
-    return np.asarray(cv2.getPerspectiveTransform(_UNIT_SQUARE, corners.astype(np.float32)), float)
 
 
 def _hulls(flat: NDArray[np.uint8], radius: int, min_area: float) -> Iterator[NDArray[np.float32]]:
@@ -115,18 +109,15 @@ def _is_same(hull: NDArray[np.float32], other: Patch) -> bool:
     return shared > 0.7 * max(cv2.contourArea(hull), other.area)
 
 
-def _patch(frame: Frame, hull: NDArray[np.float32]) -> list[Patch]:
-    corners = _enclosing_quad(hull)
-    if corners is None:
-        return []
+def _patch(frame: Frame, hull: NDArray[np.float32]) -> Patch | None:
+    if (corners := _enclosing_quad(hull)) is None:
+        return None
     colour, uniformity = sample_quad(frame, corners)
-    is_square = cv2.contourArea(hull) > _MIN_QUAD_FILL * cv2.contourArea(corners.astype("f4"))
+    if uniformity < 0.7:
+        return None
+    is_quad = cv2.contourArea(hull) > _MIN_QUAD_FILL * polygon_area(corners)
     is_whole = hull.min() > 1 and np.all(hull.max(axis=0) < np.array(frame.shape[1::-1]) - 2)
-    return (
-        [Patch(corners, hull, colour, bool(is_square and is_whole), not is_whole)]
-        if uniformity >= 0.7
-        else []
-    )
+    return Patch(corners, hull, colour, bool(is_quad and is_whole), not is_whole)
 
 
 def _enclosing_quad(hull: NDArray[np.float32]) -> Floats | None:

@@ -9,6 +9,7 @@ import numpy as np
 from cuberig.common.errors import AmbiguityError, Remedy, ScanError
 from cuberig.solver.model.colours import RGB
 from cuberig.vision.frame import Floats, Frame, resized
+from cuberig.vision.quads import polygon_area
 from cuberig.vision.stack.colours import look_alike, name_colours
 from cuberig.vision.stack.patches import Patch, find_patches, sample_quad
 from cuberig.vision.stack.sides import (
@@ -64,9 +65,8 @@ def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None
     length = len(sides[0])
     others = _unused_patches(sides, patches)
     may_continue = cubes is None and (length == _MIN_CUBES or _may_continue(sides, others, small))
-    has_more = _is_in_a_grid(sides, others) or (
-        len(sides) == 1 and _may_show_more(sides[0], others)
-    )
+    faces = [rotated(other, n) for other in others if other.is_face for n in range(4)]
+    has_more = _is_in_a_grid(sides, faces) or (len(sides) == 1 and _may_show_more(sides[0], faces))
     if has_more or cubes not in (None, length):
         raise ScanError(
             "row-unclear",
@@ -121,9 +121,7 @@ def _may_continue(sides: Sequence[Side], others: Sequence[Patch], frame: Frame) 
         if len(colours) == len(sides) and all(_is_bright(colour, sides) for colour in colours):
             backgrounds = np.array([median, *_uniform_colours(far, frame)])
             tolerance = 6 + 0.14 * backgrounds.max(axis=1)
-            if any(
-                np.all(np.abs(backgrounds - colour).max(axis=1) > tolerance) for colour in colours
-            ):
+            if any(np.all(np.abs(backgrounds - rgb).max(axis=1) > tolerance) for rgb in colours):
                 return True
     return False
 
@@ -133,8 +131,7 @@ def _clipped(corners: Floats, frame: Frame) -> Floats:
 
 
 def _share_in_view(corners: Floats, frame: Frame) -> float:
-    part, whole = (cv2.contourArea(c.astype("f4")) for c in (_clipped(corners, frame), corners))
-    return part / max(whole, 1)
+    return polygon_area(_clipped(corners, frame)) / max(polygon_area(corners), 1)
 
 
 def _uniform_colours(quads: Sequence[Floats], frame: Frame) -> list[RGB]:
@@ -145,15 +142,13 @@ def _uniform_colours(quads: Sequence[Floats], frame: Frame) -> list[RGB]:
 
 def _is_in_a_grid(sides: Sequence[Side], others: Sequence[Patch]) -> bool:
     """Whether more faces lie beside these and in their plane, as on a twisty puzzle."""
-    neighbours = [rotated(other, n) for other in others if other.is_face for n in range(4)]
     outwards = (rotated(face, n) for side in sides for face in side for n in (1, 3))
-    return sum(any(follows(face, way) for way in neighbours) for face in outwards) > 1
+    return sum(any(follows(face, other) for other in others) for face in outwards) > 1
 
 
 def _may_show_more(side: Side, others: Sequence[Patch]) -> bool:
     """Whether a row of which one side was read seems to have a second in view."""
-    flanks = [rotated(other, n) for other in others if other.is_face for n in range(4)]
-    flanked = sum(any(share_an_edge(face, other) for other in flanks) for face in side)
+    flanked = sum(any(share_an_edge(face, other) for other in others) for face in side)
     # Seen at a slant, the end of the row would pass for one more cube.
     is_slanted = any(face.edge_lengths[0] < 0.85 * face.edge_lengths[1] for face in side)
     return is_slanted or flanked >= len(side) / 2

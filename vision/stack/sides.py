@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 
 from cuberig.vision.frame import Floats, Frame
-from cuberig.vision.stack.patches import Patch, sample_quad, square_to_quad
+from cuberig.vision.quads import UNIT_SQUARE, edge_lengths, square_to_quad, transform_points
+from cuberig.vision.stack.patches import Patch, sample_quad
 
 # How far a neighbour's corners may be from their predicted position, in face widths.
 MAX_GAP, MAX_OFFSET = 0.45, 0.25
 # An interpolated face must be this uniform.
 MIN_UNIFORMITY = 0.9
-_UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
 
 # One side of the row. Each face's first edge points along it, towards the next face.
 Side = list[Patch]
@@ -40,7 +40,7 @@ def find_sides(frame: Frame, patches: Sequence[Patch]) -> list[Side]:
 
 
 def expected_corners(side: Side, position: int) -> Floats:
-    """Where a face would be at this place, which may be past either end."""
+    """The predicted corners of a face at this position, which may be past either end."""
     return _expected(dict(enumerate(side)), position)
 
 
@@ -54,9 +54,7 @@ def rotated(face: Patch, quarters: int) -> Patch:
 
 def to_face_coordinates(face: Patch, points: Floats) -> Floats:
     """The points in the face's own plane, where it is the unit square."""
-    return np.asarray(
-        cv2.perspectiveTransform(points[None], np.linalg.inv(square_to_quad(face.corners)))[0]
-    )
+    return transform_points(np.linalg.inv(square_to_quad(face.corners)), points)
 
 
 def follows(face: Patch, other: Patch) -> bool:
@@ -101,8 +99,7 @@ def _next(face: Patch, oriented: Sequence[Patch], corners: Floats) -> int | None
 def _nearest(expected: Floats, corners: Floats) -> int | None:
     """The index of the quadrilateral that lies at the expected corners, if any does."""
     errors = np.linalg.norm(corners - expected, axis=2).max(axis=1)
-    edge = np.linalg.norm(expected - np.roll(expected, 1, axis=0), axis=1).min()
-    return int(errors.argmin()) if errors.min() < MAX_GAP * edge else None
+    return int(errors.argmin()) if errors.min() < MAX_GAP * edge_lengths(expected).min() else None
 
 
 def _expected(chain: _Chain, position: int) -> Floats:
@@ -113,14 +110,10 @@ def _expected(chain: _Chain, position: int) -> Floats:
             for a, b in pairwise(sorted(chain))
         ]
     )
-    planar = np.vstack([_UNIT_SQUARE + np.array([pitch * n, 0]) for n in chain])
+    planar = np.vstack([UNIT_SQUARE + np.array([pitch * n, 0]) for n in chain])
     homography = cv2.findHomography(planar, np.vstack([face.corners for face in chain.values()]))[0]
-    wanted = _UNIT_SQUARE + np.array([pitch * position, 0])
-    return (
-        wanted * 0
-        if homography is None
-        else np.asarray(cv2.perspectiveTransform(wanted[None], homography)[0])
-    )
+    wanted = UNIT_SQUARE + np.array([pitch * position, 0])
+    return np.zeros((4, 2)) if homography is None else transform_points(homography, wanted)
 
 
 def _score(chain: _Chain) -> float:

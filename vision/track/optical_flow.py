@@ -7,6 +7,7 @@ import numpy as np
 
 from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.observation import Adjacency
+from cuberig.vision.quads import edge_lengths
 
 _SIZE = 200
 # The flow of a quarter roll, in face widths. It is 0.8 to 0.9, but blur loses up to half.
@@ -55,20 +56,13 @@ class RollEstimator:
         # Subtracting the shift of the face's centre cancels translation and tilt of the cube.
         roll = self._shift - (new.mean(axis=0) - old.mean(axis=0))
         length = float(np.linalg.norm(roll))
-        if (
-            not _QUARTER_ROLL[0]
-            < length / max(_side_length(old), _side_length(new))
-            < _QUARTER_ROLL[1]
-        ):
+        width = max(edge_lengths(old).max(), edge_lengths(new).max())
+        if not _QUARTER_ROLL[0] < length / width < _QUARTER_ROLL[1]:
             return ()
         leading, trailing = _side_facing(new, roll / length), _side_facing(old, -roll / length)
         if leading is None or trailing is None:
             return ()
         return (Adjacency(leading, self._keyframe.name, trailing, certain=False),)
-
-
-def _side_length(corners: Floats) -> float:
-    return float(np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).max())
 
 
 def _side_facing(corners: Floats, direction: Floats) -> int | None:
@@ -81,11 +75,9 @@ def _flow(
     before: cv2.typing.MatLike, after: cv2.typing.MatLike, corners: Floats
 ) -> tuple[Floats, float] | None:
     """The surface's shift and spin by pyramidal Lucas-Kanade, or None if tracking is lost."""
-    centre = corners.mean(axis=0)
+    centre, radius = corners.mean(axis=0), int(0.45 * edge_lengths(corners).max())
     mask = np.zeros(before.shape, np.uint8)
-    cv2.circle(
-        mask, centre.astype(int).tolist(), int(0.45 * _side_length(corners)), (255,), cv2.FILLED
-    )
+    cv2.circle(mask, centre.astype(int).tolist(), radius, (255,), cv2.FILLED)
     points = cv2.goodFeaturesToTrack(before, 60, 0.02, 3, mask=mask)
     if points is None or len(points) < _MIN_FEATURES:
         return None

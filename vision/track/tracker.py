@@ -101,7 +101,7 @@ class Tracker:
         self._roll.reset(corners, name)
         if (self._age - _STEADY_FRAMES) % _REFRESH_FRAMES:
             return []
-        sharpest = max(frame.sharpness for frame in self._track)
+        sharpest = max(tracked.sharpness for tracked in self._track)
         sharp = [f.faces for f in self._track if f.sharpness >= _MIN_RELATIVE_SHARPNESS * sharpest]
         observations = observations_of([_fuse(series) for series in zip(*sharp, strict=True)], name)
         return [replace(obs, borders=obs.borders + self._adjacencies) for obs in observations]
@@ -119,7 +119,7 @@ def _aligned_to(old: FaceDetection, new: FaceDetection) -> FaceDetection:
     turns = min(range(4), key=lambda n: np.abs(np.roll(new.corners, n, axis=0) - old.corners).sum())
     cells = ROTATIONS[turns]
     return FaceDetection(
-        new.samples[cells], new.weights[cells], np.roll(new.corners, turns, axis=0), new.score
+        new.samples[cells], new.weights[cells], np.roll(new.corners, turns, axis=0)
     )
 
 

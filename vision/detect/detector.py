@@ -9,7 +9,7 @@ import numpy as np
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.blobs import find_blobs, to_lab
 from cuberig.vision.detect.grid_score import score_grid
-from cuberig.vision.detect.lattice import QUARTER_TURNS, Grid, find_grids
+from cuberig.vision.detect.lattice import QUARTER_TURNS, FaceGrid, find_grids
 from cuberig.vision.detect.sampling import sample_stickers
 from cuberig.vision.frame import Floats, Frame, resized
 
@@ -35,11 +35,11 @@ class FaceDetection(NamedTuple):
     corners: Floats
 
 
-class _Candidate(NamedTuple):
+class _ScoredGrid(NamedTuple):
     """A scored grid, in the pixels of the frame before it was scaled to a working size."""
 
     score: float
-    grid: Grid
+    grid: FaceGrid
 
 
 def find_faces(
@@ -52,8 +52,8 @@ def find_faces(
     scale = max(max(frame.shape) / max(WORKING_SIZES), 1)
     if scale > 1:
         frame = resized(frame, max(WORKING_SIZES))
-    candidates: list[_Candidate] = []
-    grids: Sequence[Grid] | None = None
+    candidates: list[_ScoredGrid] = []
+    grids: Sequence[FaceGrid] | None = None
     for size in sizes:
         candidates = sorted(candidates + _candidates(frame, size), key=lambda c: -c.score)
         plausible = [c for c in candidates if c.score >= _MIN_CORNER_SCORE]
@@ -79,11 +79,11 @@ def find_faces(
     ]
 
 
-def _candidates(frame: Frame, size: int) -> list[_Candidate]:
+def _candidates(frame: Frame, size: int) -> list[_ScoredGrid]:
     lab = to_lab(resized(frame, size))
     scale = max(frame.shape) / size
     to_frame = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
-    found: list[_Candidate] = []
+    found: list[_ScoredGrid] = []
     for grid in find_grids(find_blobs(lab)):
         centres = grid.cell_centres
         # Once a face is certain, only grids with enough blobs to be its neighbours matter.
@@ -91,13 +91,13 @@ def _candidates(frame: Frame, size: int) -> list[_Candidate]:
             continue
         if centres.min() >= 0 and np.all(centres < lab.shape[1::-1]):
             scaled = grid._replace(homography=to_frame @ grid.homography)
-            found.append(_Candidate(score_grid(lab, grid), scaled))
+            found.append(_ScoredGrid(score_grid(lab, grid), scaled))
     return found
 
 
-def _non_max_suppression(candidates: Sequence[_Candidate]) -> list[Grid]:
+def _non_max_suppression(candidates: Sequence[_ScoredGrid]) -> list[FaceGrid]:
     """The best grids whose centres lie outside every better one."""
-    kept: list[Grid] = []
+    kept: list[FaceGrid] = []
     for _, grid in candidates:
         centre = grid.cell_centres[4]
         if all(np.abs(other.to_grid(centre)).max() > 1.5 for other in kept):
@@ -105,13 +105,13 @@ def _non_max_suppression(candidates: Sequence[_Candidate]) -> list[Grid]:
     return kept[:5]
 
 
-def _is_tilted(grid: Grid) -> bool:
+def _is_tilted(grid: FaceGrid) -> bool:
     a, b, c, d = grid.corners
     longest, shortest = np.linalg.svd([b + c - a - d, c + d - a - b], compute_uv=False)
     return bool(longest > _TILTED_ASPECT * shortest)
 
 
-def _no_face(name: str, grids: Sequence[Grid]) -> ScanError:
+def _no_face(name: str, grids: Sequence[FaceGrid]) -> ScanError:
     # Four blobs in a square fit in four windows; four in any other pattern, in fewer.
     fours = [grid for grid in grids if grid.blob_count >= 4]
     if len(fours) >= 4 and all((grid.blob_count, grid.blobs_outside) == (4, 0) for grid in fours):
@@ -130,7 +130,7 @@ _APEXES = (2, 0, 1)
 _SHARED = (((0, 1), (1, 1)), ((1, 3), (2, 2)), ((2, 0), (0, 3)))
 
 
-def _corner_view(grids: Sequence[Grid]) -> tuple[Grid, ...] | None:
+def _corner_view(grids: Sequence[FaceGrid]) -> tuple[FaceGrid, ...] | None:
     """The first three grids that meet at a corner, as the top, right and front of a cube."""
     corners = [grid.corners for grid in grids]
     for trio in combinations(range(len(grids)), 3):

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cuberig.vision.detect.blobs import NEUTRAL, Lab
-from cuberig.vision.detect.lattice import Grid
+from cuberig.vision.detect.lattice import FaceGrid
 from cuberig.vision.frame import Floats, Frame
 
 # The side of one cell of a rectified face, in pixels.
@@ -14,7 +14,7 @@ _INTERIOR = slice(CELL_PX // 4, 3 * CELL_PX // 4)
 _MIN_CHROMA = 8
 
 
-def rectify(frame: Frame | Lab, grid: Grid) -> NDArray[np.float32]:
+def rectify(frame: Frame | Lab, grid: FaceGrid) -> NDArray[np.float32]:
     """The fronto-parallel image of the face, with `CELL_PX` pixels to a cell."""
     shift = 0.5 / CELL_PX - 1.5
     to_grid = np.array([[1 / CELL_PX, 0, shift], [0, 1 / CELL_PX, shift], [0, 0, 1]])
@@ -33,7 +33,7 @@ def cells_of(face: NDArray[np.float32]) -> NDArray[np.float32]:
     return face.reshape(3, CELL_PX, 3, CELL_PX, 3).swapaxes(1, 2).reshape(9, CELL_PX, CELL_PX, 3)
 
 
-def score_grid(lab: Lab, grid: Grid) -> float:
+def score_grid(lab: Lab, grid: FaceGrid) -> float:
     """How clearly the grid lies on a cube face, from 0 to 1."""
     face = rectify(lab, grid)
     interiors = cells_of(face)[:, _INTERIOR, _INTERIOR].reshape(9, -1, 3)

@@ -33,7 +33,7 @@ _Inliers = dict[tuple[int, int], int]
 _Window = frozenset[tuple[tuple[int, int], int]]
 
 
-class Grid(NamedTuple):
+class FaceGrid(NamedTuple):
     """A 3x3 grid, as a homography from (column, row) to pixels. Cell centres are at -1, 0 and 1.
 
     `blob_count` inliers are in the nine cells, and `blobs_outside` on the same lattice beyond them.
@@ -60,7 +60,7 @@ class Grid(NamedTuple):
         return float(np.sqrt(polygon_area(self.corners))) / 3
 
 
-def find_grids(blobs: Blobs) -> list[Grid]:
+def find_grids(blobs: Blobs) -> list[FaceGrid]:
     """Grids fitted to the 3x3 windows with the most inliers. A cell need not have a blob."""
     similar = _similar_pairs(blobs)
     outside: dict[_Window, int] = {}
@@ -79,7 +79,7 @@ def find_grids(blobs: Blobs) -> list[Grid]:
     sides = blobs.sides.tolist()
     # Among equals, big blobs first: texture in the background makes many small ones.
     best = nlargest(_MAX_GRIDS, outside, key=lambda w: len(w) ** 3 * sum(sides[b] for _, b in w))
-    return [Grid(_upright(_fit_homography(blobs, dict(w))), len(w), outside[w]) for w in best]
+    return [FaceGrid(_upright(_fit_homography(blobs, dict(w))), len(w), outside[w]) for w in best]
 
 
 def _windows(inliers: _Inliers) -> list[_Window]:

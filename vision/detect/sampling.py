@@ -3,7 +3,7 @@
 import numpy as np
 
 from cuberig.vision.detect.grid_score import CELL_PX, cells_of, rectify
-from cuberig.vision.detect.lattice import Grid
+from cuberig.vision.detect.lattice import FaceGrid
 from cuberig.vision.frame import Floats, Frame
 
 _RADII = np.hypot(*(np.indices((CELL_PX, CELL_PX)) - (CELL_PX - 1) / 2)) / CELL_PX
@@ -11,7 +11,7 @@ _DISC = _RADII < 0.28
 _RING = (_RADII > 0.22) & (_RADII < 0.35)
 
 
-def sample_stickers(frame: Frame, grid: Grid) -> tuple[Floats, Floats]:
+def sample_stickers(frame: Frame, grid: FaceGrid) -> tuple[Floats, Floats]:
     """Nine RGB samples, and their weights: 1 for a uniform cell, down to 0 for a mixed one."""
     cells = cells_of(rectify(frame, grid))
     discs = cells[:, _DISC]

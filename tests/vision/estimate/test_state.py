@@ -118,7 +118,9 @@ def test_faces_of_two_states_are_refused(other):
 def test_a_face_shown_twice_is_named():
     views = views_of(rgb_of(CUBE))
     views[4] = FaceObservation("photo 5", 0.9 * views[1].samples[list(rotated_face(1))])
-    assert "photo 2 and photo 5 seem to show the same face" in refusal(views).message
+    error = refusal(views)
+    assert error.code == "missing-faces"
+    assert "photo 2 and photo 5" in error.cause
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])
@@ -130,7 +132,10 @@ def test_colourless_pictures_are_refused(level):
 
 
 def test_five_pictures_are_too_few():
-    assert "5 of the 6 faces" in refusal(views_of(rgb_of(CUBE))[:5]).message
+    error = refusal(views_of(rgb_of(CUBE), jumble=False)[:5])
+    assert error.code == "missing-faces"
+    assert "5 of the 6" in error.cause
+    assert "blue" in error.hints[0]
 
 
 @pytest.mark.slow

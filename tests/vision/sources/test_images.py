@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cuberig.common.errors import ScanError
 from cuberig.vision.sources import images
 from cuberig.vision.sources.images import load_picture, picture_paths
+from tests.vision.errors import raises
 
 
 def test_exif_rotation_and_a_foreign_name(tmp_path):
@@ -31,9 +31,9 @@ def test_a_folder_gives_its_pictures_in_natural_order(tmp_path):
 
 
 def test_missing_things_are_named(tmp_path):
-    with pytest.raises(ScanError, match="holds no pictures"):
+    with raises("no-pictures", quoting=str(tmp_path)):
         picture_paths([tmp_path])
-    with pytest.raises(ScanError, match="does not exist"):
+    with raises("unreadable-file", quoting="gone"):
         picture_paths([tmp_path / "gone"])
 
 
@@ -42,12 +42,12 @@ def test_a_damaged_file_is_refused(tmp_path, kept):
     path = tmp_path / "a.png"
     Image.effect_noise((64, 64), 50).save(path)
     path.write_bytes(path.read_bytes()[:kept])
-    with pytest.raises(ScanError, match="damaged or is not a picture"):
+    with raises("unreadable-file", quoting="a.png"):
         load_picture(path)
 
 
 def test_a_huge_picture_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(images, "MOST_PIXELS", 99)
     Image.new("RGB", (10, 10)).save(tmp_path / "a.png")
-    with pytest.raises(ScanError, match="too many pixels"):
+    with raises("picture-too-large"):
         load_picture(tmp_path / "a.png")

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from cuberig.common.errors import ScanError
 from cuberig.pipeline.scan_files import scan_from_text
 from cuberig.solver.model.geometry import FACES
 from tests.support import seeded_cube
+from tests.vision.errors import raises
 
 CUBE = seeded_cube(4)
 RGB = [colour.rgb for colour in CUBE.colours]
@@ -60,5 +60,5 @@ def test_readings_as_people_store_them(text):
     ids=lambda text: text[:24],
 )
 def test_bad_readings_name_their_fault(text, problem):
-    with pytest.raises(ScanError, match=problem):
+    with raises("bad-readings", quoting=problem):
         scan_from_text(text, "readings")

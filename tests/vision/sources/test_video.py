@@ -1,4 +1,3 @@
-import time
 from itertools import repeat
 
 import numpy as np
@@ -6,6 +5,7 @@ import pytest
 
 from cuberig.common.errors import CameraError
 from cuberig.vision.sources.video import VideoSource
+from tests.vision.errors import raises
 from tests.vision.filming import streaming
 
 
@@ -13,17 +13,35 @@ def plain(*rgb):
     return np.full((120, 160, 3), rgb, np.uint8)
 
 
-def test_pictures_are_fresh_and_a_lost_camera_is_reported():
+def test_a_captured_frame_was_begun_after_the_call(monkeypatch):
+    class Capture:
+        """Each frame is as wide as the number of reads that have begun."""
+
+        begun = 0
+
+        def __init__(self, _):
+            self.isOpened = lambda: True
+            self.release = lambda: None
+
+        def read(self):
+            Capture.begun += 1
+            return True, np.zeros((1, Capture.begun, 3), np.uint8)
+
+    monkeypatch.setattr("cv2.VideoCapture", Capture)
+    monkeypatch.setattr("cuberig.vision.sources.video.from_capture", np.asarray)
+    with VideoSource("0") as camera:
+        for _ in range(3):
+            begun = Capture.begun
+            assert camera.capture().shape[1] > begun
+
+
+def test_a_lost_camera_is_reported():
     scene = [plain(0, 0, 255)]
-    frames = (scene[0] for _ in iter(lambda: bool(scene), False))
+    frames = (frame for _ in iter(lambda: bool(scene), False) for frame in scene)
     with streaming(frames) as url, VideoSource(f"{url}/video") as camera:
         assert camera.capture()[0, 0].argmax() == 2
-        time.sleep(0.3)
-        scene[0] = plain(255, 0, 0)
-        time.sleep(0.5)
-        assert camera.capture()[0, 0].argmax() == 0
         scene.clear()
-        with pytest.raises(CameraError, match="has stopped giving"):
+        with raises("camera-lost", CameraError):
             [camera.capture() for _ in range(100)]
 
 
@@ -34,20 +52,20 @@ def test_the_address_that_a_phone_shows_leads_to_its_stream(form):
 
 
 def test_a_page_is_not_a_stream_and_a_password_is_not_repeated():
-    with streaming([]) as url, pytest.raises(CameraError, match="not its web page's") as caught:
+    with streaming([]) as url, raises("camera-unavailable", CameraError) as caught:
         VideoSource(f"http://me:secret@{url[7:]}/index.html")
     assert "secret" not in caught.value.message
 
 
 def test_a_word_is_not_a_camera():
-    with pytest.raises(CameraError, match="not a camera's number or a URL"):
+    with raises("camera-unavailable", CameraError, quoting="front"):
         VideoSource("front")
 
 
 @pytest.mark.parametrize(
-    ("opens", "advice"), [(False, "`cuberig doctor` lists"), (True, "Raspberry Pi")]
+    ("opens", "code"), [(False, "camera-unavailable"), (True, "camera-silent")]
 )
-def test_a_camera_that_is_absent_or_gives_nothing(monkeypatch, opens, advice):
+def test_a_camera_that_is_absent_or_gives_nothing(monkeypatch, opens, code):
     class Capture:
         def __init__(self, _):
             self.isOpened = lambda: opens
@@ -55,5 +73,5 @@ def test_a_camera_that_is_absent_or_gives_nothing(monkeypatch, opens, advice):
             self.release = lambda: None
 
     monkeypatch.setattr("cv2.VideoCapture", Capture)
-    with pytest.raises(CameraError, match=advice), VideoSource("0") as camera:
+    with raises(code, CameraError), VideoSource("0") as camera:
         camera.capture()

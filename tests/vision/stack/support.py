@@ -1,4 +1,4 @@
-"""Plain cubes, and pictures of them, for the tests."""
+"""Stack-puzzle cubes, and frames of them, for the tests."""
 
 from random import Random
 

@@ -2,10 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from cuberig.common.errors import AmbiguityError, ScanError
+from cuberig.common.errors import AmbiguityError, Remedy, ScanError
 from cuberig.solver.model.colours import NAMED
 from cuberig.vision.stack.row import read_row
 from tests.support import face_pictures, seeded_cube
+from tests.vision.errors import raises
 from tests.vision.stack.support import face_photo, row_photo
 
 TOPS, FRONTS = ("red", "green", "blue", "white"), ("green", "white", "red", "blue")
@@ -14,12 +15,12 @@ TABLE = (120, 100, 80)
 
 def drawn(*sides, left=80, table=TABLE):
     """A flat row with no line between the two faces of a cube."""
-    picture = np.full((360, 480, 3), table, np.uint8)
+    frame = np.full((360, 480, 3), table, np.uint8)
     for row, side in enumerate(sides):
         for place, colour in enumerate(side):
             x, y = left + 80 * place, 80 + 74 * row
-            picture[y : y + 74, max(x, 0) : x + 74] = NAMED[colour].rgb if colour else table
-    return picture
+            frame[y : y + 74, max(x, 0) : x + 74] = NAMED[colour].rgb if colour else table
+    return frame
 
 
 @pytest.mark.parametrize("angles", [(0, 40, 0), (-18, 50, 6), (15, 32, -7)])
@@ -43,10 +44,11 @@ def test_a_cube_with_one_colour_on_both_sides_is_not_lost(place):
 
 
 def test_three_cubes_are_taken_only_on_the_users_word():
-    picture = drawn(TOPS[:3])
-    with pytest.raises(AmbiguityError):
-        read_row(picture)
-    assert read_row(picture, cubes=3).sides == (TOPS[:3],)
+    frame = drawn(TOPS[:3])
+    with raises("row-length", AmbiguityError) as caught:
+        read_row(frame)
+    assert caught.value.hints == (Remedy.GIVE_CUBE_COUNT,)
+    assert read_row(frame, cubes=3).sides == (TOPS[:3],)
 
 
 def test_a_gap_in_the_row_is_not_a_cube():
@@ -55,36 +57,36 @@ def test_a_gap_in_the_row_is_not_a_cube():
 
 
 def test_a_row_that_the_picture_cuts_off_is_not_read_short():
-    picture = drawn(("yellow", *TOPS), ("yellow", *FRONTS), left=-30)
-    with pytest.raises(AmbiguityError):
-        read_row(picture)
-    with pytest.raises(ScanError):
-        read_row(picture, cubes=5)
+    frame = drawn(("yellow", *TOPS), ("yellow", *FRONTS), left=-30)
+    with raises("row-length", AmbiguityError):
+        read_row(frame)
+    with raises("row-unclear"):
+        read_row(frame, cubes=5)
 
 
 def test_an_end_cube_that_runs_into_something_is_not_left_out():
-    picture = drawn(("yellow", *TOPS), ("red", "green", "blue", "yellow", "white"), left=40)
-    cv2.line(picture, (400, 100), (460, 0), NAMED["white"].rgb, 40)
-    cv2.line(picture, (400, 200), (460, 300), NAMED["white"].rgb, 40)
-    with pytest.raises(AmbiguityError):
-        read_row(picture)
+    frame = drawn(("yellow", *TOPS), ("red", "green", "blue", "yellow", "white"), left=40)
+    cv2.line(frame, (400, 100), (460, 0), NAMED["white"].rgb, 40)
+    cv2.line(frame, (400, 200), (460, 300), NAMED["white"].rgb, 40)
+    with raises("row-length", AmbiguityError):
+        read_row(frame)
 
 
 def test_an_end_cube_under_a_finger_is_not_left_out():
-    picture = drawn((*TOPS, "yellow"), (*FRONTS, "yellow"), left=20)
-    cv2.line(picture, (375, 185), (480, 260), (225, 165, 135), 64)
+    frame = drawn((*TOPS, "yellow"), (*FRONTS, "yellow"), left=20)
+    cv2.line(frame, (375, 185), (480, 260), (225, 165, 135), 64)
     with pytest.raises((AmbiguityError, ScanError)):
-        read_row(picture)
+        read_row(frame)
 
 
 def test_a_reflection_is_not_a_second_side():
-    picture = drawn(TOPS, TOPS)
-    picture[154:228, 80:394] = picture[154:228, 80:394] * 0.7
-    assert read_row(picture).sides == (TOPS,)
+    frame = drawn(TOPS, TOPS)
+    frame[154:228, 80:394] = frame[154:228, 80:394] * 0.7
+    assert read_row(frame).sides == (TOPS,)
 
 
 @pytest.mark.parametrize(
-    "picture",
+    "frame",
     [
         drawn(),
         drawn(TOPS, FRONTS, TOPS)[10:].copy(),
@@ -94,6 +96,6 @@ def test_a_reflection_is_not_a_second_side():
     ],
     ids=["table", "grid", "one cube", "Rubik's cube", "sliver"],
 )
-def test_pictures_of_other_things_are_refused(picture):
+def test_pictures_of_other_things_are_refused(frame):
     with pytest.raises(ScanError):
-        read_row(picture)
+        read_row(frame)

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from cuberig.common.errors import AmbiguityError, InputError, ScanError
+from cuberig.common.errors import AmbiguityError, InputError
 from cuberig.solver.model.colours import NAMED
 from cuberig.vision.stack.scanner import StackScanner
+from tests.vision.errors import raises
 from tests.vision.stack.support import PUZZLE, face_photo, samples_of
 
 COLOURS = [colour for cube in PUZZLE.cubes for colour in cube]
@@ -41,10 +42,10 @@ def test_photos_are_read_as_the_puzzle():
 
 def test_a_picture_with_no_face_changes_nothing():
     scanner = StackScanner()
-    with pytest.raises(ScanError, match=r"wall\.jpg"):
+    with raises("no-face", quoting="wall.jpg"):
         scanner.add_photo(WALL, "wall.jpg")
     assert scanner.wanted == 0
-    with pytest.raises(ScanError, match="front of cube 1"):
+    with raises("missing-faces", quoting="front of cube 1"):
         scanner.puzzle()
 
 
@@ -72,7 +73,7 @@ def test_a_face_between_two_colours_is_asked_about():
     samples[7] = (20, 120, 130)
     scanner = scanner_with(samples)
     assert scanner.reading.doubtful == (7,)
-    with pytest.raises(AmbiguityError, match="back of cube 2"):
+    with raises("doubtful-faces", AmbiguityError, quoting="back of cube 2"):
         scanner.puzzle()
     scanner.override_colour(7, COLOURS[7].title())
     assert scanner.puzzle() == PUZZLE
@@ -80,13 +81,7 @@ def test_a_face_between_two_colours_is_asked_about():
 
 def test_a_face_can_be_read_again():
     samples = samples_of(COLOURS)
-    scanner = scanner_with(
-        [
-            *samples[:3],
-            (0, 0, 0),
-            *samples[4:],
-        ][:23]
-    )
+    scanner = scanner_with([*samples[:3], (0, 0, 0), *samples[4:23]])
     scanner.undo()
     scanner.forget(3)
     for face in (3, 22, 23):
@@ -106,16 +101,16 @@ def test_every_face_of_a_colour_can_be_told():
 def test_corrections_that_make_too_many_colours_are_refused():
     scanner = scanner_with(samples_of(COLOURS))
     scanner.override_colour(0, "purple")
-    with pytest.raises(ScanError, match="With your corrections"):
+    with raises("colours-unclear", quoting="purple"):
         scanner.puzzle()
-    with pytest.raises(InputError, match="not a colour"):
+    with raises("unknown-colour", InputError):
         scanner.override_colour(0, "<b>")
-    with pytest.raises(InputError, match="no face 24"):
+    with raises("unknown-face", InputError, quoting="24"):
         scanner.override_colour(24, "red")
 
 
 @pytest.mark.parametrize("names", ["red green blue", "red green blue white yellow"])
 def test_a_wrong_number_of_colours_is_refused(names):
     scanner = scanner_with(samples_of((names.split() * 8)[:24]))
-    with pytest.raises(ScanError, match="4 colours"):
+    with raises("colours-unclear", quoting="4 colours"):
         scanner.puzzle()

@@ -28,7 +28,7 @@ def test_a_cube_turned_by_hand_is_read(body):
 
 def test_it_says_which_faces_are_still_to_come():
     scanner = watched(filmed(CUBE)[:32])
-    assert "3 of the 6 faces" in scanner.advice()
+    assert (scanner.status.code, len(scanner.status.faces)) == ("missing-faces", 3)
     assert "red, yellow and blue centres" in scanner.advice()
     assert scanner.status.net[4::9].count(None) == 3
 
@@ -48,7 +48,7 @@ def test_a_passing_finger_and_blur_are_left_out():
     assert np.abs(watched(frames).views[0].samples - clean.views[0].samples).max() < 6
 
 
-@pytest.mark.parametrize("mirrored", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("mirrored", [False, True])
 @pytest.mark.slow
 def test_the_motion_settles_faces_that_fit_in_several_ways(mirrored):
     frames = [np.ascontiguousarray(f[:, ::-1]) if mirrored else f for f in filmed(AMBIGUOUS)]
@@ -59,7 +59,6 @@ def test_the_motion_settles_faces_that_fit_in_several_ways(mirrored):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_a_cube_turned_mid_scan_is_read_as_it_is_once_shown_again():
     turned = CUBE.apply(parse_moves("R"))
     scanner = watched(filmed(CUBE)[:45] + filmed(turned)[45:])
@@ -69,4 +68,6 @@ def test_a_cube_turned_mid_scan_is_read_as_it_is_once_shown_again():
 
 def test_a_black_picture_is_explained():
     scanner = Scanner()
-    assert "Uncover the lens" in scanner.advice(scanner.update(np.zeros((480, 640, 3), np.uint8)))
+    tracked = scanner.update(np.zeros((480, 640, 3), np.uint8))
+    assert tracked.error.code == "black-picture"
+    assert scanner.advice(tracked) == tracked.error.message

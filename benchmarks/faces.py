@@ -24,7 +24,7 @@ from cuberig.solver.model.cubies import random_cube
 from cuberig.vision.detect.detector import find_faces
 from cuberig.vision.draw.render import Body, render_face
 from cuberig.vision.frame import Frame
-from cuberig.vision.sources.images import SUFFIXES, load_picture, read_picture
+from cuberig.vision.sources.images import SUFFIXES, load_image, read_image
 from cuberig.vision.track.tracker import Tracker
 
 FRAME, PHOTO = (640, 480), (4000, 3000)
@@ -40,7 +40,7 @@ def rendered() -> Iterator[Frame]:
 
 def photographed(folder: Path) -> Iterator[Frame]:
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
-    return (load_picture(path)[0] for path in paths)
+    return (load_image(path)[0] for path in paths)
 
 
 def fitted(picture: Frame, size: tuple[int, int]) -> Frame:
@@ -69,7 +69,7 @@ def decode(photo: bytes) -> None:
 
 
 def decode_and_find(photo: bytes) -> None:
-    find_faces(read_picture(io.BytesIO(photo), "photo")[0])
+    find_faces(read_image(io.BytesIO(photo), "photo")[0])
 
 
 def main() -> None:

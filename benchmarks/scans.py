@@ -27,10 +27,10 @@ from cuberig.solver.model.moves import turn
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body, render_corner, render_face
-from cuberig.vision.estimate.state import estimate_state, scan_faces
+from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.frame import Frame, resized
 from cuberig.vision.observation import FaceObservation, observe
-from cuberig.vision.sources.images import load_picture, picture_paths
+from cuberig.vision.sources.images import image_paths, load_image
 
 VERDICTS = ("right", "refused", "wrong")
 
@@ -65,9 +65,11 @@ def verdict(views: Sequence[FaceObservation], truths: frozenset[str]) -> str:
 def real_trials(folder: Path) -> Iterator[Trial]:
     sets = []
     for each in sorted(path for path in folder.iterdir() if path.is_dir()):
-        pictures = [load_picture(path)[0] for path in picture_paths([each])]
+        pictures = [load_image(path)[0] for path in image_paths([each])]
         pictures = [resized(picture, min(max(picture.shape), 640)) for picture in pictures]
-        truths = frozenset(map(however_held, scan_faces(views_of(pictures)).candidates))
+        truths = frozenset(
+            map(however_held, estimate_state(views_of(pictures)).require_scan().candidates)
+        )
         sets.append((pictures, truths))
     random = np.random.default_rng(0)
     for pictures, truths in cycle(sets):

@@ -19,9 +19,10 @@ from random import Random
 
 from ortools.sat.python import cp_model
 
+from benchmarks.inputs import balanced_puzzle
 from cuberig.solver.stack.deadline import Deadline, TimeUpError
+from cuberig.solver.stack.placement import planted_puzzle
 from cuberig.solver.stack.puzzle import Puzzle
-from cuberig.solver.stack.samples import balanced_puzzle, planted_puzzle
 from cuberig.solver.stack.solve import find_stack
 
 # A command is not warm if Python may not keep its bytecode.
@@ -34,7 +35,7 @@ Timing = tuple[float, bool | None]
 def search(puzzle: Puzzle, limit: float) -> Timing:
     start = time.perf_counter()
     try:
-        solvable = bool(find_stack(puzzle, clock=Deadline(round(1000 * limit))))
+        solvable = bool(find_stack(puzzle, deadline=Deadline(round(1000 * limit))))
     except TimeUpError:
         solvable = None
     return time.perf_counter() - start, solvable

@@ -84,11 +84,7 @@ class CuberigError(Exception):
 
     def __reduce__(self) -> tuple[object, ...]:
         # Subclasses take other arguments, and an error that cannot be unpickled hangs a Pool.
-        return _blank, (type(self), *self.args), self.__dict__
-
-
-def _blank(kind: type[CuberigError], *arguments: object) -> CuberigError:
-    return kind.__new__(kind, *arguments)
+        return Exception.__new__, (type(self), *self.args), self.__dict__
 
 
 def _in_words(hint: Hint, wording: Wording) -> str:

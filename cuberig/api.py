@@ -27,9 +27,8 @@ from cuberig.solver.model import cube as model
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cubies import random_cube
 from cuberig.solver.model.moves import Moves
-from cuberig.solver.parsing.goals import read_goal
 from cuberig.solver.parsing.notation import parse_moves
-from cuberig.solver.parsing.state import read_state
+from cuberig.solver.parsing.state import read_goal, read_state
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import Puzzle
@@ -252,9 +251,8 @@ def plan(
     from cuberig.robot.planning.planner import Planner
 
     state, planner = _unwrapped(cube), Planner(load_rig(rig))
-    planned = solving.plan_solution(
-        state, planner, _solver_options(options), listener=_Callbacks(progress)
-    )
+    request = SolveRequest(state, _solver_options(options), planner)
+    planned = solving.plan_solution(request, _Callbacks(progress))
     return Plan(
         cube=_wrapped(state),
         moves=_names(planned.moves),
@@ -336,11 +334,9 @@ class Scan:
     def cube(self) -> Cube:
         """The one candidate. Raises `AmbiguityError` if there are more."""
         if len(self.candidates) > 1:
-            raise AmbiguityError(
-                "ambiguous-scan",
-                f"These faces fit together in {len(self.candidates)} ways.",
-                hint="Choose one of `candidates`, or scan upright faces in a known `order`.",
-            )
+            cause = f"These faces fit together in {len(self.candidates)} ways."
+            hint = "Choose one of `candidates`, or scan upright faces in a known `order`."
+            raise AmbiguityError("ambiguous-scan", cause, hint=hint)
         return self.candidates[0]
 
 

@@ -7,18 +7,10 @@ from typing import Any
 import tomlkit
 
 from cuberig.common.files import write_atomically
+from cuberig.robot import motion
 from cuberig.robot.config.rig_file import parse_rig
 from cuberig.robot.controllers.driver import Driver
-from cuberig.robot.motion import (
-    HOMING_SECONDS,
-    PULSES_US,
-    WAKE,
-    Action,
-    Joint,
-    Segment,
-    Servo,
-    Stepper,
-)
+from cuberig.robot.motion import Action, Joint, Segment, Servo, Stepper
 
 # Slow enough to press Ctrl-C before a servo strains against something.
 _JOG_US_PER_SECOND = 800
@@ -32,7 +24,7 @@ class Jogger:
         self._driver = driver
         self._powered: set[str] = set()
         driver.start([_unlimited(joint) for joint in joints])
-        self._move("wake", WAKE)
+        self._move("wake", motion.WAKE)
         for joint in joints:
             self.park(joint)
 
@@ -44,7 +36,7 @@ class Jogger:
 
     def move_servo(self, joint: Joint, pulse_us: int) -> None:
         # The first pulse cannot be approached slowly: nothing knows where the servo is.
-        wait = _SETTLE_SECONDS if joint.name in self._powered else HOMING_SECONDS
+        wait = _SETTLE_SECONDS if joint.name in self._powered else motion.HOMING_SECONDS
         self._powered.add(joint.name)
         self._move(joint.name, Segment.of({joint.name: pulse_us}, wait))
 
@@ -59,7 +51,7 @@ class Jogger:
 def _unlimited(joint: Joint) -> Joint:
     if isinstance(joint.motor, Stepper):
         return joint._replace(motor=joint.motor._replace(top_rate=joint.motor.start_rate))
-    servo = Servo(PULSES_US[0], PULSES_US[-1], _JOG_US_PER_SECOND)
+    servo = Servo(motion.PULSES_US[0], motion.PULSES_US[-1], _JOG_US_PER_SECOND)
     return joint._replace(motor=servo)
 
 

@@ -12,7 +12,7 @@ from cuberig.cli.app import execute
 from cuberig.common.errors import CuberigError
 from cuberig.common.files import CACHE_VARIABLE, STATE_VARIABLE
 from cuberig.pipeline.listener import JobListener
-from cuberig.robot.controllers.firmware.sim_board import SimBoard
+from cuberig.robot.controllers.firmware.twin import SimBoard
 from cuberig.robot.sim.faults import Faults
 from cuberig.robot.sim.port import SimPort
 from cuberig.solver.registry import FAST, load_solver

@@ -14,6 +14,7 @@ from cuberig.pipeline.bench import Chore, Prompt
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.run import RunRequest, run
 from cuberig.pipeline.session import connect
+from cuberig.pipeline.solve import SolveRequest, SolverOptions, plan_solution
 from cuberig.robot.config.rig_file import parse_rig, rig_text
 from cuberig.robot.planning.planner import Planner
 from cuberig.solver.model.cube import Cube
@@ -111,3 +112,7 @@ def refused(code, match=None):
     with pytest.raises(CuberigError, match=match) as caught:
         yield caught
     assert caught.value.code == code
+
+
+def plan_for(cube, planner, options=None, start=None):
+    return plan_solution(SolveRequest(cube, options or SolverOptions(), planner, start))

@@ -11,6 +11,7 @@ from cuberig import Cube
 from cuberig.api import _unwrapped
 from cuberig.common.errors import CuberigError, HaltedError
 from cuberig.vision.draw.render import render_corner
+from tests.support import refused
 from tests.vision.filming import filmed, lingering, streaming
 
 CUBE = Cube.random(5)
@@ -54,16 +55,17 @@ def test_solve_to_a_goal(goal):
 
 
 @pytest.mark.parametrize(
-    ("options", "kind", "words"),
-    [
-        ({"method": "layered", "max_moves": 5}, cuberig.CuberigError, "limit of 5"),
-        ({"method": "quick"}, cuberig.InputError, "fast or layered"),
-        ({"moves": 5}, TypeError, "max_moves"),
-        ({"goal": 5}, TypeError, "Give a Cube"),
-    ],
+    ("options", "code"),
+    [({"method": "layered", "max_moves": 5}, "limit-not-met"), ({"method": "quick"}, "usage")],
 )
-def test_what_solve_cannot_do(options, kind, words):
-    with pytest.raises(kind, match=words):
+def test_what_solve_cannot_do(options, code):
+    with refused(code):
+        cuberig.solve(CUBE, **options)
+
+
+@pytest.mark.parametrize(("options", "named"), [({"moves": 5}, "max_moves"), ({"goal": 5}, "Cube")])
+def test_a_wrong_keyword_or_type_is_named(options, named):
+    with pytest.raises(TypeError, match=named):
         cuberig.solve(CUBE, **options)
 
 
@@ -131,9 +133,9 @@ def test_scan_takes_arrays_and_files(tmp_path):
     Image.fromarray(first).save(tmp_path / "first.png")
     assert cuberig.scan(tmp_path / "first.png", second, channels="RGB").cube == CUBE
     assert cuberig.scan(first[..., ::-1], second[..., ::-1], channels="BGR").cube == CUBE
-    with pytest.raises(cuberig.ScanError, match="if it is from OpenCV"):
+    with refused("bad-picture", "channels"):
         cuberig.scan(first, second)
-    with pytest.raises(cuberig.ScanError, match="3 of the 6"):
+    with refused("missing-faces"):
         cuberig.scan(second, channels="RGB")
 
 
@@ -141,7 +143,7 @@ def test_scan_takes_arrays_and_files(tmp_path):
     "source", [["a.jpg"], np.zeros((9, 9)), np.zeros((9, 9, 3)), np.zeros((0, 9, 3), np.uint8), 0]
 )
 def test_scan_refuses_what_is_not_a_picture(source):
-    with pytest.raises(cuberig.ScanError, match="neither a path nor a picture"):
+    with refused("bad-picture"):
         cuberig.scan(source)
 
 

@@ -34,15 +34,15 @@ class Adjacency(NamedTuple):
 class FaceObservation:
     """One measurement of one face: nine RGB samples, row by row, and a name for messages.
 
-    `weights` is each sample's reliability, from 0 to 1. `fixes` are the user's colour overrides, by
+    `weights` is each sample's reliability, from 0 to 1. `overrides` are the user's colours, by
     cell. An observation of a later `batch` may supersede one of the same face.
     """
 
     name: str
     samples: Floats
     weights: Floats = field(default_factory=lambda: np.ones(9))
-    borders: tuple[Adjacency, ...] = ()
-    fixes: Mapping[int, Colour] = field(default_factory=dict)
+    adjacencies: tuple[Adjacency, ...] = ()
+    overrides: Mapping[int, Colour] = field(default_factory=dict)
     batch: int = 0
 
     def hiding(self, cells: Iterable[int]) -> "FaceObservation":
@@ -53,11 +53,11 @@ class FaceObservation:
             self,
             samples=self.samples[MIRRORED_CELLS],
             weights=self.weights[MIRRORED_CELLS],
-            borders=tuple(
+            adjacencies=tuple(
                 adjacency._replace(side=-adjacency.side % 4, other_side=-adjacency.other_side % 4)
-                for adjacency in self.borders
+                for adjacency in self.adjacencies
             ),
-            fixes={MIRRORED_CELLS[cell]: colour for cell, colour in self.fixes.items()},
+            overrides={MIRRORED_CELLS[cell]: colour for cell, colour in self.overrides.items()},
         )
 
 

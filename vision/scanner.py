@@ -12,7 +12,7 @@ from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.detect.detector import FaceDetection, find_faces
-from cuberig.vision.estimate.association import Grouping, group_views
+from cuberig.vision.estimate.association import Association, associate
 from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus
 from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.frame import Frame
@@ -20,8 +20,8 @@ from cuberig.vision.observation import MIRRORED_CELLS, FaceObservation, observat
 from cuberig.vision.track.tracker import Tracker, TrackResult
 
 # A long live scan drops its oldest repeats.
-_MOST_LIVE_VIEWS = 24
-MOST_VIEWS = 150
+_MAX_LIVE_OBSERVATIONS = 24
+MAX_OBSERVATIONS = 150
 
 
 class Scanner:
@@ -31,21 +31,24 @@ class Scanner:
         self,
         order: Sequence[Face] | None = None,
         mirrored: bool | None = None,
-        views: Sequence[FaceObservation] = (),
+        observations: Sequence[FaceObservation] = (),
     ) -> None:
         self.order = order
         self.mirrored = mirrored
-        self.views = tuple(views)
+        self.observations = tuple(observations)
         self._tracker = Tracker(first_number=self._next_batch())
         self._photo_batch: int | None = None
-        self._views_before_frame = self.views
+        self._seen_before_frame = self.observations
         self._estimated: tuple[object, ScanStatus] | None = None
         self._chosen: tuple[object, Cube] | None = None
 
     @property
     def status(self) -> ScanStatus:
         if self._estimated is None or self._estimated[0] != self._state():
-            self._estimated = self._state(), estimate_state(self.views, self.order, self.mirrored)
+            self._estimated = (
+                self._state(),
+                estimate_state(self.observations, self.order, self.mirrored),
+            )
         return self._estimated[1]
 
     @property
@@ -63,7 +66,7 @@ class Scanner:
     @property
     def is_finished(self) -> bool:
         """Whether the last frame, or a correction since, has left nothing for the camera to do."""
-        return self.views != self._views_before_frame and self.status.needs_no_more_pictures
+        return self.observations != self._seen_before_frame and self.status.needs_no_more_pictures
 
     def result(self) -> ScanResult:
         """Raises `ScanError` if the scan is refused as it stands."""
@@ -89,27 +92,30 @@ class Scanner:
         """Give this as the reason for the refusal, until the scan is changed."""
         self._estimated = self._state(), replace(self.status, outcome=cause)
 
-    def add(self, views: Sequence[FaceObservation], batch: int | None = None) -> None:
-        """Views of one batch, by default a new one, must agree. Later batches replace earlier."""
-        batch, names = batch or self._next_batch(), {view.name for view in views}
-        kept = [view for view in self.views if view.name not in names]
-        if len(kept) + len(views) > MOST_VIEWS:
-            cause = f"A scan holds at most {MOST_VIEWS} views of faces."
-            raise ScanError("picture-count", cause, hint="Start again with fewer.")
-        self.views = (*kept, *(replace(view, batch=batch) for view in views))
+    def add(self, observations: Sequence[FaceObservation], batch: int | None = None) -> None:
+        """Those of one batch, by default a new one, must agree. Later batches replace earlier."""
+        batch, names = batch or self._next_batch(), {obs.name for obs in observations}
+        kept = [obs for obs in self.observations if obs.name not in names]
+        if len(kept) + len(observations) > MAX_OBSERVATIONS:
+            cause = f"A scan holds at most {MAX_OBSERVATIONS} pictures of faces."
+            raise ScanError("frame-count", cause, hint="Start again with fewer.")
+        self.observations = (*kept, *(replace(obs, batch=batch) for obs in observations))
 
-    def add_photo(self, picture: Frame, name: str, retake: bool = False) -> list[FaceDetection]:
+    def add_photo(self, frame: Frame, name: str, retake: bool = False) -> list[FaceDetection]:
         """Photos form one batch until `end_batch`. A `retake` replaces one of the same name.
 
         Raises `ScanError`, and changes nothing, if the picture shows no face.
         """
-        faces = find_faces(picture, name)
+        faces = find_faces(frame, name)
         # Phones call every upload image.jpg.
         names = (f"{name} ({number})" if number > 1 else name for number in count(1))
-        taken = set() if retake else {view.name for view in self.views}
+        taken = set() if retake else {obs.name for obs in self.observations}
         choices = (observations_of(faces, unique) for unique in names)
         self._photo_batch = self._photo_batch or self._next_batch()
-        self.add(next(views for views in choices if views[0].name not in taken), self._photo_batch)
+        self.add(
+            next(observations for observations in choices if observations[0].name not in taken),
+            self._photo_batch,
+        )
         return faces
 
     def end_batch(self) -> None:
@@ -118,55 +124,59 @@ class Scanner:
 
     def update(self, frame: Frame) -> TrackResult:
         """Take the next frame of a video. A face that is held steady is added."""
-        tracked, self._views_before_frame = self._tracker.update(frame), self.views
+        tracked, self._seen_before_frame = self._tracker.update(frame), self.observations
         if tracked.captured:
             self.end_batch()
-            fixes = {view.name: view.fixes for view in self.views}
-            self.add([replace(view, fixes=fixes.get(view.name, {})) for view in tracked.captured])
-            while len(self.views) > _MOST_LIVE_VIEWS:
+            overrides = {obs.name: obs.overrides for obs in self.observations}
+            self.add(
+                [replace(obs, overrides=overrides.get(obs.name, {})) for obs in tracked.captured]
+            )
+            while len(self.observations) > _MAX_LIVE_OBSERVATIONS:
                 self._drop_a_repeat()
         return tracked
 
     def override_colour(self, colours: Mapping[Origin, Colour]) -> None:
         """Say what colour some cells of `status.faces` really are."""
-        fixes = {view: dict(view.fixes) for view in self.views}
+        overrides = {obs: dict(obs.overrides) for obs in self.observations}
         for (face, cell), colour in colours.items():
             if colour not in WESTERN_SCHEME:
                 hint = f"Use {listed(WESTERN_SCHEME, 'or')}."
                 raise InputError("unknown-colour", f"A scan has no {colour}.", hint=hint)
-            fixes[self._view_of(face)][MIRRORED_CELLS[cell] if self.mirrored else cell] = colour
-        self.views = tuple(
-            view if fixed == view.fixes else replace(view, fixes=fixed)
-            for view, fixed in fixes.items()
+            overrides[self._observation_of(face)][
+                MIRRORED_CELLS[cell] if self.mirrored else cell
+            ] = colour
+        self.observations = tuple(
+            obs if fixed == obs.overrides else replace(obs, overrides=fixed)
+            for obs, fixed in overrides.items()
         )
 
     def forget(self, face: int) -> None:
-        """Drop every view of one of `status.faces`."""
-        chosen = self.views.index(self._view_of(face))
-        faces = self._grouping().faces
-        self.views = tuple(
-            v for v, of in zip(self.views, faces, strict=True) if of != faces[chosen]
+        """Drop every observation of one of `status.faces`."""
+        chosen = self.observations.index(self._observation_of(face))
+        faces = self._association().faces
+        self.observations = tuple(
+            v for v, of in zip(self.observations, faces, strict=True) if of != faces[chosen]
         )
 
     def _state(self) -> object:
-        return self.views, self.order, self.mirrored
+        return self.observations, self.order, self.mirrored
 
-    def _view_of(self, face: int) -> FaceObservation:
+    def _observation_of(self, face: int) -> FaceObservation:
         faces = self.status.faces
         if not 0 <= face < len(faces):
             message = f"There is no face {face + 1}: the scan has {len(faces)}."
             raise InputError("unknown-face", message)
-        return next(view for view in reversed(self.views) if view.name == faces[face].name)
+        return next(obs for obs in reversed(self.observations) if obs.name == faces[face].name)
 
-    def _grouping(self) -> Grouping:
-        return group_views(self.views, fewest=self.face_count)
+    def _association(self) -> Association:
+        return associate(self.observations, min_faces=self.face_count)
 
     def _next_batch(self) -> int:
-        return max((view.batch for view in self.views), default=0) + 1
+        return max((obs.batch for obs in self.observations), default=0) + 1
 
     def _drop_a_repeat(self) -> None:
-        faces = group_views(self.views, fewest=6).faces
-        # A face's first view is kept, since it gives the order of the faces.
+        faces = associate(self.observations, min_faces=6).faces
+        # A face's first observation is kept, since it gives the order of the faces.
         repeats = np.flatnonzero(faces == np.bincount(faces).argmax())[1:]
-        spare = min(repeats, key=lambda number: bool(self.views[number].fixes))
-        self.views = self.views[:spare] + self.views[spare + 1 :]
+        spare = min(repeats, key=lambda number: bool(self.observations[number].overrides))
+        self.observations = self.observations[:spare] + self.observations[spare + 1 :]

@@ -12,7 +12,6 @@ from typer import Context, Exit
 from cuberig.cli import options
 from cuberig.cli.terminal.keyboard import cancelling_on_signals
 from cuberig.cli.terminal.listener import Terminal
-from cuberig.cli.terminal.output import InterruptionError
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import CuberigError
 from cuberig.common.log import logging_to
@@ -64,7 +63,8 @@ def _reporting(as_json: bool, verbose: bool) -> Iterator[Terminal]:
         except CuberigError as error:
             terminal.fail(error)
         except INTERRUPTIONS:
-            terminal.fail(InterruptionError())
+            hint = "Any answer already given stands; run again for more."
+            terminal.fail(CuberigError("interrupted", "Interrupted before the end.", hint=hint))
         finally:
             terminal.hide_progress()
     raise Exit(terminal.status)

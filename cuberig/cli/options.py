@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from cuberig.pipeline.solve import SolverOptions
-from cuberig.solver.parsing.goals import read_goal
+from cuberig.solver.parsing.state import read_goal
 from cuberig.solver.registry import SOLVERS
 
 Order = Annotated[

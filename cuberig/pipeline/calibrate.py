@@ -38,9 +38,6 @@ class Guide(JobListener, ABC):
     def jog(self, aim: str, pulse_us: int) -> int | None:
         """The next pulse width to try, or None to keep this one."""
 
-    def saved(self, joint: Joint) -> None:
-        """This motor's settings are in the file."""
-
 
 class Calibration:
     """The file is saved at `path` after each motor, and `saved` lists their tables."""
@@ -89,7 +86,6 @@ class Calibration:
                 found = (f"{joint.name}.{key} = {value!r}" for key, value in settings.items())
                 guide.notice("\n".join(["These could not be saved:", *found]))
                 raise
-        guide.saved(joint)
         jogger.park(joint)
 
 

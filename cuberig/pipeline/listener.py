@@ -1,7 +1,6 @@
 """How a front end follows a job, and answers its questions."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -38,12 +37,15 @@ class Preview:
     def show(self, frame: "Frame", tracked: Any) -> None:
         """`tracked` is what the scanner's `update` made of the frame."""
 
+    def close(self) -> None:
+        """The scan is over."""
+
 
 class JobListener(RigListener):
     """Override what you need. A question that is left alone goes unanswered."""
 
-    def preview(self, scanner: "Scanner | StackScanner") -> AbstractContextManager[Preview]:
-        return nullcontext(Preview())
+    def preview(self, scanner: "Scanner | StackScanner") -> Preview:
+        return Preview()
 
     def ask_if_mirrored(self) -> bool | None:
         """Whether the camera mirrors its pictures."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any
 
 from cuberig.common.cancel import INTERRUPTIONS
@@ -30,7 +30,7 @@ def watch(
     Whatever ends it, the scanner keeps what it has. Give a `lock` if other threads use the scanner.
     """
     try:
-        with VideoSource(camera) as video, listener.preview(scanner) as preview:
+        with VideoSource(camera) as video, closing(listener.preview(scanner)) as preview:
             if timeout is None and not preview.is_attended:
                 timeout = UNATTENDED_TIMEOUT_SECONDS
             most_faces, last_news = 0, time.monotonic()

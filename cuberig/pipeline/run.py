@@ -12,10 +12,10 @@ from cuberig.pipeline.record import load_record, record_path
 from cuberig.pipeline.scan import ScanRequest, scan
 from cuberig.pipeline.session import Session, connect, stoppable
 from cuberig.pipeline.simulation import SimBench
-from cuberig.pipeline.solve import SolverOptions, plan_solution
+from cuberig.pipeline.solve import SolveRequest, SolverOptions, plan_solution
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.planning.planner import MotionPlan, Planner
+from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
 from cuberig.robot.planning.scan import cameras_of, plan_scan
 from cuberig.solver.model.colours import WESTERN_SCHEME, Scheme
 from cuberig.solver.model.cube import Cube
@@ -96,8 +96,8 @@ def planned(request: RunRequest, listener: JobListener) -> RunRequest:
     request = _with_cube(request, listener)
     if request.cube is None:
         return request
-    plan = plan_solution(request.cube, Planner(request.rig), request.options, listener=listener)
-    return replace(request, plan=plan)
+    to_solve = SolveRequest(request.cube, request.options, Planner(request.rig))
+    return replace(request, plan=plan_solution(to_solve, listener))
 
 
 def is_in_rig(camera: str, rig: Rig, port: str) -> bool:
@@ -152,10 +152,13 @@ def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResu
     planner, cube, options = Planner(request.rig), request.cube, request.options
     goal, plans = options.goal or Cube(), []
 
+    def plan(state: Cube, start: RigState, given: MotionPlan | None = None) -> None:
+        plans.append(given or plan_solution(SolveRequest(state, options, planner, start), listener))
+        listener.planned(state, plans[-1])
+
     def turn(state: Cube) -> float:
         session.enter(Phase.PLANNING)
-        plans.append(plan_solution(state, planner, options, session.rig_state, listener))
-        listener.planned(state, plans[-1])
+        plan(state, session.rig_state)
         session.enter(Phase.TURNING)
         return session.carry_out(plans[-1], "Turning")
 
@@ -168,8 +171,7 @@ def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResu
                 "stale-plan", "This plan was made for another cube.", hint="Plan again."
             )
         if cube:
-            plans.append(request.plan or plan_solution(cube, planner, options, listener=listener))
-            listener.planned(cube, plans[0])
+            plan(cube, planner.loaded, request.plan)
         listener.cancel.check()
     with connect(planner, bench, listener) as session:
         session.load(_loading_prompt(request, scheme))

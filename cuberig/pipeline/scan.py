@@ -12,7 +12,6 @@ from cuberig.common.files import state_path
 from cuberig.common.log import LOG
 from cuberig.pipeline.listener import JobListener, chosen
 from cuberig.solver.model.colours import WESTERN_SCHEME, Colour, face_of_colour
-from cuberig.solver.model.face_order import parse_face_order
 
 # The modules that need OpenCV are imported by `scan`, since a run may only hold a request.
 if TYPE_CHECKING:
@@ -54,13 +53,10 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
         if not (request.sources or request.pictures) and request.camera is None:
             raise InputError("usage", "Nothing to scan.", hint=Remedy.GIVE_SOURCE)
         fixes = {Origin(face, cell): colour for face, cell, colour in map(_read_fix, request.fixes)}
-        order = None if request.order is None else parse_face_order(request.order)
         if request.save:
             require_replaceable(request.save)
         debug = DebugFolder(request.debug) if request.debug else None
-        scanner = scan_files(
-            request.sources, request.pictures, order, request.mirrored, listener, debug
-        )
+        scanner = scan_files(request, listener, debug)
         with ExitStack() as afterwards:
             if debug:
                 afterwards.callback(debug.summary, scanner)
@@ -73,7 +69,7 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
             return _settled(scanner, request.pick, listener)
     except CuberigError as error:
         # A live scan cannot be repeated, so what it saw is kept.
-        if scanner and scanner.views and request.camera is not None:
+        if scanner and scanner.observations and request.camera is not None:
             with suppress(InputError):
                 save_scan(scanner, path := state_path("unfinished", "scan", ".json"))
                 error.add_hints(Remedy.CONTINUE_SCAN.given(path=path))
@@ -85,7 +81,9 @@ def _settled(scanner: "Scanner", pick: int | None, listener: JobListener) -> "Sc
     """Put any question that is left to the user."""
     from cuberig.vision.estimate.result import AmbiguousScanError
 
-    LOG.debug("scan of %s: %s", [view.name for view in scanner.views], scanner.status.code or "ok")
+    LOG.debug(
+        "scan of %s: %s", [obs.name for obs in scanner.observations], scanner.status.code or "ok"
+    )
     if scanner.status.code == "mirrored" and (mirrored := listener.ask_if_mirrored()) is not None:
         scanner.mirrored = mirrored
     found = scanner.result()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,14 +12,16 @@ from cuberig.common.errors import InputError, ScanError
 from cuberig.common.files import decode, read_text, write_atomically
 from cuberig.common.progress import Listener
 from cuberig.common.words import listed
+from cuberig.pipeline.scan import ScanRequest
+from cuberig.solver.model.face_order import parse_face_order
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.detect.detector import FaceDetection
-from cuberig.vision.draw.overlays import samples_and_verdicts, with_blobs, with_grids
+from cuberig.vision.draw.overlays import sample_sheet, with_blobs, with_grids
 from cuberig.vision.frame import Frame
-from cuberig.vision.scanner import MOST_VIEWS, Scanner
-from cuberig.vision.sources.images import DEBUG_PREFIX, load_picture, picture_paths
+from cuberig.vision.scanner import MAX_OBSERVATIONS, Scanner
+from cuberig.vision.sources.images import DEBUG_PREFIX, image_paths, load_image
 from cuberig.vision.sources.scan_file import dump_scan, is_saved_scan, load_scan
-from cuberig.vision.sources.sensor_file import views_from_json, views_from_table
+from cuberig.vision.sources.sensor_file import observations_from_json, observations_from_table
 from cuberig.vision.sources.video import VIDEO_SUFFIXES, video_frames
 from cuberig.vision.track.tracker import TrackResult
 
@@ -42,8 +44,8 @@ class DebugFolder:
             self.picture(tracked.captured[0].name, frame, tracked.faces)
 
     def summary(self, scanner: Scanner) -> None:
-        views = [view.mirrored() if scanner.mirrored else view for view in scanner.views]
-        self._write("colours", samples_and_verdicts(scanner.status, views))
+        observations = [obs.mirrored() if scanner.mirrored else obs for obs in scanner.observations]
+        self._write("colours", sample_sheet(scanner.status, observations))
 
     def _write(self, name: str, picture: Frame) -> None:
         try:
@@ -60,20 +62,14 @@ _TEXT_SUFFIXES = frozenset({".csv", ".json", ".tsv", ".txt"})
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|```\w*|//.*|,(?=\s*+[\]}])')
 
 
-def scan_files(
-    sources: Sequence[Path],
-    pictures: Mapping[str, Frame],
-    order: Sequence[Face] | None,
-    mirrored: bool | None,
-    listener: Listener,
-    debug: DebugFolder | None,
-) -> Scanner:
+def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | None) -> Scanner:
     """A saved scan or readings come first, and faces in photos or a video may replace theirs."""
-    paths = list(dict.fromkeys(picture_paths(sources)))
+    order = None if request.order is None else parse_face_order(request.order)
+    paths = list(dict.fromkeys(image_paths(request.sources)))
     texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
     videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
     photos: dict[str, Path | Frame] = {str(p): p for p in paths if p not in (*texts, *videos)}
-    photos.update(pictures)
+    photos.update(request.pictures)
     if len(texts) > 1:
         cause = f"{listed(texts)} cannot be used together."
         raise InputError("usage", cause, hint="Give one saved scan or set of readings.")
@@ -81,7 +77,7 @@ def scan_files(
     if texts:
         scanner = scan_from_text(read_text(texts[0], MOST_TEXT_BYTES), str(texts[0]), order)
     scanner.order = order or scanner.order
-    scanner.mirrored = scanner.mirrored if mirrored is None else mirrored
+    scanner.mirrored = scanner.mirrored if request.mirrored is None else request.mirrored
     if photos:
         _add_photos(scanner, photos, listener, debug)
     for path in videos:
@@ -97,14 +93,14 @@ def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) 
         if text.lstrip().startswith("{") or source.lower().endswith(".json"):
             cause = f"{source} is not valid JSON ({error})."
             raise ScanError("bad-readings", cause, hint="Mend it, or save it again.") from error
-        views = views_from_table(text, source)
+        observations = observations_from_table(text, source)
     else:
         if is_saved_scan(data):
             return load_scan(data, source)
-        views = views_from_json(data, source)
+        observations = observations_from_json(data, source)
     # A sensor that reads the faces in a stated order has no mirror in it.
     scanner = Scanner(order, mirrored=False if order else None)
-    scanner.add(views)
+    scanner.add(observations)
     return scanner
 
 
@@ -128,19 +124,16 @@ def require_replaceable(path: Path) -> None:
 
 
 def _add_photos(
-    scanner: Scanner,
-    photos: Mapping[str, Path | Frame],
-    listener: Listener,
-    debug: DebugFolder | None,
+    scanner: Scanner, photos: dict[str, Path | Frame], listener: Listener, debug: DebugFolder | None
 ) -> None:
-    if len(photos) > MOST_VIEWS:
-        cause = f"A scan takes at most {MOST_VIEWS} pictures, not {len(photos)}."
+    if len(photos) > MAX_OBSERVATIONS:
+        cause = f"A scan takes at most {MAX_OBSERVATIONS} pictures, not {len(photos)}."
         raise ScanError("picture-count", cause, hint="Give fewer.")
     strays: list[ScanError] = []
     for done, (name, photo) in enumerate(photos.items(), 1):
         picture, faces = None, []
         try:
-            picture = load_picture(photo)[0] if isinstance(photo, Path) else photo
+            picture = load_image(photo)[0] if isinstance(photo, Path) else photo
             faces = scanner.add_photo(picture, name, retake=True)
         except ScanError as error:
             if error.code == "picture-count":

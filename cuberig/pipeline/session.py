@@ -5,15 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from cuberig.common.cancel import INTERRUPTIONS
-from cuberig.common.errors import (
-    CameraError,
-    CuberigError,
-    HaltedError,
-    Hint,
-    InputError,
-    Remedy,
-    RigError,
-)
+from cuberig.common.errors import CameraError, HaltedError, InputError, Remedy, RigError
 from cuberig.common.log import LOG
 from cuberig.common.words import listed
 from cuberig.pipeline.bench import Bench, Chore, Prompt
@@ -144,7 +136,7 @@ class Session:
         self.rig_state, self.cube = rig_state, states[-1] if states else None
         return seconds
 
-    def halted(self, error: CuberigError, in_doubt: Sequence[Action] = ()) -> HaltedError:
+    def halted(self, error: RigError | CameraError, in_doubt: Sequence[Action] = ()) -> HaltedError:
         """The error that ends the job here, with an account of how far this phase got."""
         done = self._finished
         account = f"The rig was {self._phase}"
@@ -189,7 +181,7 @@ class Session:
     def _perform_if_any(self, action: Action | None) -> None:
         self._perform([action] if action and action.segments else [])
 
-    def _next_steps(self) -> list[Hint]:
+    def _next_steps(self) -> list[str | Remedy]:
         if self._phase in _BEFORE_TURNING:
             return ["No layer was turned. Start again."]
         if self._phase is Phase.PARKING:

@@ -110,19 +110,9 @@ def solve(request: SolveRequest, listener: Listener | None = None) -> SolveResul
     return SolveResult(cube, moves, method, layered, plan, missed, listener.cancel.is_cancelled)
 
 
-def plan_solution(
-    cube: Cube,
-    planner: "Planner",
-    options: SolverOptions | None = None,
-    start: "RigState | None" = None,
-    listener: Listener | None = None,
-) -> "MotionPlan":
-    """The quickest plan found, for a rig to make."""
-    plan = (
-        solve(SolveRequest(cube, options or SolverOptions(), planner, start), listener)
-        .complete()
-        .plan
-    )
+def plan_solution(request: SolveRequest, listener: Listener | None = None) -> "MotionPlan":
+    """For a request that has a planner: the quickest plan found, for its rig to make."""
+    plan = solve(request, listener).complete().plan
     assert plan is not None
     return plan
 

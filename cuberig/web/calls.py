@@ -26,7 +26,6 @@ API = "/api/"
 LINES = "application/x-ndjson"
 MOST_TEXT_BYTES = 200_000
 MOST_PICTURE_BYTES = 40_000_000
-_POLL_SECONDS = 0.08
 
 Json = Mapping[str, object]
 
@@ -48,20 +47,15 @@ class RefusalError(CuberigError):
         self.status = status
 
 
-def quick_call(name: str, kind: type[A], function: Callable[[A], Json | None]) -> Route:
-    async def respond(request: Request) -> Response:
-        return _success(await run_in_threadpool(function, await arguments_of(request, kind)))
-
-    return route(name, respond)
-
-
-def paced_call(name: str, kind: type[A], function: Callable[[A], Json | None]) -> Route:
-    """For polling. The wait is here because browsers slow the timers of a tab that is hidden."""
+def quick_call(
+    name: str, kind: type[A], function: Callable[[A], Json | None], wait_seconds: float = 0
+) -> Route:
+    """A call that is polled waits here, because browsers slow the timers of a hidden tab."""
 
     async def respond(request: Request) -> Response:
         arguments = await arguments_of(request, kind)
-        await asyncio.sleep(_POLL_SECONDS)
-        return _success(function(arguments))
+        await asyncio.sleep(wait_seconds)
+        return _success(await run_in_threadpool(function, arguments))
 
     return route(name, respond)
 

@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute
 from cuberig.pipeline.live import watch
 from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.scanner import Scanner
-from cuberig.vision.sources.images import read_picture
+from cuberig.vision.sources.images import read_image
 from cuberig.vision.stack.scanner import StackScanner
 from cuberig.web.calls import Arguments, Json, Reporter, long_call, picture_call, quick_call
 from cuberig.web.choices import checked_camera
@@ -105,13 +105,13 @@ class Scans(Generic[S]):
             yield scan
 
     def _photo(self, given: _Photo, data: bytes) -> Json:
-        picture, _ = read_picture(BytesIO(data), given.name)
+        picture, _ = read_image(BytesIO(data), given.name)
         with self._using(given) as scan:
             news = _news(scan, picture, scan.add_photo(picture, given.name, given.first))
         return {**news, "picture": _preview(picture)}
 
     def _frame(self, given: OfScan, data: bytes) -> Json:
-        frame, _ = read_picture(BytesIO(data), "The camera's picture")
+        frame, _ = read_image(BytesIO(data), "The camera's picture")
         with self._using(given) as scan:
             return _frame_news(scan, frame, scan.scanner.update(frame))
 

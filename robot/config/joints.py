@@ -6,29 +6,22 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cuberig.robot.config.schema import JointSettings, Seconds, Settings
-from cuberig.robot.motion import (
-    FASTEST_SWEEP,
-    GENTLEST_RAMP,
-    PULSES_US,
-    Joint,
-    Segment,
-    Servo,
-    Stepper,
-)
+from cuberig.robot import motion
+from cuberig.robot.config.schema import JointTable, Seconds, Settings
+from cuberig.robot.motion import PULSES_US, Joint, Segment, Servo, Stepper
 
 Pulse = Annotated[int, Field(ge=PULSES_US[0], le=PULSES_US[-1])]
 Level = Literal["high", "low"]
 
 
-def is_in_order(*pulses: int) -> bool:
+def in_order(*pulses: int) -> bool:
     """Whether they only rise, or only fall."""
     return list(pulses) in (sorted(set(pulses)), sorted(set(pulses), reverse=True))
 
 
-class ServoSettings(JointSettings):
+class ServoTable(JointTable):
     motor_kind = "servo"
-    speed_us_per_second: Annotated[int, Field(ge=100, le=FASTEST_SWEEP)] | None = None
+    speed_us_per_second: Annotated[int, Field(ge=100, le=motion.FASTEST_SWEEP)] | None = None
 
     def servo(self, reach: Iterable[int]) -> Servo:
         """Its limits are those of its `reach`, so that a controller can refuse any other pulse."""
@@ -44,7 +37,7 @@ ROTARY_POSITIONS = {
 }
 
 
-class RotaryServo(ServoSettings):
+class RotaryServo(ServoTable):
     """A servo that turns a layer or the cube, between positions a quarter turn apart."""
 
     anticlockwise_us: Pulse | None = None
@@ -58,7 +51,7 @@ class RotaryServo(ServoSettings):
         pulses = list(self.positions.values())
         if len(pulses) < 2 or (self.half_us and not self.clockwise_us):
             raise ValueError("give clockwise_us or anticlockwise_us; half_us needs clockwise_us")
-        if not is_in_order(*pulses):
+        if not in_order(*pulses):
             keys = ", ".join(ROTARY_POSITIONS[position][0] for position in self.positions)
             raise ValueError(f"{keys} must rise or fall in that order")
         if min(abs(a - b) for a, b in pairwise(pulses)) <= 4 * self.overshoot_us:
@@ -97,7 +90,7 @@ class RotaryServo(ServoSettings):
         return Joint(name, self.servo(self._reach), self.wiring, positions, seen_from)
 
 
-class StepperSettings(JointSettings):
+class StepperTable(JointTable):
     """`clockwise` is the level of its driver's DIR input for a clockwise turn."""
 
     motor_kind = "stepper"
@@ -112,7 +105,7 @@ class Drive(Settings):
     enabled: Level = "low"
     start_steps_per_second: Annotated[int, Field(ge=10)]
     top_steps_per_second: Annotated[int, Field(ge=10)]
-    steps_per_second_squared: Annotated[int, Field(ge=GENTLEST_RAMP, le=1_000_000)] = 20_000
+    steps_per_second_squared: Annotated[int, Field(ge=motion.GENTLEST_RAMP, le=1_000_000)] = 20_000
     overshoot_steps: Annotated[int, Field(ge=0)] = 0
     settle_seconds: Seconds = 0.005
 
@@ -129,7 +122,7 @@ class Drive(Settings):
         """In microsteps, as a controller counts them."""
         return self.steps_per_revolution // 4 * self.microsteps
 
-    def joint(self, motor: StepperSettings, name: str, seen_from: str) -> Joint:
+    def joint(self, motor: StepperTable, name: str, seen_from: str) -> Joint:
         stepper = Stepper(
             int(motor.clockwise == "high"),
             int(self.enabled == "high"),

@@ -20,7 +20,7 @@ class Settings(BaseModel):
 WIRING = "[wiring]"
 
 
-class JointSettings(Settings):
+class JointTable(Settings):
     """A joint's table. Keys that are not its own say how it is wired, and are the controller's.
 
     The controller's class is the context of the validation.

@@ -21,6 +21,8 @@ class Rig(Settings):
     """A whole rig file. Its controller's class is the context of the validation."""
 
     default_controller: ClassVar[str] = "firmware"
+    # Whether a run can leave the cube another way round than it was loaded.
+    rotates_cube: ClassVar[bool] = False
 
     format: int
     mechanism: str
@@ -64,11 +66,6 @@ class Rig(Settings):
     def undriven_face(self) -> Face | None:
         """A face that no action can turn, so that the others must do its work."""
         return None
-
-    @property
-    def rotates_cube(self) -> bool:
-        """Whether a run can leave the cube another way round than it was loaded."""
-        return False
 
     def may_end(self, pose: Pose) -> bool:
         """Whether a plan may finish here."""

@@ -15,9 +15,9 @@ from cuberig.robot.config.joints import (
     Drive,
     Pulse,
     RotaryServo,
-    ServoSettings,
-    StepperSettings,
-    is_in_order,
+    ServoTable,
+    StepperTable,
+    in_order,
 )
 from cuberig.robot.config.schema import Seconds, Settings
 from cuberig.robot.mechanisms.base import Rig
@@ -50,7 +50,7 @@ class FlipPose(NamedTuple):
     holder: int
 
 
-class LidSettings(ServoSettings):
+class LidTable(ServoTable):
     closed_us: Pulse
     open_us: Pulse
     read_us: Pulse | None = None
@@ -60,8 +60,8 @@ class LidSettings(ServoSettings):
     @model_validator(mode="after")
     def _positions_are_in_order(self) -> Self:
         reading = [self.read_us] if self.read_us else []
-        lifts = is_in_order(self.closed_us, self.open_us, *reading, self.flip_us)
-        pushes = is_in_order(*reading, self.open_us, self.closed_us, self.flip_us)
+        lifts = in_order(self.closed_us, self.open_us, *reading, self.flip_us)
+        pushes = in_order(*reading, self.open_us, self.closed_us, self.flip_us)
         if not lifts and not pushes:
             raise ValueError(
                 "the positions must rise or fall in the order closed, open, read, flip "
@@ -82,7 +82,7 @@ class LidSettings(ServoSettings):
         return Joint(LID, self.servo(self.positions.values()), self.wiring, positions)
 
 
-class Turntable(StepperSettings, Drive):
+class Turntable(StepperTable, Drive):
     """A holder on a stepper, which has no end positions. Its steps are per turn of the table."""
 
 
@@ -99,7 +99,9 @@ class FlipTimings(Settings):
 
 
 class FlipRig(Rig):
-    lid: LidSettings
+    rotates_cube = True
+
+    lid: LidTable
     holder: RotaryServo | None = None
     turntable: Turntable | None = None
     seconds: FlipTimings
@@ -130,10 +132,6 @@ class FlipRig(Rig):
     @property
     def home(self) -> FlipPose:
         return FlipPose(Lid.OPEN, 0)
-
-    @property
-    def rotates_cube(self) -> bool:
-        return True
 
     def may_end(self, pose: FlipPose) -> bool:
         return pose.holder == 0

@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 
 from pydantic import model_validator
 
-from cuberig.robot.config.joints import Pulse, RotaryServo, ServoSettings
+from cuberig.robot.config.joints import Pulse, RotaryServo, ServoTable
 from cuberig.robot.config.schema import Seconds, Settings, Side
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import HOMING_SECONDS, Action, Joint, Segment
@@ -32,7 +32,7 @@ class GripPose(NamedTuple):
     open_pair: AxisPair
 
 
-class Jaw(ServoSettings):
+class Jaw(ServoTable):
     open_us: Pulse
     closed_us: Pulse
 
@@ -69,6 +69,8 @@ class GripperTimings(Settings):
 
 
 class GripperRig(Rig):
+    rotates_cube = True
+
     grippers: dict[Side, Gripper]
     seconds: GripperTimings
 
@@ -96,10 +98,6 @@ class GripperRig(Rig):
     @property
     def home(self) -> GripPose:
         return GripPose((0,) * len(self.grippers), ())
-
-    @property
-    def rotates_cube(self) -> bool:
-        return True
 
     def homing(self) -> Action:
         # Pair by pair, so that no two neighbours ever swing at once.

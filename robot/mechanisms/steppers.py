@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import model_validator
 
 from cuberig.common.words import listed
-from cuberig.robot.config.joints import Drive, StepperSettings
+from cuberig.robot.config.joints import Drive, StepperTable
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import WAKE, Action, Joint, Pose
@@ -16,12 +16,12 @@ from cuberig.solver.model.moves import format_moves, turn
 
 
 class Motors(Settings):
-    U: StepperSettings | None = None
-    R: StepperSettings | None = None
-    F: StepperSettings | None = None
-    D: StepperSettings | None = None
-    L: StepperSettings | None = None
-    B: StepperSettings | None = None
+    U: StepperTable | None = None
+    R: StepperTable | None = None
+    F: StepperTable | None = None
+    D: StepperTable | None = None
+    L: StepperTable | None = None
+    B: StepperTable | None = None
 
     @model_validator(mode="after")
     def _five_or_six(self) -> Self:
@@ -29,7 +29,7 @@ class Motors(Settings):
             raise ValueError(f"{listed(missing)} are missing, and only one face may lack a motor")
         return self
 
-    def by_face(self) -> dict[Face, StepperSettings]:
+    def by_face(self) -> dict[Face, StepperTable]:
         return {face: motor for face in FACES if (motor := getattr(self, face))}
 
 

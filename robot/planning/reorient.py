@@ -1,4 +1,4 @@
-"""Plan how a rig shows a plain cube to its camera and brings it into a pose, turning no layer."""
+"""Plan how a rig shows a stack's cube to its camera and poses it, turning no layer."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -13,8 +13,8 @@ from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_tur
 from cuberig.solver.stack.placement import turned
 from cuberig.solver.stack.puzzle import Faces, Sides
 
-# The stance, and the cube's own faces that the camera has seen.
-_Sighted = tuple[RigState, frozenset[Face]]
+# The rig's state, and the cube's own faces that the camera has seen.
+_Node = tuple[RigState, frozenset[Face]]
 
 
 class Look(NamedTuple):
@@ -25,7 +25,7 @@ class Look(NamedTuple):
 
 
 class Way(NamedTuple):
-    """Actions, after which the rig can give the cube up. `seconds` includes doing that."""
+    """Actions, after which the rig can let the cube go. `seconds` includes doing that."""
 
     actions: tuple[Action, ...]
     seconds: float
@@ -35,26 +35,20 @@ class Way(NamedTuple):
 def require_rotation(planner: Planner) -> None:
     rig = planner.rig
     if not rig.rotates_cube or len(ways_from(planner, planner.loaded)) < len(ORIENTATIONS):
-        raise InputError(
-            "cannot-rotate",
-            f"The {rig.name} rig cannot rotate a whole cube every way, so it cannot do the stack "
-            "puzzle.",
-            hint="Use a flip or gripper rig, or turn the cubes by hand with `cuberig stack`.",
-        )
+        cause = f"The {rig.name} rig cannot rotate a whole cube every way, as a stack needs."
+        hint = "Use a flip or gripper rig, or turn the cubes by hand."
+        raise InputError("cannot-rotate", cause, hint=hint)
 
 
 @lru_cache(maxsize=8)
 def plan_looks(planner: Planner, start: RigState) -> tuple[Look, ...]:
     """The quickest way to show the camera all six faces."""
     if camera_of(planner.rig).corner:
-        raise InputError(
-            "no-camera",
-            f"The {planner.rig.name} rig's camera looks at a corner, and the stack's faces are "
-            "read square on.",
-            hint="Aim it at one face and say so in the rig file, or type the cubes.",
-        )
+        cause = "The rig's camera looks at a corner, and a stack's faces are read square on."
+        hint = "Aim it at one face and say so in the rig file, or type the cubes."
+        raise InputError("no-camera", cause, hint=hint)
 
-    def onward(node: _Sighted) -> Iterator[tuple[Edge, _Sighted]]:
+    def onward(node: _Node) -> Iterator[tuple[Edge, _Node]]:
         rig_state, seen = node
         if (face := face_in_view(planner, rig_state)) not in seen:
             aim = edge_of(planner.rig.camera_pose(rig_state.pose), rig_state)
@@ -113,4 +107,4 @@ def _rotations(planner: Planner, rig_state: RigState) -> Iterator[tuple[Edge, Ri
 def _replay(actions: tuple[Action, ...], start: RigState, end: RigState) -> None:
     moves = (move for action in actions for move in action.moves)
     if face_turns(moves, start.orientation) != ((), end.orientation):
-        raise ReplayError("plan", "of a plain cube")
+        raise ReplayError("plan", "of a stack's cube")

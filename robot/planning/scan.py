@@ -27,7 +27,7 @@ from cuberig.solver.model.orientation import Orientation
 # How many of the nearest useful views are compared before one is chosen.
 _VIEWS_COMPARED = 120
 
-# The stance, and where the turns so far have taken each sticker.
+# The rig's state, and where the turns so far have taken each sticker.
 _Node = tuple[RigState, bytes]
 
 
@@ -67,10 +67,9 @@ def cameras_of(rig: Rig, count: int) -> tuple[CameraMount, ...]:
         cause = f"The {rig.name} rig has no camera."
         raise InputError("no-camera", cause, hint="Add a [camera] table to its file.")
     if count > len(rig.cameras):
+        cause = f"The {rig.name} rig's file has no places for {count} cameras."
         raise InputError(
-            "no-camera",
-            f"The {rig.name} rig's file has no places for {count} cameras.",
-            hint="Give fewer, or add a [[cameras]] table for each.",
+            "no-camera", cause, hint="Give fewer, or add a [[cameras]] table for each."
         )
     return tuple(rig.cameras[:count])
 
@@ -81,7 +80,7 @@ def camera_of(rig: Rig) -> CameraMount:
 
 @lru_cache(maxsize=4)
 def plan_scan(planner: Planner, start: RigState, camera_count: int = 1) -> ScanPlan:
-    """Go, each time, to the view that shows the most new stickers for its seconds."""
+    """Greedy next-best-view: go each time to the view that shows the most new stickers a second."""
     cameras = cameras_of(planner.rig, camera_count)
     in_frame = [place for camera in cameras for place in camera.places]
     in_view = [place for camera in cameras for place in camera.visible_places]
@@ -108,7 +107,7 @@ def plan_scan(planner: Planner, start: RigState, camera_count: int = 1) -> ScanP
 
 
 def _still_wanted(unseen: set[int], framed: set[int]) -> set[int]:
-    """Stickers that are only hidden are done without, if the rest of their pieces give them away.
+    """Hidden stickers are not needed where the rest of their pieces determine them.
 
     Two of a corner's stickers determine the third, and eleven edges the twelfth.
     """
@@ -139,15 +138,15 @@ def _next_view(
         for edge in planner.edges(node[0]):
             yield edge, (edge.to, node[1].translate(permutation(edge.turns)))
 
-    def news(node: _Node) -> int:
+    def gain(node: _Node) -> int:
         return len(unseen.intersection(_stickers_at(in_view, node)))
 
     # Layers are turned only on a rig that has no other way to show a sticker.
     for onward in (rotations, any_actions):
-        useful = (found for found in dijkstra(start, onward) if news(found[0]))
+        useful = (found for found in dijkstra(start, onward) if gain(found[0]))
         if nearest := list(islice(useful, _VIEWS_COMPARED)):
             pause = planner.rig.camera_seconds + 0.01
-            return max(nearest, key=lambda found: news(found[0]) / (found[1].seconds + pause))
+            return max(nearest, key=lambda found: gain(found[0]) / (found[1].seconds + pause))
     raise InputError("cannot-plan", f"The {planner.rig.name} rig cannot show every sticker.")
 
 

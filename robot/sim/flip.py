@@ -1,14 +1,8 @@
 """A holder under the cube and a lid above it, which must keep out of each other's way."""
 
 from cuberig.robot.mechanisms.flip import HOLDER, LID, TURNTABLE, FlipRig, Lid
-from cuberig.robot.sim.mechanism import (
-    SLACK_US,
-    Motion,
-    SimFaultError,
-    SimMechanism,
-    is_square,
-    servo_quarters,
-)
+from cuberig.robot.sim import mechanism
+from cuberig.robot.sim.mechanism import Motion, SimFaultError, SimMechanism, is_square
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 
@@ -32,7 +26,12 @@ class SimFlip(SimMechanism):
     def _lid(self) -> Lid | None:
         positions = self._rig.lid.positions.items()
         return next(
-            (position for position, us in positions if abs(us - self._lid_us) <= SLACK_US), None
+            (
+                position
+                for position, us in positions
+                if abs(us - self._lid_us) <= mechanism.SLACK_US
+            ),
+            None,
         )
 
     def _move(self, motion: Motion) -> None:
@@ -40,7 +39,7 @@ class SimFlip(SimMechanism):
         if rig.turntable:
             angle += motion.get(TURNTABLE, 0) / rig.turntable.steps_per_quarter
         elif rig.holder and HOLDER in motion:
-            angle = servo_quarters(motion[HOLDER], rig.holder.positions)
+            angle = mechanism.servo_quarters(motion[HOLDER], rig.holder.positions)
         lid_us = motion.get(LID, self._lid_us)
         if lid_us != self._lid_us and angle != self._angle:
             raise SimFaultError("collision: the lid and the holder moved at the same time")
@@ -51,7 +50,7 @@ class SimFlip(SimMechanism):
 
     def _move_lid(self, width: int) -> None:
         ends = self._rig.lid.positions.values()
-        if not min(ends) - SLACK_US <= width <= max(ends) + SLACK_US:
+        if not min(ends) - mechanism.SLACK_US <= width <= max(ends) + mechanism.SLACK_US:
             raise SimFaultError("collision: the lid was driven past its last position")
         before, self._lid_us = self._lid(), width
         if before is Lid.CLOSED and not self.is_square:

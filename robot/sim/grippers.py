@@ -3,14 +3,8 @@
 from collections.abc import Mapping
 
 from cuberig.robot.mechanisms.grippers import GripperRig, jaw_name, wrist_name
-from cuberig.robot.sim.mechanism import (
-    SLACK_US,
-    Motion,
-    SimFaultError,
-    SimMechanism,
-    is_square,
-    servo_quarters,
-)
+from cuberig.robot.sim import mechanism
+from cuberig.robot.sim.mechanism import Motion, SimFaultError, SimMechanism, is_square
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 
@@ -30,11 +24,15 @@ class SimGrippers(SimMechanism):
 
     def _closed(self) -> set[Face]:
         jaws = self._jaws_us.items()
-        return {f for f, us in jaws if abs(us - self._grippers[f].jaw.closed_us) <= SLACK_US}
+        return {
+            f for f, us in jaws if abs(us - self._grippers[f].jaw.closed_us) <= mechanism.SLACK_US
+        }
 
     def _open(self) -> set[Face]:
         jaws = self._jaws_us.items()
-        return {f for f, us in jaws if abs(us - self._grippers[f].jaw.open_us) <= SLACK_US}
+        return {
+            f for f, us in jaws if abs(us - self._grippers[f].jaw.open_us) <= mechanism.SLACK_US
+        }
 
     def _on_axis(self, face: Face) -> set[Face]:
         return {other for other in self._grippers if other.axis == face.axis}
@@ -46,7 +44,7 @@ class SimGrippers(SimMechanism):
             if jaw_us != self._jaws_us[face]:
                 jaws[face] = jaw_us
             if wrist_name(face) in motion:
-                angle = servo_quarters(motion[wrist_name(face)], gripper.wrist.positions)
+                angle = mechanism.servo_quarters(motion[wrist_name(face)], gripper.wrist.positions)
                 if angle != self._angles[face]:
                     wrists[face] = angle
         if jaws and wrists:

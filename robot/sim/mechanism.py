@@ -49,9 +49,9 @@ class SimMechanism(ABC):
         return self.fault is None and self.is_square and self.cube in map(cube.held, ORIENTATIONS)
 
     @property
-    @abstractmethod
     def is_square(self) -> bool:
         """Whether every layer is in line."""
+        return True
 
     @property
     def shows_cube(self) -> bool:

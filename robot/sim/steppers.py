@@ -40,10 +40,6 @@ class SimExternal(SimMechanism):
     def __init__(self, rig: ExternalRig, cube: Cube) -> None:
         super().__init__(rig.joints, cube)
 
-    @property
-    def is_square(self) -> bool:
-        return True
-
     def _move(self, motion: Motion) -> None:
         for face, quarters in motion.items():
             self._turn(Face(face), 0, quarters)

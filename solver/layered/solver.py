@@ -7,9 +7,16 @@ from typing import NamedTuple
 
 from cuberig.common.errors import ReplayError
 from cuberig.common.progress import Listener
-from cuberig.solver.layered.cases import Option, options
+from cuberig.solver.layered.cases import (
+    HOME,
+    SPAN,
+    Option,
+    Positions,
+    case_of,
+    options,
+    positions_of,
+)
 from cuberig.solver.layered.stages import STAGES, StageSpec
-from cuberig.solver.layered.state import HOME, SPAN, Positions, case_of, positions_of
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import Moves, join, simplify

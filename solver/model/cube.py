@@ -34,11 +34,9 @@ class Cube:
             or self.facelets[4::9] != "URFDLB"
             or self.facelets.strip("URFDLB")
         ):
-            raise InputError(
-                "bad-facelets",
-                "A Cube takes 54 letters of URFDLB with the centres in that order.",
-                hint="Use read_state for any other way of writing a cube.",
-            )
+            cause = "A Cube takes 54 letters of URFDLB with the centres in that order."
+            hint = "Use read_state for any other way of writing a cube."
+            raise InputError("bad-facelets", cause, hint=hint)
 
     @classmethod
     def from_colours(cls, colours: Sequence[Colour]) -> "Cube":

@@ -48,7 +48,7 @@ class Orbit:
         """The cubie in each slot, or None where the stickers make no real piece."""
         return [self.by_letters.get("".join([facelets[n] for n in slot])) for slot in self.slots]
 
-    def total_twist(self, cubies: Sequence[Cubie]) -> int:
+    def total_orientation(self, cubies: Sequence[Cubie]) -> int:
         """The sum of the orientations. Turns preserve it, so it is 0 on a legal cube."""
         return sum(orientation for _, orientation in cubies) % self.sides
 
@@ -90,7 +90,7 @@ def random_cube(random: Random) -> Cube:
 def _random_cubies(orbit: Orbit, random: Random) -> list[Cubie]:
     *free, last = random.sample(range(len(orbit.names)), len(orbit.names))
     cubies = [Cubie(piece, random.randrange(orbit.sides)) for piece in free]
-    return [*cubies, Cubie(last, -orbit.total_twist(cubies) % orbit.sides)]
+    return [*cubies, Cubie(last, -orbit.total_orientation(cubies) % orbit.sides)]
 
 
 def sticker_homes(cube: Cube) -> list[int]:

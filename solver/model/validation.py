@@ -42,7 +42,7 @@ def find_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
         yield from faults
         if not faults:
             complete[orbit] = [cubie for cubie in found if cubie]
-    if twist := CORNERS.total_twist(complete.get(CORNERS, [])):
+    if twist := CORNERS.total_orientation(complete.get(CORNERS, [])):
         yield Fault(
             "twisted-corner",
             "One corner is twisted. Which one cannot be known, since twisting any corner back "
@@ -50,7 +50,7 @@ def find_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
             hint="Check the corners; if they are right, twist any one in place, a third of a turn "
             + ("anticlockwise." if twist == 1 else "clockwise."),
         )
-    if EDGES.total_twist(complete.get(EDGES, [])):
+    if EDGES.total_orientation(complete.get(EDGES, [])):
         yield Fault(
             "flipped-edge",
             "One edge is flipped. Which one cannot be known, since flipping any edge back "

@@ -58,11 +58,9 @@ def _layer(letters: str) -> str:
 def _refuse_if_case_is_unclear(text: str) -> None:
     # A whole scramble in lower case is as likely to mean face turns as wide turns.
     if text.islower() and len(re.findall(r"[urfdlb](?!w)", text)) >= 3:
-        raise InputError(
-            "bad-moves",
-            "Every move is in lower case, which could mean face turns or wide turns.",
-            hint="Write R U F for face turns, or Rw Uw Fw for wide turns.",
-        )
+        cause = "Every move is in lower case, which could mean face turns or wide turns."
+        hint = "Write R U F for face turns, or Rw Uw Fw for wide turns."
+        raise InputError("bad-moves", cause, hint=hint)
 
 
 def _unreadable(text: str, position: int) -> InputError:

@@ -7,21 +7,16 @@ from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from cuberig.common.errors import Hint, InputError, Remedy
-from cuberig.common.words import listed
+from cuberig.common.words import did_you_mean, listed
 from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cube import SOLVED_FACELETS, Cube
 from cuberig.solver.model.face_order import STANDARD, Layout, arrange, layout_of
 from cuberig.solver.model.geometry import FACES, Face, view
 from cuberig.solver.model.moves import permute, rotation
 from cuberig.solver.model.validation import is_legal, validate
+from cuberig.solver.parsing import tokens
 from cuberig.solver.parsing.notation import parse_moves
-from cuberig.solver.parsing.tokens import (
-    Symbol,
-    colours_of,
-    count_symbols,
-    find_symbols,
-    plain_lines,
-)
+from cuberig.solver.parsing.tokens import Symbol
 
 _LABELS = {
     **{face.lower(): face for face in FACES},
@@ -42,10 +37,10 @@ def read_state(text: str, order: str | None = None) -> Cube:
     An unfolded net, or faces with labels such as "front:", carry their own order.
     """
     layout = layout_of(order or STANDARD)
-    lines = plain_lines(text)
+    lines = tokens.plain_lines(text)
     if _LABEL.search("\n".join(lines)):
         return _read_labelled("\n".join(lines))
-    rows = [row for row in find_symbols(lines) if row]
+    rows = [row for row in tokens.find_symbols(lines) if row]
     typed = _colours([symbol for row in rows for symbol in row], text)
     if [len(row) for row in rows] == _NET_ROWS:
         return _read_net(typed, rows)
@@ -53,7 +48,7 @@ def read_state(text: str, order: str | None = None) -> Cube:
 
 
 def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
-    colours = colours_of([symbol.text for symbol in symbols])
+    colours = tokens.colours_of([symbol.text for symbol in symbols])
     if len(colours) == 54:
         return colours
     odd = [f"{count} of {colour}" for colour, count in Counter(colours).items() if count != 9]
@@ -76,7 +71,7 @@ def _is_a_scramble(text: str) -> bool:
 def _read_labelled(text: str) -> Cube:
     before, *parts = _LABEL.split(text)
     faces = [_LABELS[label.lower()] for label in parts[::2]]
-    unlabelled, *rows = find_symbols([before, *parts[1::2]])
+    unlabelled, *rows = tokens.find_symbols([before, *parts[1::2]])
     if unlabelled or sorted(faces) != sorted(FACES):
         hint = "Start each of the six faces with its label, once each, or leave all labels out."
         raise InputError("face-labels", f"The labels name {listed(faces)}.", hint=hint)
@@ -125,8 +120,8 @@ class Entry(NamedTuple):
 
 def split_states(text: str) -> list[Entry]:
     """The states in a file: one to a line, or each spread over several lines, as a net is."""
-    texts = plain_lines(text)
-    counts = count_symbols([_LABEL.sub(" ", line) for line in texts])
+    texts = tokens.plain_lines(text)
+    counts = tokens.count_symbols([_LABEL.sub(" ", line) for line in texts])
     lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
     entries: list[Entry] = []
     for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
@@ -182,3 +177,30 @@ def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
 def _entry(lines: Sequence[_Line]) -> Entry:
     written = list(dropwhile(lambda line: not line.text.strip(), lines))
     return Entry(written[0].number, "\n".join(line.text for line in written))
+
+
+PATTERNS = {
+    "solved": "",
+    "checkerboard": "U2 D2 R2 L2 F2 B2",
+    "six-spots": "U D' R L' F B' U D'",
+    "four-spots": "F2 B2 U D' R2 L2 U D'",
+    "cube-in-cube": "F L F U' R U F2 L2 U' L' B D' B' L2 U",
+    "superflip": "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2",
+}
+
+
+def read_goal(text: str) -> Cube:
+    """The pattern of that name, or the state that the text describes."""
+    name = "-".join(text.lower().replace("_", " ").split())
+    if name in PATTERNS:
+        return Cube().apply(parse_moves(PATTERNS[name]))
+    if len(text) < len(SOLVED_FACELETS):
+        cause = f"The goal {text!r} is neither a pattern nor 54 stickers."
+        hint = f"{did_you_mean(name, PATTERNS)} The patterns are {listed(PATTERNS)}."
+        raise InputError("unknown-goal", cause, hint=hint.strip())
+    try:
+        return read_state(text)
+    except InputError as error:
+        error.cause = f"The goal cannot be used. {error.cause}"
+        error.add_hints()  # Rebuilds the message.
+        raise

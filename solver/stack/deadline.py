@@ -27,11 +27,8 @@ class Deadline:
         self._listener.cancel.check()
         seconds = time.monotonic() - self._started
         if seconds * 1000 > self._time_ms:
-            raise TimeUpError(
-                "time-limit",
-                f"The time limit of {self._time_ms} ms ran out before the search had finished.",
-                hint="Give it longer.",
-            )
+            cause = f"The time limit of {self._time_ms} ms ran out before the search had finished."
+            raise TimeUpError("time-limit", cause, hint="Give it longer.")
         if seconds >= self._next_report:
             self._next_report = seconds + _REPORT_SECONDS
             total = 100 if fraction else 0

@@ -1,6 +1,7 @@
-"""The 24 orientations of one cube in a stack, and the hand turns that lead to each."""
+"""The 24 orientations of a cube in a stack, the hand turns to each, and random puzzles."""
 
 from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation
@@ -52,3 +53,15 @@ def poses(cube: Faces) -> dict[Sides, Placement]:
 
 def placements(puzzle: Puzzle, stack: Stack) -> tuple[Placement, ...]:
     return tuple(poses(cube)[sides] for cube, sides in zip(puzzle.cubes, stack, strict=True))
+
+
+_NAMES = ("red", "green", "blue", "white", "yellow", "purple")
+
+
+def planted_puzzle(size: int, random: Random) -> Puzzle:
+    """A puzzle with a planted solution: the cubes of a right stack, rotated at random."""
+    colours = _NAMES[:size] if size <= len(_NAMES) else [str(n) for n in range(1, size + 1)]
+    sides = [random.sample(colours, size) for _ in range(4)]
+    hidden = [random.choices(colours, k=size) for _ in range(2)]
+    cubes = zip(*sides, *hidden, strict=True)
+    return Puzzle(tuple(turned(cube, random.choice(ORIENTATIONS)) for cube in cubes))

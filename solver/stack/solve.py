@@ -44,34 +44,34 @@ class Counts(NamedTuple):
 
 
 def each_stack(
-    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, deadline: Deadline | None = None
 ) -> Iterator[Stack]:
     """Every stack whose visible sides differ, each checked against the cubes as it is found."""
     possible = [poses(cube) for cube in puzzle.cubes]
-    for stack in _SEARCHES[method](puzzle, clock or Deadline()):
+    for stack in _SEARCHES[method](puzzle, deadline or Deadline()):
         if not is_right(stack) or any(s not in p for s, p in zip(stack, possible, strict=True)):
             raise ReplayError("stack", " ".join(",".join(cube) for cube in puzzle.cubes))
         yield stack
 
 
 def find_stack(
-    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, deadline: Deadline | None = None
 ) -> Stack | None:
     """Of `some_stacks`, the one with the fewest hand turns. None if the puzzle has no solution."""
     if is_right(as_entered := tuple(cube[:4] for cube in puzzle.cubes)):
         return as_entered
-    found = some_stacks(puzzle, method, clock)
+    found = some_stacks(puzzle, method, deadline)
     return min(found, key=lambda stack: (hand_turns(puzzle, stack), stack), default=None)
 
 
 def some_stacks(
-    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, deadline: Deadline | None = None
 ) -> list[Stack]:
     """Stacks to choose among: a small puzzle's first 2,000, or a large one's first.
 
     That first one comes with its symmetries. A puzzle with no solution has none.
     """
-    search = each_stack(puzzle, method, clock)
+    search = each_stack(puzzle, method, deadline)
     if (first := next(search, None)) is None:
         return []
     found = list(symmetries(first))
@@ -84,7 +84,7 @@ def some_stacks(
 def all_stacks(
     puzzle: Puzzle,
     method: StackMethod = StackMethod.GRAPH,
-    clock: Deadline | None = None,
+    deadline: Deadline | None = None,
     up_to_symmetry: bool = False,
 ) -> list[Stack]:
     """Every stack, or one of each symmetry class, sorted by the number of hand turns."""
@@ -92,7 +92,7 @@ def all_stacks(
     def effort(stack: Stack) -> tuple[int, Stack]:
         return hand_turns(puzzle, stack), stack
 
-    found = list(islice(each_stack(puzzle, method, clock), MOST_LISTED + 1))
+    found = list(islice(each_stack(puzzle, method, deadline), MOST_LISTED + 1))
     if len(found) > MOST_LISTED:
         cause = f"There are more than {MOST_LISTED:,} stacks, too many to list."
         raise CuberigError("too-many-stacks", cause, hint="Count them.")
@@ -102,26 +102,26 @@ def all_stacks(
 
 
 def count_stacks(
-    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, clock: Deadline | None = None
+    puzzle: Puzzle, method: StackMethod = StackMethod.GRAPH, deadline: Deadline | None = None
 ) -> Counts:
     if method is StackMethod.GRAPH:
-        return Counts(*graph.count(puzzle, clock or Deadline()))
+        return Counts(*graph.count(puzzle, deadline or Deadline()))
     total = classes = 0
-    for stack in each_stack(puzzle, method, clock):
+    for stack in each_stack(puzzle, method, deadline):
         total += 1
         classes += _is_canonical(stack)
     return Counts(total, classes)
 
 
-def minimal_unsolvable_subset(puzzle: Puzzle, clock: Deadline | None = None) -> tuple[int, ...]:
+def minimal_unsolvable_subset(puzzle: Puzzle, deadline: Deadline | None = None) -> tuple[int, ...]:
     """Indices of cubes that cannot be stacked together, found by a deletion filter.
 
     Without any one of them the others can be stacked. It is empty if the puzzle has a solution.
     """
-    clock = clock or Deadline()
+    deadline = deadline or Deadline()
 
     def can_stack(numbers: list[int]) -> bool:
-        return any(graph.edge_pairs([puzzle.cubes[n] for n in numbers], clock))
+        return any(graph.edge_pairs([puzzle.cubes[n] for n in numbers], deadline))
 
     subset = list(range(len(puzzle.cubes)))
     if can_stack(subset):

@@ -34,7 +34,7 @@ from cuberig.solver.twophase.moves import (
     N_AXIAL,
     NO_TURN,
     TURNS,
-    run_number,
+    axial_index,
 )
 from cuberig.solver.twophase.symmetry import VARIANTS, Array, SearchVariant
 
@@ -158,20 +158,20 @@ class CostTable(NamedTuple):
 class CostModel(NamedTuple):
     """A cost table for each search variant, and the step between IDA* bounds."""
 
-    views: tuple[CostTable, ...]
+    cost_tables: tuple[CostTable, ...]
     bound_step: int
     move_costs: MoveCosts
 
     @property
     def faces(self) -> tuple[Face, ...]:
         """The faces that the rig can turn."""
-        return tuple(f for f in FACES if self.views[0].cost[0, 3 * f.number] < IMPOSSIBLE)
+        return tuple(f for f in FACES if self.cost_tables[0].cost[0, 3 * f.number] < IMPOSSIBLE)
 
     def cost_of(self, moves: Moves) -> int:
         """The exact cost of a simplified sequence, as opposed to the automaton's estimate."""
         so_far = self.move_costs.at_start()
         for _, axial in groupby(moves, lambda move: move.face.axis):
-            so_far = self.move_costs.forward(np.array([run_number(tuple(axial))]), so_far)
+            so_far = self.move_costs.forward(np.array([axial_index(tuple(axial))]), so_far)
         return int((so_far + self.move_costs.finish).min())
 
 
@@ -187,16 +187,16 @@ def build_cost_model(rig: RigGraph) -> CostModel:
     """The cost model for a rig graph, which includes the starting pose and orientation."""
     move_costs = [build_move_costs(rig, inverse) for inverse in (False, True)]
     automata = [build_automaton(each) for each in move_costs]
-    views = tuple(_cost_table(variant, *automata[variant.backwards]) for variant in VARIANTS)
-    costs = views[0].cost
+    cost_tables = tuple(_cost_table(variant, *automata[variant.inverse]) for variant in VARIANTS)
+    costs = cost_tables[0].cost
     unit = np.gcd.reduce(costs[costs < IMPOSSIBLE])
-    turn = views[0].h1[8] / 8
-    return CostModel(views, int(np.ceil(_BOUND_STEP * turn / unit) * unit), move_costs[0])
+    turn = cost_tables[0].h1[8] / 8
+    return CostModel(cost_tables, int(np.ceil(_BOUND_STEP * turn / unit) * unit), move_costs[0])
 
 
 def _cost_table(variant: SearchVariant, after: Array, cost: Array, finish: Array) -> CostTable:
     real = dict(zip(TURNS, variant.turns, strict=True))
-    axials = np.array([run_number(tuple(real[turn] for turn in axial)) for axial in AXIAL_MOVES])
+    axials = np.array([axial_index(tuple(real[turn] for turn in axial)) for axial in AXIAL_MOVES])
     after = np.ascontiguousarray(after[:, axials], np.uint16)
     cost = np.ascontiguousarray(cost[:, axials], np.int32)
     possible = cost[0, :NO_TURN] < IMPOSSIBLE

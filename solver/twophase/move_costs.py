@@ -12,7 +12,7 @@ import numpy as np
 from cuberig.solver.model.moves import Moves, invert
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.problem import RigGraph
-from cuberig.solver.twophase.moves import AXIAL_MOVES, N_AXIAL, TURNS, run_number
+from cuberig.solver.twophase.moves import AXIAL_MOVES, N_AXIAL, TURNS, axial_index
 from cuberig.solver.twophase.symmetry import Array
 
 IMPOSSIBLE = 2**29
@@ -21,7 +21,7 @@ N_ROT = len(ORIENTATIONS)
 # How many ways to make one axial move from one rig state are kept.
 _ALTERNATIVES = 12
 # The inverse of each axial move. The last entry maps -1, which is no move, to itself.
-_INVERSE = np.array([*(run_number(invert(axial)) for axial in AXIAL_MOVES), -1], np.int32)
+_INVERSE = np.array([*(axial_index(invert(axial)) for axial in AXIAL_MOVES), -1], np.int32)
 
 
 class MoveCosts(NamedTuple):
@@ -142,7 +142,7 @@ def _edges(rig: RigGraph) -> Array:
 def _effect(moves: Moves) -> tuple[int, int, int]:
     """From upright: how many faces turn, the orientation reached, and the axial move or -1."""
     turns, rotated = face_turns(moves)
-    axial = run_number(turns)
+    axial = axial_index(turns)
     return len(turns), ORIENTATIONS.index(rotated), -1 if axial is None else axial
 
 
@@ -160,7 +160,7 @@ def _orientation_products() -> Array:
 def oriented_axials() -> Array:
     """[orientation, axial move in the rig's frame]: the same move in the cube's frame."""
     turns = (face_turns(axial, held)[0] for held, axial in product(ORIENTATIONS, AXIAL_MOVES))
-    return np.array([run_number(each) for each in turns]).reshape(N_ROT, N_AXIAL)
+    return np.array([axial_index(each) for each in turns]).reshape(N_ROT, N_AXIAL)
 
 
 @cache
@@ -171,7 +171,7 @@ def _splits() -> list[tuple[int, int, int]]:
         (axial, first, last)
         for first, last in product(range(N_AXIAL), range(len(TURNS)))
         if AXIAL_MOVES[first][0].face.axis == TURNS[last].face.axis
-        and (axial := run_number(AXIAL_MOVES[first] + AXIAL_MOVES[last])) is not None
+        and (axial := axial_index(AXIAL_MOVES[first] + AXIAL_MOVES[last])) is not None
         and size[axial] == size[first] + size[last]
     ]
     return sorted(splits, key=lambda part: size[part[0]])

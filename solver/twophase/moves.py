@@ -22,7 +22,7 @@ N_AXIAL = _ILLEGAL = len(AXIAL_MOVES)
 _AXIAL_INDEX = {frozenset(axial): number for number, axial in enumerate(AXIAL_MOVES)}
 
 
-def run_number(turns: Moves) -> int | None:
+def axial_index(turns: Moves) -> int | None:
     """The index in `AXIAL_MOVES`, or None if the turns cancel or are not about one axis."""
     return _AXIAL_INDEX.get(frozenset(simplify(turns)))
 

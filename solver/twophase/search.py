@@ -64,7 +64,7 @@ class Search:
         max_turns: int | None = None,
         top_k: int = 1,
     ) -> None:
-        self._tables, self._tariff, self._to_beat = tables, model, to_beat
+        self._tables, self._model, self._to_beat = tables, model, to_beat
         self._exhaustive_to = exhaustive_to
         self._roots = root_nodes(tables, variants_of(cube))
         best = IMPOSSIBLE if to_beat is None else model.cost_of(to_beat)
@@ -84,7 +84,7 @@ class Search:
             solutions.append(self._to_beat)
         if len(solutions) == 1:
             return solutions[0]
-        return min(solutions, key=self._tariff.cost_of, default=None)
+        return min(solutions, key=self._model.cost_of, default=None)
 
     @property
     def nodes(self) -> int:
@@ -129,7 +129,7 @@ class Search:
 
     def _deepen(self, work: Workspace) -> None:
         """One thread's IDA*: an iteration in each variant, then the next bound."""
-        step, cost_tables = self._tariff.bound_step, self._tariff.views
+        step, cost_tables = self._model.bound_step, self._model.cost_tables
         distances = self._roots["distance"].tolist()
         root_bounds = [int(costs.h1[d]) for costs, d in zip(cost_tables, distances, strict=True)]
         # One variant is enough to miss nothing, and the furthest has the fewest nodes to visit.

@@ -71,24 +71,24 @@ class SearchVariant(NamedTuple):
     """
 
     symmetry: Array
-    backwards: bool
+    inverse: bool
     turns: Moves
 
     def solution(self, numbers: Array) -> Moves:
         moves = tuple(self.turns[number] for number in numbers)
-        return invert(moves) if self.backwards else moves
+        return invert(moves) if self.inverse else moves
 
 
-def _variant(thirds: int, backwards: bool) -> SearchVariant:
+def _variant(thirds: int, inverse: bool) -> SearchVariant:
     symmetry = _permutation(parse_moves("x y " * thirds))
     turns = tuple(TURNS[number] for number in np.argsort(_conjugate_turns(symmetry)))
-    return SearchVariant(symmetry, backwards, turns)
+    return SearchVariant(symmetry, inverse, turns)
 
 
-VARIANTS = tuple(_variant(thirds, backwards) for thirds in range(3) for backwards in (False, True))
+VARIANTS = tuple(_variant(thirds, inverse) for thirds in range(3) for inverse in (False, True))
 
 
 def variants_of(cube: Cube) -> Array:
     forwards = np.array(sticker_homes(cube))
     both = (forwards, np.argsort(forwards))
-    return np.array([conjugate(variant.symmetry, both[variant.backwards]) for variant in VARIANTS])
+    return np.array([conjugate(variant.symmetry, both[variant.inverse]) for variant in VARIANTS])

@@ -101,4 +101,4 @@ def test_a_camera_that_cannot_see_into_the_rig_scans_by_hand(cuberig, monkeypatc
     real = "COM99" in where
     ran = cuberig("run", "--rig", rig if real else "cubotino", "--camera", 0, *where)
     assert asked == ["0"]
-    assert "Cannot open COM99" in ran.err if real else "white centre on top" in ran.out
+    assert ran.status == (4 if real else 0)

@@ -10,8 +10,8 @@ import pytest
 from cuberig.common.cancel import CancelToken
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import ORBITS, random_cube
-from cuberig.solver.parsing.goals import PATTERNS
 from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.parsing.state import PATTERNS
 from tests.support import letters, scrambled, seeded_cube
 
 pytestmark = pytest.mark.usefixtures("tables")

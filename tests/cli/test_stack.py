@@ -3,7 +3,8 @@ from random import Random
 
 import pytest
 
-from cuberig.solver.stack.samples import balanced_puzzle, planted_puzzle
+from benchmarks.inputs import balanced_puzzle
+from cuberig.solver.stack.placement import planted_puzzle
 
 UNSOLVABLE = ("RRRRRR", "GBYGBY", "RGRGRG", "YBGYBG")
 

@@ -10,8 +10,7 @@ import pytest
 from PIL import Image
 
 from cuberig.solver.model.colours import NAMED
-from cuberig.solver.stack.placement import poses
-from cuberig.solver.stack.samples import planted_puzzle
+from cuberig.solver.stack.placement import planted_puzzle, poses
 from cuberig.vision.stack.scanner import StackScanner
 from tests.cli.test_scan_live import display  # noqa: F401
 from tests.support import ROOT
@@ -113,7 +112,7 @@ def test_a_stream_is_scanned_with_guidance(cuberig, monkeypatch):
         for face, colour in enumerate(CUBES[0] + CUBES[1]):
             while not scanners or scanners[0].wanted == face:
                 yield square(NAMED[colour].rgb)
-            while scanners[0].wanted and scanners[0]._tracker._spent:
+            while scanners[0].wanted and scanners[0]._tracker._captured:
                 yield WALL
         yield from repeat(WALL)
 

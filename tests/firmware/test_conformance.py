@@ -4,7 +4,7 @@ import pytest
 
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import Identity, Line, Status
-from cuberig.robot.controllers.firmware.sim_board import SimBoard
+from cuberig.robot.controllers.firmware.twin import SimBoard
 from cuberig.robot.controllers.ports import open_port
 from cuberig.robot.controllers.transport import LineTransport
 from cuberig.robot.sim.port import SimPort

@@ -17,7 +17,7 @@ from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import ProtocolClient
 from cuberig.robot.controllers.firmware.protocol import FASTEST_STEP_RATE
-from cuberig.robot.controllers.firmware.sim_pins import Signals, joint_motion
+from cuberig.robot.controllers.firmware.twin import Signals, joint_motion
 from cuberig.robot.controllers.ports import open_port
 from cuberig.robot.controllers.transport import LineTransport
 from cuberig.robot.sim.build import build_mechanism

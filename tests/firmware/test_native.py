@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from cuberig.robot.controllers.firmware.protocol import Line, next_number
-from cuberig.robot.controllers.firmware.sim_board import SimBoard
+from cuberig.robot.controllers.firmware.twin import SimBoard
 from tests.support import ROOT
 
 SKETCH = ROOT / "firmware/cuberig_firmware"

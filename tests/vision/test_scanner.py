@@ -12,7 +12,7 @@ from cuberig.solver.model.geometry import FACES, rotated_face
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body, render_corner
 from cuberig.vision.estimate.result import Origin
-from cuberig.vision.estimate.state import estimate_state, scan_known_stickers
+from cuberig.vision.estimate.state import estimate_known_layout, estimate_state
 from cuberig.vision.observation import FaceObservation
 from cuberig.vision.scanner import Scanner
 from cuberig.vision.sources.scan_file import dump_scan, load_scan
@@ -131,11 +131,11 @@ def test_a_face_can_be_forgotten():
 
 def test_hidden_stickers_are_inferred_where_the_pieces_allow():
     views, stickers = views_of(rgb_of(CUBE), jumble=False), [face.stickers for face in FACES]
-    scan = scan_known_stickers([views[0].hiding([0, 1, 8]), *views[1:]], stickers)
+    scan = estimate_known_layout([views[0].hiding([0, 1, 8]), *views[1:]], stickers)
     assert scan.cube == CUBE
     assert [n for n, chance in enumerate(scan.confidence) if chance < 0.9] == [0, 1, 8]
     with pytest.raises(ScanError):
-        scan_known_stickers(views[:4], stickers[:4], WESTERN_SCHEME)
+        estimate_known_layout(views[:4], stickers[:4], WESTERN_SCHEME)
 
 
 def reloaded(scanner):
@@ -157,7 +157,7 @@ def test_a_saved_scan_keeps_its_views_corrections_and_choice():
 def test_a_saved_scan_keeps_names_that_look_like_json():
     name = 'a "b" // ```c, ] \\'
     saved = dump_scan(scanner_of([replace(views_of(rgb_of(CUBE))[0], name=name)]))
-    assert scan_from_text(saved, "scan.json").views[0].name == name
+    assert scan_from_text(saved, "scan.json").observations[0].name == name
 
 
 def test_a_choice_lapses_when_the_scan_changes():

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from cuberig.solver.model.colours import BLUE, RED, WESTERN_SCHEME
 from cuberig.solver.model.geometry import Face
+from cuberig.solver.parsing.notation import parse_moves
 from tests.support import face_pictures, jumbled, save_pictures, scrambled, seeded_cube
 from tests.web.cameras import jpeg, slowing_film, streaming
 from tests.web.pages import colours_of, drawn_cube, pixels_of_stickers, press, tab_to, watch_stream
@@ -115,11 +116,25 @@ def test_an_ambiguous_scan_offers_its_candidates(site, visit, tmp_path):
     assert drawn_cube(page) == cube
 
 
+def test_photos_chosen_together_must_agree_and_later_ones_replace_them(site, visit, tmp_path):
+    page, six = visit(site.url), face_pictures(CUBE.colours)
+    stale = face_pictures(CUBE.apply(parse_moves("R")).colours, seed=1)[0]
+    files = sorted(save_pictures([stale, *six], tmp_path / "photos").iterdir())
+    chooser = page.locator("#scan-view [type=file]")
+    with page.expect_response(re.compile(r"name=7\.jpg")):
+        chooser.set_input_files(files)
+    expect(page.locator("#scan-view .progress")).to_be_hidden()
+    expect(page.locator("#scan-advice")).to_contain_text("1.jpg")
+    chooser.set_input_files(files[1:])
+    expect(page.locator("#scan-title")).to_have_text("Your cube")
+    assert net_of(page) == CUBE.colours
+
+
 def test_mirrored_photos_raise_a_question_and_a_reload_loses_nothing(site, visit, tmp_path):
     page = visit(site.url)
     give_photos(page, [p[:, ::-1].copy() for p in face_pictures(CUBE.colours)], tmp_path)
     page.reload()
-    expect(page.locator("#scan-advice")).to_contain_text("Say whether it does")
+    expect(page.locator("#scan-advice")).to_contain_text('Press "It mirrors"')
     press(page, "It mirrors")
     expect(page.locator("#scan-title")).to_have_text("Your cube")
     assert net_of(page) == CUBE.colours

@@ -8,9 +8,8 @@ import numpy as np
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.blobs import find_blobs, to_lab
-from cuberig.vision.detect.grid_score import score_grid
 from cuberig.vision.detect.lattice import QUARTER_TURNS, FaceGrid, find_grids
-from cuberig.vision.detect.sampling import sample_stickers
+from cuberig.vision.detect.sampling import sample_stickers, score_grid
 from cuberig.vision.frame import Floats, Frame, resized
 
 # Longest sides in pixels: the usual one, then one for a distant cube and one for a noisy frame.

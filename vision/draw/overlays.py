@@ -47,7 +47,7 @@ def with_blobs(frame: Frame) -> Frame:
     return canvas
 
 
-def samples_and_verdicts(status: ScanStatus, observations: Sequence[FaceObservation]) -> Frame:
+def sample_sheet(status: ScanStatus, observations: Sequence[FaceObservation]) -> Frame:
     """A sheet of each face's samples and their colour letters. A ? marks a doubtful one."""
     samples = {obs.name: obs.samples for obs in observations}
     sheet = np.full((4 * _TILE, 4 * _TILE * max(len(status.faces), 1), 3), 40, np.uint8)

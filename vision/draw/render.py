@@ -155,17 +155,13 @@ FaceColours = Mapping[Face, RGB]
 def render_stack_face(cube: FaceColours, rng: np.random.Generator, tilt: float = 8) -> Frame:
     """A frame of the front face, near the centre and up to `tilt` degrees from square on."""
     rotation = Rotation.from_euler("yxz", rng.uniform(-tilt, tilt, 3), degrees=True)
-    return _render_cubes([cube], rotation, rng.uniform(0.15, 0.26) * HEIGHT, rng)
+    return render_cubes([cube], rotation, rng.uniform(0.15, 0.26) * HEIGHT, rng)
 
 
-def render_row(cubes: Sequence[FaceColours], rng: np.random.Generator, rotation: Rotation) -> Frame:
-    """A frame of a row of cubes. Unrotated, it runs from left to right and shows their fronts."""
-    return _render_cubes(cubes, rotation, rng.uniform(0.6, 0.75) * HEIGHT / (2 * len(cubes)), rng)
-
-
-def _render_cubes(
+def render_cubes(
     cubes: Sequence[FaceColours], rotation: Rotation, scale: float, rng: np.random.Generator
 ) -> Frame:
+    """A row of cubes. Unrotated, it runs from left to right and shows their fronts."""
     scene = _random_background(rng)
     centre = np.array([WIDTH, HEIGHT]) / 2 + rng.uniform(-0.05, 0.05, 2) * HEIGHT
     eye = np.array([0, 0, 6 + 3 * len(cubes)])

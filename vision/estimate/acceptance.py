@@ -17,7 +17,7 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES, Face
 from cuberig.solver.model.moves import permute
 from cuberig.solver.model.orientation import ORIENTATIONS
-from cuberig.vision.estimate.association import Grouping
+from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.diagnostics import Diagnostics
 from cuberig.vision.estimate.hypotheses import (
     MIN_LOG_ODDS,
@@ -35,7 +35,7 @@ _MAX_SUSPECTS = 6
 _ROLLS_TO_REJECT = 2
 
 
-def accept_or_reject(data: Grouping, mirrored: bool | None) -> ScanStatus:
+def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
     """Fit and test a scan. `mirrored` is the user's word, and is already applied to `data`."""
     fits = fit_models(data)
     likely = [f for f in fits if f.hypotheses and f.cost <= fits[0].cost + MIN_LOG_ODDS]
@@ -87,7 +87,7 @@ def _candidate_order(cube: Cube) -> tuple[bool, str]:
     return not is_same_scheme(cube.scheme, WESTERN_SCHEME), cube.facelets
 
 
-def _as_reported(hypothesis: Hypothesis, data: Grouping) -> Hypothesis:
+def _as_reported(hypothesis: Hypothesis, data: Association) -> Hypothesis:
     """The hypothesis as held if that is known, and otherwise with white up and green in front."""
     if data.known_layout:
         return hypothesis
@@ -101,7 +101,7 @@ def _as_reported(hypothesis: Hypothesis, data: Grouping) -> Hypothesis:
     return hypothesis._replace(cube=hypothesis.cube.held(hold), landmark_of=landmark_of)
 
 
-def _conflict(data: Grouping, fit: Fit, hypothesis: Hypothesis) -> str:
+def _conflict(data: Association, fit: Fit, hypothesis: Hypothesis) -> str:
     """A description of observations of one face that cannot all be right, or "" if none."""
     for face in data.faces[fit.residuals(data, hypothesis) > MIN_LOG_ODDS]:
         names = [data.observations[n].name for n in np.flatnonzero(data.faces == face).tolist()]
@@ -119,7 +119,7 @@ def _mirror_refusal(report: Diagnostics, mirrored: bool | None) -> ScanStatus:
     return report.refusal("mirrored", cause, hint=Remedy.SAY_IF_MIRRORED)
 
 
-def _filter_by_motion(hypotheses: list[Hypothesis], data: Grouping) -> list[Hypothesis]:
+def _filter_by_motion(hypotheses: list[Hypothesis], data: Association) -> list[Hypothesis]:
     violated = [hypothesis.violations(data, certain=False) for hypothesis in hypotheses]
     # An adjacency that every hypothesis violates is an outlier.
     counts = [len(each - set.intersection(*violated)) for each in violated]
@@ -128,7 +128,7 @@ def _filter_by_motion(hypotheses: list[Hypothesis], data: Grouping) -> list[Hypo
     return [h for h, count in zip(hypotheses, counts, strict=True) if count < _ROLLS_TO_REJECT]
 
 
-def _diagnose(data: Grouping, fit: Fit) -> ScanStatus:
+def _diagnose(data: Association, fit: Fit) -> ScanStatus:
     ml_labels = fit.ml_labels
     unassembled = Diagnostics(data, ml_labels, fit.probabilities(ml_labels) < 0.9, None)
     repeated = data.visible[CENTRES].all() and len(set(ml_labels[CENTRES])) < 6
@@ -139,7 +139,7 @@ def _diagnose(data: Grouping, fit: Fit) -> ScanStatus:
             hint="Show any face that was left out, and show the centres in even light, "
             "without glare.",
         )
-    corrected = np.isin(np.arange(54), list(data.fixes))
+    corrected = np.isin(np.arange(54), list(data.overrides))
     unassembled = unassembled._replace(marked=unassembled.marked | corrected)
     subject = "The colours seen"
     if corrected.any():

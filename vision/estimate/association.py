@@ -24,7 +24,7 @@ _MAX_CAST, _COLOUR_SEPARATION, _CENTRE_GATE, _TYPICAL_CHROMA = 0.1, 0.35, 0.08, 
 
 
 @dataclass(frozen=True)
-class Grouping:
+class Association:
     """Associated observations: cell c of observation n shows `landmarks[n, c]`.
 
     With `known_layout`, landmarks are facelets. Otherwise each run of nine is a face, in any order
@@ -51,22 +51,22 @@ class Grouping:
         return np.array([obs.samples for obs in self.observations])
 
     @cached_property
-    def fixes(self) -> dict[int, Colour]:
+    def overrides(self) -> dict[int, Colour]:
         return {
             int(landmarks[cell]): colour
             for obs, landmarks in zip(self.observations, self.landmarks, strict=True)
-            for cell, colour in obs.fixes.items()
+            for cell, colour in obs.overrides.items()
         }
 
     @cached_property
     def weights(self) -> Floats:
         """Each sample's weight, or 0 where the user has overridden its colour."""
         measured = np.array([obs.weights for obs in self.observations])
-        return np.where(np.isin(self.landmarks, list(self.fixes)), 0, measured)
+        return np.where(np.isin(self.landmarks, list(self.overrides)), 0, measured)
 
     @cached_property
     def visible(self) -> NDArray[np.bool_]:
-        return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.fixes])
+        return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.overrides])
 
 
 def colour_distances(one: Floats, other: Floats, contrast: float = 1) -> Floats:
@@ -89,8 +89,8 @@ def _log_rgb(samples: Floats) -> Floats:
     return np.asarray(np.log(samples + 0.2 * samples.max(axis=-1, keepdims=True) + 2))
 
 
-def group_views(observations: Sequence[FaceObservation], fewest: int = 1) -> Grouping:
-    """Cluster observations by average linkage into at most six faces, and at least `fewest`.
+def associate(observations: Sequence[FaceObservation], min_faces: int = 1) -> Association:
+    """Cluster observations by average linkage into at most six faces, and at least `min_faces`.
 
     Faces are numbered as they first appear, and lie as in their last observation. An earlier one
     with a like centre but another pattern is taken for the same face, and loses its overrides.
@@ -115,7 +115,7 @@ def group_views(observations: Sequence[FaceObservation], fewest: int = 1) -> Gro
         distances = np.where(same, mismatch, 1 + centre_distances)
         merges = linkage(squareform(distances, checks=False), "average")
         for number, (one, other, distance, _) in enumerate(merges, len(observations)):
-            if len(groups) <= fewest or (len(groups) <= 6 and distance > 1 + _CENTRE_GATE):
+            if len(groups) <= min_faces or (len(groups) <= 6 and distance > 1 + _CENTRE_GATE):
                 break
             groups[number] = sorted(groups.pop(int(one)) + groups.pop(int(other)))
 
@@ -124,5 +124,5 @@ def group_views(observations: Sequence[FaceObservation], fewest: int = 1) -> Gro
         for member in members:
             landmarks[member, ROTATIONS[turns[members[-1], member]]] = 9 * face + np.arange(9)
             if not same[members[-1], member]:
-                kept[member] = replace(kept[member], fixes={})
-    return Grouping(kept, landmarks)
+                kept[member] = replace(kept[member], overrides={})
+    return Association(kept, landmarks)

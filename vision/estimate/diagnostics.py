@@ -10,7 +10,7 @@ from cuberig.common.words import listed
 from cuberig.solver.model.colours import ORANGE, RED, WESTERN_SCHEME, WHITE, YELLOW, Colour
 from cuberig.solver.model.geometry import CENTRES
 from cuberig.vision.colour.prior import classify_single_face
-from cuberig.vision.estimate.association import Grouping
+from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus, SeenFace, marked_facelets
 from cuberig.vision.frame import Indices
 
@@ -23,7 +23,7 @@ class Diagnostics(NamedTuple):
     `landmark_of` maps facelets to landmarks, and is None if the faces could not be assembled.
     """
 
-    data: Grouping
+    data: Association
     labels: Indices
     marked: NDArray[np.bool_]
     landmark_of: Indices | None
@@ -85,10 +85,12 @@ def _cells_in_words(cells: tuple[int, ...]) -> str:
     return "; ".join(f"row {cell // 3 + 1}, column {cell % 3 + 1}" for cell in cells)
 
 
-def missing_faces(data: Grouping) -> ScanStatus:
+def missing_faces(data: Association) -> ScanStatus:
     """The status of an incomplete scan. Its colours come from the prior, not a fitted model."""
     colours = [colour for n in data.latest for colour in classify_single_face(data.samples[n])]
-    labels = [WESTERN_SCHEME.index(data.fixes.get(n, colour)) for n, colour in enumerate(colours)]
+    labels = [
+        WESTERN_SCHEME.index(data.overrides.get(n, colour)) for n, colour in enumerate(colours)
+    ]
     report = Diagnostics(data, np.array(labels), np.zeros(54, bool), None)
     origins, count = report.origins, len(data.latest)
     missing = [c for c, centre in zip(WESTERN_SCHEME, CENTRES, strict=True) if not origins[centre]]
@@ -99,7 +101,7 @@ def missing_faces(data: Grouping) -> ScanStatus:
     )
 
 
-def _duplicates(data: Grouping) -> str:
+def _duplicates(data: Association) -> str:
     """A clause that names two observations of one face, if they came in the same batch."""
     for obs, face in zip(data.observations, data.faces, strict=True):
         last = data.observations[data.latest[face]]

@@ -13,7 +13,7 @@ from cuberig.solver.model.geometry import FACES, rotated_face, view
 from cuberig.vision.colour.model import ColourModel
 from cuberig.vision.colour.prior import name_means, prior_means
 from cuberig.vision.estimate.assembly import Assembly, assemblies
-from cuberig.vision.estimate.association import Grouping
+from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.piece_assignment import BudgetExceededError, SearchBudget, legal_cubes
 from cuberig.vision.frame import Floats, Indices
 from cuberig.vision.observation import Adjacency
@@ -42,7 +42,7 @@ class Hypothesis(NamedTuple):
     landmark_of: Indices
     labels: Indices
 
-    def violations(self, data: Grouping, certain: bool) -> set[tuple[str, Adjacency]]:
+    def violations(self, data: Association, certain: bool) -> set[tuple[str, Adjacency]]:
         """The certain, or else the uncertain, adjacencies that do not hold on this cube."""
         shown = [
             (obs, [WESTERN_SCHEME[n] for n in self.labels[landmarks]])
@@ -53,7 +53,7 @@ class Hypothesis(NamedTuple):
         return {
             (obs.name, adjacency)
             for obs, pattern in shown
-            for adjacency in obs.borders
+            for adjacency in obs.adjacencies
             if adjacency.certain == certain
             and (other := by_name.get(adjacency.other))
             and not (
@@ -90,7 +90,7 @@ class Fit(NamedTuple):
         odds = np.exp(-self.costs)
         return np.asarray(odds[np.arange(54), labels] / odds.sum(axis=1))
 
-    def residuals(self, data: Grouping, hypothesis: Hypothesis) -> Floats:
+    def residuals(self, data: Association, hypothesis: Hypothesis) -> Floats:
         """Each observation's weighted excess NLL under the hypothesis."""
         model, components = self.model, _component_of_label(self.model)
         excess = model.excess_costs(components[hypothesis.labels[data.landmarks]])
@@ -99,7 +99,7 @@ class Fit(NamedTuple):
         return np.asarray((excess * data.weights * is_coloured * model.inlier_probability()).sum(1))
 
 
-def fit_models(data: Grouping) -> list[Fit]:
+def fit_models(data: Association) -> list[Fit]:
     """One fit for each distinct clustering that the initial models converge to, best first."""
     fits: dict[bytes, tuple[ColourModel, Indices]] = {}
     for start in _initial_models(data):
@@ -109,7 +109,7 @@ def fit_models(data: Grouping) -> list[Fit]:
     return sorted(results, key=lambda each: (not each.model.has_distinct_means, each.cost))
 
 
-def nearest_hypothesis(data: Grouping, model: ColourModel) -> Hypothesis | None:
+def nearest_hypothesis(data: Association, model: ColourModel) -> Hypothesis | None:
     """The best legal cube under looser limits. It serves only to locate suspect stickers."""
     for max_nll in _DIAGNOSTIC_LIMITS:
         if hypotheses := _search(data, model, max_nll, margin=0):
@@ -117,7 +117,7 @@ def nearest_hypothesis(data: Grouping, model: ColourModel) -> Hypothesis | None:
     return None
 
 
-def _initial_models(data: Grouping) -> Iterator[ColourModel]:
+def _initial_models(data: Association) -> Iterator[ColourModel]:
     """Two starts: the prior is robust to a logo, and the centres suit unusual colours."""
     samples, weights = data.samples, data.weights
     means = prior_means(samples[weights > 0] if weights.any() else samples)
@@ -128,7 +128,7 @@ def _initial_models(data: Grouping) -> Iterator[ColourModel]:
         yield ColourModel.initial(samples, weights, np.array(list(centres.values())))
 
 
-def _cluster(model: ColourModel, data: Grouping) -> tuple[ColourModel, Indices]:
+def _cluster(model: ColourModel, data: Association) -> tuple[ColourModel, Indices]:
     """Hard EM, with a linear assignment of one centre and eight other stickers to each colour."""
     components = np.zeros(54, np.intp)
     for iteration in range(12):
@@ -141,14 +141,14 @@ def _cluster(model: ColourModel, data: Grouping) -> tuple[ColourModel, Indices]:
     return model, components
 
 
-def _landmark_costs(model: ColourModel, data: Grouping) -> Floats:
+def _landmark_costs(model: ColourModel, data: Association) -> Floats:
     """Costs by (landmark, component): 0 for the likeliest, and throughout for a hidden landmark."""
     landmarks, weights = data.landmarks, data.weights * model.inlier_probability()
     totals = np.zeros((54, 6))
     np.add.at(totals, landmarks, model.costs() * weights[..., None])
     # The mean, not the sum: repeated samples of a sticker share its dirt and glare.
     costs = totals / np.maximum(np.bincount(landmarks.ravel(), weights.ravel(), 54), 1)[:, None]
-    for landmark, colour in data.fixes.items():
+    for landmark, colour in data.overrides.items():
         costs[landmark] = [_OVERRIDE_COST * (name != colour) for name in name_means(model.means)]
     return np.asarray(costs - costs.min(axis=1, keepdims=True))
 
@@ -158,7 +158,7 @@ def _component_of_label(model: ColourModel) -> Indices:
     return np.array([names.index(colour) for colour in WESTERN_SCHEME])
 
 
-def _fit(data: Grouping, model: ColourModel, components: Indices) -> Fit:
+def _fit(data: Association, model: ColourModel, components: Indices) -> Fit:
     hypotheses = _search(data, model)
     corrected = _component_of_label(model)[hypotheses[0].labels] if hypotheses else components
     by_sample = corrected[data.landmarks]
@@ -176,7 +176,7 @@ def _fit(data: Grouping, model: ColourModel, components: Indices) -> Fit:
 
 
 def _search(
-    data: Grouping,
+    data: Association,
     model: ColourModel,
     max_nll: float = _MAX_EXCESS_NLL,
     margin: float = MIN_LOG_ODDS,
@@ -202,7 +202,7 @@ def _search(
     return [hypothesis for hypothesis in hypotheses if hypothesis.excess_nll <= limit]
 
 
-def _centre_colours(data: Grouping, costs: Floats, names: Scheme) -> list[tuple[float, Indices]]:
+def _centre_colours(data: Association, costs: Floats, names: Scheme) -> list[tuple[float, Indices]]:
     """The likeliest assignments of a different component to each centre, with their costs."""
     orders = _CENTRE_ORDERS
     if data.scheme:
@@ -215,7 +215,7 @@ def _centre_colours(data: Grouping, costs: Floats, names: Scheme) -> list[tuple[
 
 
 def _assemblies(
-    data: Grouping, costs: Floats, centres: Indices, limit: float
+    data: Association, costs: Floats, centres: Indices, limit: float
 ) -> Iterator[Assembly]:
     if data.known_layout:
         return iter([Assembly(0.0, np.arange(54), centres, costs[:, centres])])

@@ -22,7 +22,7 @@ class SearchBudget:
     def __init__(self, steps: int) -> None:
         self.steps = steps
 
-    def spend(self) -> None:
+    def mark_captured(self) -> None:
         self.steps -= 1
         if self.steps < 0:
             raise BudgetExceededError
@@ -75,9 +75,9 @@ def _best_assignments(
     chosen = [Cubie(0, 0)] * len(order)
 
     def branch(depth: int, used: int, excess: float) -> None:
-        budget.spend()
+        budget.mark_captured()
         if depth == len(order):
-            if orbit.total_twist(chosen) == 0:
+            if orbit.total_orientation(chosen) == 0:
                 kept = best[parity(chosen)]
                 kept[:] = sorted([*kept, _Assignment(excess + minima.sum(), tuple(chosen))])[:2]
             return

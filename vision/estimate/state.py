@@ -11,7 +11,7 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.colour.model import ColourModel
 from cuberig.vision.estimate.acceptance import accept_or_reject
-from cuberig.vision.estimate.association import Grouping, group_views
+from cuberig.vision.estimate.association import Association, associate
 from cuberig.vision.estimate.diagnostics import missing_faces
 from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
@@ -38,10 +38,10 @@ def estimate_state(
         hint = "Show any face of the cube."
         error = ScanError("missing-faces", "No face has been seen.", hint=hint)
         return ScanStatus((), (None,) * 54, error)
-    patterns = group_views(observations)
+    patterns = associate(observations)
     if len(observations) < 6 or len(patterns.latest) < _MIN_PATTERNS:
         return missing_faces(patterns)
-    data = group_views(observations, fewest=6)
+    data = associate(observations, min_faces=6)
     status = _estimate(data, order, mirrored)
     if status.scan is None and (newest := _without_superseded(data)):
         status = _estimate(newest, order, mirrored)
@@ -50,16 +50,7 @@ def estimate_state(
     return status
 
 
-def scan_faces(
-    observations: Sequence[FaceObservation],
-    order: Sequence[Face] | None = None,
-    mirrored: bool | None = None,
-) -> ScanResult:
-    """As `estimate_state`, but a refusal is raised."""
-    return estimate_state(observations, order, mirrored).require_scan()
-
-
-def scan_known_stickers(
+def estimate_known_layout(
     observations: Sequence[FaceObservation],
     facelets: Sequence[Sequence[int]],
     scheme: Scheme | None = None,
@@ -68,11 +59,11 @@ def scan_known_stickers(
 
     Hidden stickers are inferred where the pieces allow. `scheme` is needed if centres are hidden.
     """
-    data = Grouping(observations, np.array(facelets), known_layout=True, scheme=scheme)
+    data = Association(observations, np.array(facelets), known_layout=True, scheme=scheme)
     return accept_or_reject(data, mirrored=False).require_scan()
 
 
-def _estimate(data: Grouping, order: Sequence[Face] | None, mirrored: bool | None) -> ScanStatus:
+def _estimate(data: Association, order: Sequence[Face] | None, mirrored: bool | None) -> ScanStatus:
     if order is None:
         return accept_or_reject(data, mirrored)
     facelets = np.array([face.stickers for face in order]).ravel()[data.landmarks]
@@ -83,7 +74,7 @@ def _estimate(data: Grouping, order: Sequence[Face] | None, mirrored: bool | Non
     return status
 
 
-def _without_superseded(data: Grouping) -> Grouping | None:
+def _without_superseded(data: Association) -> Association | None:
     """The data with all but each face's last batch hidden, or None if that hides nothing."""
     kept = [
         obs.hiding(range(9)) if obs.batch < data.observations[data.latest[face]].batch else obs
@@ -99,7 +90,7 @@ def verify_state(
     facelets: Sequence[Sequence[int]],
 ) -> bool:
     """Whether `after` still shows `cube`. `facelets` covers `before`, then `after`."""
-    data = Grouping([*before, *after], np.array(facelets), known_layout=True)
+    data = Association([*before, *after], np.array(facelets), known_layout=True)
     labels = np.array([FACES.index(letter) for letter in cube.facelets])[data.landmarks]
     means = [np.median(data.samples[(labels == n) & (data.weights > 0)], axis=0) for n in range(6)]
     model = ColourModel.initial(data.samples, data.weights, np.array(means))

@@ -15,7 +15,7 @@ from cuberig.common.errors import ScanError
 from cuberig.vision.frame import Frame, resized
 
 # Twice the largest phone camera's. Formats other than JPEG also have Pillow's limit, 178 million.
-MOST_PIXELS = 400_000_000
+MAX_PIXELS = 400_000_000
 _DECODE_SIZE = 640
 SUFFIXES = frozenset({".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 # Debug images start with this, so that they are never taken for photos.
@@ -25,7 +25,7 @@ _FORMATS = ("PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 _HEIF_SUFFIXES = frozenset({".heic", ".heif"})
 
 
-def picture_paths(sources: Iterable[Path]) -> list[Path]:
+def image_paths(sources: Iterable[Path]) -> list[Path]:
     """The files as given, with each folder replaced by its images in natural order."""
     paths: list[Path] = []
     for source in sources:
@@ -52,22 +52,22 @@ def _natural_order(path: Path) -> str:
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path.name.casefold())
 
 
-def load_picture(path: Path) -> tuple[Frame, float]:
+def load_image(path: Path) -> tuple[Frame, float]:
     """The frame, upright as its EXIF data says, and the scale from its pixels to the file's."""
     try:
         with path.open("rb") as file:
-            return read_picture(file, str(path))
+            return read_image(file, str(path))
     except OSError as error:
         cause = f"Cannot open {path}: {error.strerror}."
         raise ScanError("unreadable-file", cause, hint="Check the path.") from error
 
 
-def read_picture(file: BinaryIO, name: str) -> tuple[Frame, float]:
-    """As `load_picture`, from an open file. A large JPEG is decoded at reduced size, for speed."""
+def read_image(file: BinaryIO, name: str) -> tuple[Frame, float]:
+    """As `load_image`, from an open file. A large JPEG is decoded at reduced size, for speed."""
     try:
         # Pillow warns of large images and odd metadata; the size has a limit of its own here.
         with warnings.catch_warnings(action="ignore"), _open_image(file) as image:
-            if image.width * image.height > MOST_PIXELS:
+            if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             longest = max(image.size)
             image.draft("RGB", (_DECODE_SIZE, _DECODE_SIZE))

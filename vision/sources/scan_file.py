@@ -11,7 +11,7 @@ from cuberig.solver.model.colours import NAMED, letters_of
 from cuberig.solver.model.face_order import parse_face_order
 from cuberig.solver.parsing.state import read_state
 from cuberig.vision.observation import Adjacency, FaceObservation
-from cuberig.vision.scanner import MOST_VIEWS, Scanner
+from cuberig.vision.scanner import MAX_OBSERVATIONS, Scanner
 
 FORMAT = 1
 _KIND = "cuberig scan"
@@ -36,7 +36,7 @@ class _SavedScan(BaseModel, extra="forbid"):
     colors: str | None
     order: str | None
     mirrored: bool | None
-    views: Annotated[list[_SavedObservation], Field(max_length=MOST_VIEWS)]
+    views: Annotated[list[_SavedObservation], Field(max_length=MAX_OBSERVATIONS)]
 
 
 def is_saved_scan(data: object) -> bool:
@@ -58,10 +58,10 @@ def dump_scan(scanner: Scanner) -> str:
             "batch": obs.batch,
             "samples": obs.samples.round(2).tolist(),
             "clarity": obs.weights.round(3).tolist(),
-            "borders": obs.borders,
-            "fixes": {cell: colour.name for cell, colour in obs.fixes.items()},
+            "borders": obs.adjacencies,
+            "fixes": {cell: colour.name for cell, colour in obs.overrides.items()},
         }
-        for obs in scanner.views
+        for obs in scanner.observations
     ]
     # One observation to a line, so that a person can read the file.
     lines = ",\n".join(f"  {json.dumps(obs)}" for obs in observations)

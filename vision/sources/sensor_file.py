@@ -15,12 +15,12 @@ _CHANNELS = (("r", "red"), ("g", "green"), ("b", "blue"))
 _HINT = "Give red, green and blue for each of 54 stickers, face by face and row by row."
 
 
-def views_from_json(data: object, source: str) -> list[FaceObservation]:
+def observations_from_json(data: object, source: str) -> list[FaceObservation]:
     """Six observations, from triples in nested lists or under the keys 0-53, 1-54 or URFDLB."""
     return _observations(_triples(data, source), source)
 
 
-def views_from_table(text: str, source: str) -> list[FaceObservation]:
+def observations_from_table(text: str, source: str) -> list[FaceObservation]:
     """Six observations, from a sticker or a face to a line, with optional header and labels."""
     lines = [(n, _fields(line)) for n, line in enumerate(text.splitlines(), 1)]
     rows = [(n, fields) for n, fields in lines if any(fields) and not _is_comment(fields[0])]

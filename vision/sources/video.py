@@ -13,7 +13,7 @@ import cv2
 
 from cuberig.common.errors import CameraError, ScanError
 from cuberig.vision.frame import Frame
-from cuberig.vision.sources.images import MOST_PIXELS, from_capture
+from cuberig.vision.sources.images import MAX_PIXELS, from_capture
 
 _TIMEOUT_SECONDS = 8
 # The next frame may have been exposed before it was asked for, so the one after is used.
@@ -77,11 +77,8 @@ class VideoSource:
         if self._running and self._changed.wait(_TIMEOUT_SECONDS):
             return
         if self._count:
-            raise CameraError(
-                "camera-lost",
-                f"Camera {self._name} has stopped giving pictures.",
-                hint="Check its cable or network.",
-            )
+            cause = f"Camera {self._name} has stopped giving pictures."
+            raise CameraError("camera-lost", cause, hint="Check its cable or network.")
         raise CameraError(
             "camera-silent",
             f"Camera {self._name} opens but gives no pictures.",
@@ -178,22 +175,8 @@ def working_cameras(most: int = 4) -> dict[int, tuple[int, int]]:
     return sizes
 
 
-VIDEO_SUFFIXES = frozenset(
-    {
-        ".3gp",
-        ".avi",
-        ".m4v",
-        ".mjpeg",
-        ".mjpg",
-        ".mkv",
-        ".mov",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".webm",
-        ".wmv",
-    }
-)
+_FORMATS = ("3gp", "avi", "m4v", "mjpeg", "mjpg", "mkv", "mov", "mp4", "mpeg", "mpg", "webm", "wmv")
+VIDEO_SUFFIXES = frozenset(f".{name}" for name in _FORMATS)
 # More frames a second than this show nothing new.
 _ENOUGH_RATE = 15
 
@@ -205,7 +188,7 @@ def video_frames(path: Path) -> Iterator[tuple[Frame, float]]:
     try:
         if (
             capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-            > MOST_PIXELS
+            > MAX_PIXELS
         ):
             raise ScanError(
                 "picture-too-large", f"{path} has too many pixels.", hint="Use a smaller copy."

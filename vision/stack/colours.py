@@ -31,7 +31,7 @@ _NAME_PENALTIES = np.array([0 if colour in WESTERN_SCHEME else 0.18 for colour i
 
 
 @dataclass(frozen=True)
-class StackPalette:
+class StackColourModel:
     """A nearest-centre classifier for one puzzle and camera. `illuminant` is the white point."""
 
     names: tuple[str, ...]
@@ -58,10 +58,10 @@ class Clustering:
 
     colours: tuple[str, ...]
     doubtful: tuple[int, ...]
-    palette: StackPalette | None
+    palette: StackColourModel | None
 
 
-def sort_colours(
+def cluster_colours(
     samples: Sequence[RGB], count: int, overrides: Set[str] = frozenset()
 ) -> Clustering:
     """Cluster all the cubes' faces into `count` colours. Raises `ScanError` if that is unclear.
@@ -131,7 +131,7 @@ def _cluster(samples: Sequence[RGB], count: int) -> Clustering | None:
     if (cdist(centres, centres) + np.eye(count)).min() < _MIN_SEPARATION:
         return None
     names = tuple(_NAMES[n].name for n in linear_sum_assignment(_name_costs(centres))[1])
-    palette = StackPalette(names, centres, illuminant)
+    palette = StackColourModel(names, centres, illuminant)
     doubtful = tuple(n for n, sample in enumerate(samples) if palette.name(sample) is None)
     return Clustering(tuple(palette.likeliest(sample)[0] for sample in samples), doubtful, palette)
 

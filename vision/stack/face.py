@@ -33,18 +33,14 @@ def read_stack_face(frame: Frame, source: str = "the picture") -> StackFace:
     squares = list(filter(_is_square, find_patches(small, _MIN_EDGE * min(small.shape[:2]))))
     central = [patch for patch in squares if _is_near(patch, centre, 0.75)]
     if not central:
-        raise ScanError(
-            "no-face",
-            f"There is no plain face in the middle of {source}.",
-            hint="Show one whole face, square on, against a background of another colour.",
-        )
+        cause = f"There is no plain face in the middle of {source}."
+        hint = "Show one whole face, square on, against a background of another colour."
+        raise ScanError("no-face", cause, hint=hint)
     face = max(central, key=lambda patch: (_is_near(patch, centre, 0.45), patch.area))
     if any(_is_rival(other, face, centre) for other in squares):
-        raise ScanError(
-            "several-faces",
-            f"There is more than one square in the middle of {source}.",
-            hint="Show one face, square on, with no other cube beside it.",
-        )
+        cause = f"There is more than one square in the middle of {source}."
+        hint = "Show one face, square on, with no other cube beside it."
+        raise ScanError("several-faces", cause, hint=hint)
     return StackFace(face.colour, face.corners * max(frame.shape) / _WORKING_SIDE)
 
 

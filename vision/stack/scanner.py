@@ -12,7 +12,7 @@ from cuberig.common.words import listed
 from cuberig.solver.model.colours import NAMED, RGB
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle
 from cuberig.vision.frame import Frame
-from cuberig.vision.stack.colours import StackPalette, check_count, rough_name, sort_colours
+from cuberig.vision.stack.colours import StackColourModel, check_count, cluster_colours, rough_name
 from cuberig.vision.stack.face import StackFace, read_close_up, read_stack_face
 from cuberig.vision.stack.tracker import StackTracker, StackTrackResult
 
@@ -37,7 +37,7 @@ class StackReading(NamedTuple):
     colours: tuple[str | None, ...]
     doubtful: tuple[int, ...] = ()
     refusal: ScanError | None = None
-    palette: StackPalette | None = None
+    model: StackColourModel | None = None
 
     @property
     def cubes(self) -> tuple[tuple[str | None, ...], ...]:
@@ -134,7 +134,7 @@ class StackScanner:
             self.add(sample, face)
             return None
         self.add(found.sample, face)
-        self._tracker.spend(found)
+        self._tracker.mark_captured(found)
         return found
 
     def update(self, frame: Frame, seconds: float | None = None) -> StackTrackResult:
@@ -183,11 +183,11 @@ class StackScanner:
         if self.wanted is not None:
             return StackReading(rough)
         try:
-            sorting = sort_colours(list(seen.values()), self.cubes, set(self._fixes.values()))
+            sorting = cluster_colours(list(seen.values()), self.cubes, set(self._fixes.values()))
         except ScanError as refusal:
             return StackReading(rough, refusal=refusal)
         doubtful = tuple(sorted(list(seen)[n] for n in sorting.doubtful))
-        return StackReading(overlaid(sorting.colours), doubtful, palette=sorting.palette)
+        return StackReading(overlaid(sorting.colours), doubtful, model=sorting.palette)
 
 
 def face_name(face: int) -> str:

@@ -63,10 +63,10 @@ class StackTracker:
             return StackTrackResult(face, steadiness)
         red, green, blue = map(int, np.median([seen.sample for _, seen in self._track], axis=0))
         fused = face._replace(sample=(red, green, blue))
-        self.spend(fused)
+        self.mark_captured(fused)
         return StackTrackResult(fused, 1, captured=True)
 
-    def spend(self, face: StackFace) -> None:
+    def mark_captured(self, face: StackFace) -> None:
         """Do not capture this face until it has gone and come back."""
         self._captured, self._away = face, 0
         self._track.clear()

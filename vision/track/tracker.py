@@ -104,7 +104,9 @@ class Tracker:
         sharpest = max(tracked.sharpness for tracked in self._track)
         sharp = [f.faces for f in self._track if f.sharpness >= _MIN_RELATIVE_SHARPNESS * sharpest]
         observations = observations_of([_fuse(series) for series in zip(*sharp, strict=True)], name)
-        return [replace(obs, borders=obs.borders + self._adjacencies) for obs in observations]
+        return [
+            replace(obs, adjacencies=obs.adjacencies + self._adjacencies) for obs in observations
+        ]
 
 
 def _reportable_error(frame: Frame, error: ScanError) -> ScanError | None:

@@ -1,8 +1,7 @@
 """`cuberig demo`."""
 
-from enum import StrEnum
 from random import Random, randrange
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -16,15 +15,10 @@ from cuberig.common.errors import InputError
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.solver.model.moves import format_moves
-from cuberig.solver.stack.samples import planted_puzzle
+from cuberig.solver.stack.placement import planted_puzzle
 
 if TYPE_CHECKING:
     from cuberig.robot.mechanisms.base import Rig
-
-
-class DemoPuzzle(StrEnum):
-    RUBIK = "rubik"
-    STACK = "stack"
 
 
 @command()
@@ -34,8 +28,8 @@ def demo(
     seed: Annotated[int | None, Option(metavar="N", help="Repeat an earlier demo.")] = None,
     method: options.Method = None,
     puzzle: Annotated[
-        DemoPuzzle, Option(help="Rubik's cube, or the stack puzzle (Instant Insanity).")
-    ] = DemoPuzzle.RUBIK,
+        Literal["rubik", "stack"], Option(help="Rubik's cube, or Instant Insanity.")
+    ] = "rubik",
 ) -> None:
     """Scan, solve, turn and check a random cube on a simulated rig.
 
@@ -44,7 +38,7 @@ def demo(
     from cuberig.robot.config.rig_file import load_rig
 
     rig, seed = load_rig(rig_name), randrange(1_000_000) if seed is None else seed
-    if puzzle is DemoPuzzle.RUBIK:
+    if puzzle == "rubik":
         _demo_cube(terminal, rig, seed, SolverOptions(method))
     elif method:
         raise InputError("usage", "--method is for Rubik's cube.", hint="Leave it out.")

@@ -104,11 +104,11 @@ def detect(
 
     Example: cuberig detect front.jpg
     """
-    from cuberig.vision.sources.images import picture_paths
+    from cuberig.vision.sources.images import image_paths
 
     for image in images:
         try:
-            paths = picture_paths([image])
+            paths = image_paths([image])
         except CuberigError as error:
             terminal.explain({"source": str(image), "faces": []})
             terminal.fail(error)
@@ -120,10 +120,10 @@ def detect(
 def _detect_in(terminal: Terminal, path: Path) -> None:
     from cuberig.vision.colour.prior import classify_faces
     from cuberig.vision.detect.detector import find_faces
-    from cuberig.vision.sources.images import load_picture
+    from cuberig.vision.sources.images import load_image
 
     try:
-        picture, scale = load_picture(path)
+        picture, scale = load_image(path)
     except CuberigError as error:
         terminal.explain({"source": str(path), "faces": []})
         terminal.fail(error)

@@ -2,9 +2,8 @@
 
 import re
 from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -71,11 +70,7 @@ firmware = Typer(
 )
 
 
-class BoardName(StrEnum):
-    UNO = "uno"
-    NANO = "nano"
-    NANO_OLD = "nano-old"
-    MEGA = "mega"
+BoardName = Literal["uno", "nano", "nano-old", "mega"]
 
 
 @firmware.command()

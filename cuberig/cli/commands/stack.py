@@ -141,10 +141,10 @@ def _typed_puzzle(terminal: Terminal, cubes: list[str] | None, file: Path | None
 
 
 def _check_row(terminal: Terminal, photo: Path, cubes: int | None) -> None:
-    from cuberig.vision.sources.images import load_picture
+    from cuberig.vision.sources.images import load_image
     from cuberig.vision.stack.row import read_row
 
-    picture = load_picture(photo)[0]
+    picture = load_image(photo)[0]
     try:
         row = read_row(picture, str(photo), cubes)
     except AmbiguityError:

@@ -10,8 +10,7 @@ from cuberig.solver.model.colours import RGB, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import NET, Face
 from cuberig.solver.model.moves import Moves, format_moves
-from cuberig.solver.stack.paints import paints
-from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle, Stack
+from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle, Stack, paints
 
 
 def hex_of(rgb: RGB) -> str:
@@ -33,9 +32,8 @@ def grip(cube: Cube) -> str:
 
 
 def solution_lines(moves: Moves) -> str:
-    return (
-        f"{counted(len(moves), 'turn')}: {format_moves(moves)}" if moves else "No turns are needed."
-    )
+    turns = counted(len(moves), "turn")
+    return f"{turns}: {format_moves(moves)}" if moves else "No turns are needed."
 
 
 def draw_net(colours: Sequence[Colour], marked: Collection[int] = ()) -> Text:

@@ -1,7 +1,6 @@
 """Follow a job in the terminal, and answer its questions."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from cuberig.cli.terminal import stacks
@@ -33,10 +32,10 @@ class Terminal(Output, JobListener):
         self.wants_window = True
         self.lines: list[str] = []
 
-    def preview(self, scanner: "Scanner | StackScanner") -> AbstractContextManager[Preview]:
-        from cuberig.cli.terminal.scanning import previewing
+    def preview(self, scanner: "Scanner | StackScanner") -> Preview:
+        from cuberig.cli.terminal.scanning import TerminalPreview
 
-        return previewing(self, scanner, self.wants_window)
+        return TerminalPreview(self, scanner, self.wants_window)
 
     def scan_failed(self, error: CuberigError, scanner: "Scanner | StackScanner | None") -> None:
         from cuberig.cli.terminal.scanning import explain_failure

@@ -33,14 +33,8 @@ class ExitStatus(IntEnum):
     INTERRUPTED = 130
 
 
-class InterruptionError(CuberigError):
-    def __init__(self) -> None:
-        hint = "Any answer already given stands; run again for more."
-        super().__init__("interrupted", "Interrupted before the end.", hint=hint)
-
-
 def _status_of(error: CuberigError) -> ExitStatus:
-    if isinstance(error, InterruptionError):
+    if error.code == "interrupted":
         return ExitStatus.INTERRUPTED
     if isinstance(error, InputError):
         return ExitStatus.BAD_INPUT

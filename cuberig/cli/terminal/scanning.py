@@ -1,7 +1,6 @@
 """A scan in the terminal, of either puzzle: its preview, its questions, and why it failed."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
@@ -26,71 +25,54 @@ if TYPE_CHECKING:
 _FACE_WIDTH = 12
 
 
-@contextmanager
-def previewing(output: Output, scanner: Scanner | StackScanner, window: bool) -> Iterator[Preview]:
-    opened = _open_window(output, scanner) if window else None
-    with closing(opened) if opened else nullcontext():
-        yield _Commentary(output, scanner, opened)
+class TerminalPreview(Preview):
+    """Says what was captured and what to do next. It has a window too, where there can be one."""
 
-
-def _open_window(
-    output: Output, scanner: Scanner | StackScanner
-) -> "ScanWindow | StackWindow | None":
-    try:
-        from tkinter import TclError
-    except ImportError:
-        reason = "this Python has no Tk (on Debian: apt install python3-tk)"
-    else:
-        from cuberig.cli.terminal.windows import ScanWindow, StackWindow
-
-        try:
-            return ScanWindow(scanner) if isinstance(scanner, Scanner) else StackWindow(scanner)
-        except TclError:
-            reason = "there is no display"
-    output.note(f"Scanning without a preview, since {reason}. `cuberig ui` shows one in a browser.")
-    return None
-
-
-class _Commentary(Preview):
-    """Says what was captured and what to do next, and keeps any window up to date."""
-
-    def __init__(
-        self,
-        output: Output,
-        scanner: Scanner | StackScanner,
-        window: "ScanWindow | StackWindow | None",
-    ) -> None:
-        self.is_attended = window is not None
-        self._output, self._scanner, self._window = output, scanner, window
-        self._said: set[str] = set()
-        self._asked: int | None = None
+    def __init__(self, output: Output, scanner: Scanner | StackScanner, window: bool) -> None:
+        self._output, self._scanner = output, scanner
+        self._window = self._open_window() if window else None
+        self.is_attended = self._window is not None
+        self._said: list[str] = []
         if isinstance(scanner, StackScanner):
-            self._asked = scanner.wanted
+            self._wanted = scanner.wanted
             output.note("Hold each face still and square on, in the middle of the picture.")
-            output.note(scanner.advice())
 
     def show(self, frame: Frame, tracked: Any) -> None:
         scanner, note = self._scanner, self._output.note
-        if isinstance(scanner, Scanner):
-            if self._is_new(advice := scanner.advice(tracked)):
-                if tracked.captured and not scanner.cube:
-                    note("", _draw_faces(scanner.status), "")
-                note(advice)
-        else:
-            if tracked.captured and (asked := self._asked) is not None:
-                note(f"The {face_name(asked)} looks {scanner.reading.colours[asked]}.")
-            if tracked.error and self._is_new(tracked.error.code):
-                note(tracked.error.message)
-            if scanner.wanted not in (self._asked, None):
-                note(scanner.advice(tracked))
-            self._asked = scanner.wanted
+        advice = scanner.advice(tracked)
+        is_new = not any(said.startswith(advice) for said in self._said)
+        if isinstance(scanner, StackScanner):
+            if tracked.captured and (face := self._wanted) is not None:
+                note(f"The {face_name(face)} looks {scanner.reading.colours[face]}.")
+            self._wanted = scanner.wanted
+        elif is_new and tracked.captured and not scanner.cube:
+            note("", _draw_faces(scanner.status), "")
+        if is_new:
+            self._said.append(advice)
+            note(advice)
         if self._window and not self._window.show(frame, tracked):
             self._output.cancel.cancel()
 
-    def _is_new(self, remark: str) -> bool:
-        is_new = remark not in self._said
-        self._said.add(remark)
-        return is_new
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+
+    def _open_window(self) -> "ScanWindow | StackWindow | None":
+        try:
+            from tkinter import TclError
+        except ImportError:
+            reason = "this Python has no Tk (on Debian: apt install python3-tk)"
+        else:
+            from cuberig.cli.terminal.windows import ScanWindow, StackWindow
+
+            scanner = self._scanner
+            try:
+                return ScanWindow(scanner) if isinstance(scanner, Scanner) else StackWindow(scanner)
+            except TclError:
+                reason = "there is no display"
+        instead = "`cuberig ui` shows one in a browser."
+        self._output.note(f"Scanning without a preview, since {reason}. {instead}")
+        return None
 
 
 def scan_fields(status: str, found: ScanResult) -> dict[str, object]:

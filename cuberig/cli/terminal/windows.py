@@ -81,14 +81,14 @@ class ScanWindow(CameraWindow):
         self._menu = tk.Menu(self._root, tearoff=False)
 
     def show(self, frame: Frame, tracked: TrackResult) -> bool:
-        if (findings := self._scanner.status) is not self._drawn:
-            self._draw_net(findings)
+        if (status := self._scanner.status) is not self._drawn:
+            self._draw_net(status)
         drawn = with_grids(frame, tracked.faces, steady=tracked.steadiness == 1)
         return self._refresh(drawn, self._scanner.advice(tracked))
 
-    def _draw_net(self, findings: ScanStatus) -> None:
-        self._drawn = findings
-        colours, marked = findings.net, findings.marked
+    def _draw_net(self, status: ScanStatus) -> None:
+        self._drawn = status
+        colours, marked = status.net, status.marked
         self._net.delete("all")
         for (row, column), sticker in NET.items():
             left, top, colour = _offset(column), _offset(row), colours[sticker]

@@ -13,8 +13,7 @@ from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation
-from cuberig.solver.stack.paints import paints
-from cuberig.solver.stack.puzzle import FACE_ORDER, Faces, Puzzle, is_right
+from cuberig.solver.stack.puzzle import FACE_ORDER, Faces, Puzzle, is_right, paints
 from cuberig.vision.draw.render import render_stack_face
 from cuberig.vision.frame import Frame
 

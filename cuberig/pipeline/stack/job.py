@@ -9,17 +9,10 @@ from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError
 from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.moves import Moves
+from cuberig.solver.stack import solve
 from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.puzzle import Puzzle, Stack
-from cuberig.solver.stack.solve import (
-    SMALL,
-    Counts,
-    StackMethod,
-    all_stacks,
-    count_stacks,
-    find_stack,
-    minimal_unsolvable_subset,
-)
+from cuberig.solver.stack.solve import Counts, StackMethod
 
 if TYPE_CHECKING:
     from cuberig.pipeline.bench import Bench
@@ -110,13 +103,13 @@ def _search(request: StackRequest, deadline: Deadline, result: StackResult) -> N
     puzzle, method = result.puzzle, request.method
 
     def is_wanted(choice: bool | None) -> bool:
-        return len(puzzle.cubes) <= SMALL if choice is None else choice
+        return len(puzzle.cubes) <= solve.SMALL if choice is None else choice
 
-    found = find_stack(puzzle, method, deadline)
+    found = solve.find_stack(puzzle, method, deadline)
     result.solvable, result.stacks = bool(found), [found] if found else []
     if is_wanted(request.count):
-        result.counts = count_stacks(puzzle, method, deadline) if found else Counts(0, 0)
+        result.counts = solve.count_stacks(puzzle, method, deadline) if found else Counts(0, 0)
     if found and request.list_all:
-        result.stacks = all_stacks(puzzle, method, deadline, request.up_to_symmetry)
+        result.stacks = solve.all_stacks(puzzle, method, deadline, request.up_to_symmetry)
     if not found and is_wanted(request.obstacle):
-        result.obstacle = minimal_unsolvable_subset(puzzle, deadline)
+        result.obstacle = solve.minimal_unsolvable_subset(puzzle, deadline)

@@ -15,21 +15,15 @@ from cuberig.pipeline.stack.scan import settled
 from cuberig.pipeline.stack.tower import Tower
 from cuberig.robot.controllers.ports import is_simulated
 from cuberig.robot.motion import Action
+from cuberig.robot.planning import reorient
 from cuberig.robot.planning.planner import Planner
-from cuberig.robot.planning.reorient import (
-    face_in_view,
-    plan_looks,
-    require_rotation,
-    ways_from,
-    ways_to_show,
-)
 from cuberig.solver.model.colours import RGB
 from cuberig.solver.model.moves import Move
 from cuberig.solver.stack.deadline import Deadline
 from cuberig.solver.stack.placement import turned
 from cuberig.solver.stack.puzzle import FACE_ORDER, Faces, Puzzle, Sides, Stack
 from cuberig.solver.stack.solve import some_stacks
-from cuberig.vision.stack.colours import StackPalette
+from cuberig.vision.stack.colours import StackColourModel
 from cuberig.vision.stack.face import read_stack_face
 from cuberig.vision.stack.scanner import USUAL_CUBES, StackScanner
 
@@ -46,7 +40,7 @@ def run_stack(request: StackRequest, listener: JobListener, bench: Bench | None)
     rig, port, camera = bench.rig if bench else request.rig, request.port, request.camera
     assert rig is not None
     planner = Planner(rig)
-    require_rotation(planner)
+    reorient.require_rotation(planner)
     if bench:
         return _run_on(bench, planner, request, listener)
     if camera is not None and not is_simulated(camera) and is_in_rig(camera, rig, port):
@@ -73,7 +67,7 @@ def _run_on(
         listener.entered(Phase.PLANNING)
         if bench.cameras:
             scanner = StackScanner(request.cubes or USUAL_CUBES)
-            plan_looks(planner, planner.loaded)
+            reorient.plan_looks(planner, planner.loaded)
         elif not (stacks := stacks_of(puzzle := puzzle_of(request, listener))):
             return StackResult(puzzle)
     with connect(planner, bench, listener) as session:
@@ -84,7 +78,7 @@ def _run_on(
             if not (stacks := stacks_of(puzzle)):
                 listener.notice("A cube that slips in the rig is misread: check the table above.")
                 return StackResult(puzzle)
-        ways = ways_from(planner, planner.loaded)
+        ways = reorient.ways_from(planner, planner.loaded)
         tower = Tower(puzzle, stacks, ways, any_way_round=bool(bench.cameras))
         while tower.waiting:
             run.add_to(tower)
@@ -101,7 +95,7 @@ class _Run:
         self._planner = session.planner
         self._listener = session.listener
         self._camera = next(iter(session.bench.cameras), None)
-        self._palette: StackPalette | None = None
+        self._model: StackColourModel | None = None
 
     def scan(self, scanner: StackScanner) -> Puzzle:
         for number in range(scanner.cubes):
@@ -122,7 +116,7 @@ class _Run:
                 if sample:
                     scanner.add(sample, face)
         puzzle = settled(scanner, self._listener)
-        self._palette = scanner.reading.palette
+        self._model = scanner.reading.model
         return puzzle
 
     def add_to(self, tower: Tower) -> None:
@@ -157,7 +151,7 @@ class _Run:
                 if number in tower.placed:
                     self._listener.notice("This cube has had its turn. It goes back to its pose.")
                 sides = self._turn(tower, number, lying)
-                face = face_in_view(self._planner, self._session.rig_state)
+                face = reorient.face_in_view(self._planner, self._session.rig_state)
                 if self._name(self._sample()) == lying[FACE_ORDER.index(face)]:
                     return number, lying, sides
                 cause = "The camera did not see the cube arrive in its pose"
@@ -171,8 +165,10 @@ class _Run:
         )
 
     def _turn(self, tower: Tower, number: int, lying: Faces) -> Sides:
-        ways = ways_from(self._planner, self._session.rig_state, looking=bool(self._camera))
-        options = ways_to_show(lying, ways)
+        ways = reorient.ways_from(
+            self._planner, self._session.rig_state, looking=bool(self._camera)
+        )
+        options = reorient.ways_to_show(lying, ways)
         sides = tower.cheapest(number, options)
         self._session.enter(Phase.TURNING)
         self._perform(options[sides].actions, "Turning")
@@ -181,7 +177,7 @@ class _Run:
 
     def _look_round(self, phase: Phase) -> list[RGB | None]:
         """The six faces, in the order that they are typed in. None for one that is not found."""
-        looks = plan_looks(self._planner, self._session.rig_state)
+        looks = reorient.plan_looks(self._planner, self._session.rig_state)
         self._session.enter(phase, sum(len(look.actions) for look in looks))
         samples = {}
         for done, look in enumerate(looks, 1):
@@ -196,19 +192,19 @@ class _Run:
         for _ in range(MOST_ATTEMPTS):
             with suppress(ScanError):
                 sample = read_stack_face(self._camera()).sample if self._camera else None
-            if sample and (self._palette is None or self._name(sample)):
+            if sample and (self._model is None or self._name(sample)):
                 break
         return sample
 
     def _name(self, sample: RGB | None) -> str | None:
-        return self._palette.name(sample) if sample and self._palette else None
+        return self._model.name(sample) if sample and self._model else None
 
     def _load(self, text: str, number: int | None) -> None:
         self._session.load(Prompt(Chore.LOAD, text, cube_number=number))
 
     def _unload(self, text: str, chore: Chore = Chore.TAKE_OUT) -> None:
         if not self._planner.rig.may_end(self._session.rig_state.pose):
-            ways = ways_from(self._planner, self._session.rig_state).values()
+            ways = reorient.ways_from(self._planner, self._session.rig_state).values()
             self._perform(min(ways, key=lambda way: way.seconds).actions)
         self._session.unload(Prompt(chore, text))
 

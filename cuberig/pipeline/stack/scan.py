@@ -9,7 +9,7 @@ from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.live import watch
 from cuberig.pipeline.stack.job import StackRequest
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle
-from cuberig.vision.sources.images import load_picture, picture_paths
+from cuberig.vision.sources.images import image_paths, load_image
 from cuberig.vision.stack.scanner import USUAL_CUBES, StackScanner
 
 
@@ -39,7 +39,7 @@ def settled(scanner: StackScanner, listener: JobListener) -> Puzzle:
 
 def _scan_photos(sources: Sequence[Path], cubes: int | None, listener: JobListener) -> StackScanner:
     """Six photos of each cube. One that cannot be read gets a notice, and its face stays wanted."""
-    paths = picture_paths(sources)
+    paths = image_paths(sources)
     if len(paths) % 6 or len(paths) != 6 * (cubes or len(paths) // 6):
         needed = f"{6 * cubes} photos" if cubes else "six photos of each cube"
         raise ScanError(
@@ -50,7 +50,7 @@ def _scan_photos(sources: Sequence[Path], cubes: int | None, listener: JobListen
     scanner = StackScanner(len(paths) // 6)
     for face, path in enumerate(paths):
         try:
-            scanner.add_photo(load_picture(path)[0], str(path), face)
+            scanner.add_photo(load_image(path)[0], str(path), face)
         except ScanError as error:
             listener.notice(error.message)
         listener.progress("Reading photos", face + 1, len(paths))

@@ -14,7 +14,7 @@ from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.solver.model.validation import validate
-from cuberig.web.calls import Arguments, Json, RefusalError, long_call, paced_call, quick_call
+from cuberig.web.calls import Arguments, Json, RefusalError, long_call, quick_call
 from cuberig.web.choices import RigChoices, checked_camera
 from cuberig.web.cubes import Stickers, colours_json
 from cuberig.web.jobs import JobRunner, Seen
@@ -85,7 +85,7 @@ class RobotCalls:
             quick_call("robot/pause", ToPause, self._pause),
             quick_call("robot/answer", ToAnswer, self._answer),
             quick_call("robot/stop", Arguments, self._stop),
-            paced_call("robot/watch", ToWatch, self._watch),
+            quick_call("robot/watch", ToWatch, self._watch, wait_seconds=0.08),
         ]
 
     def _rig(self, setup: Setup) -> Rig:

@@ -7,10 +7,9 @@ from starlette.routing import BaseRoute
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.solver.model.colours import NAMED
-from cuberig.solver.stack.paints import paints
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
-from cuberig.solver.stack.puzzle import FACE_ORDER, Puzzle
+from cuberig.solver.stack.puzzle import FACE_ORDER, Puzzle, paints
 from cuberig.vision.frame import Frame
 from cuberig.vision.stack.scanner import StackScanner
 from cuberig.vision.stack.tracker import StackTrackResult

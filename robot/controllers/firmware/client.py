@@ -1,7 +1,5 @@
 """The host's end of the protocol: one reply to each command, and retries that repeat nothing."""
 
-from collections.abc import Iterator
-
 from cuberig.common.errors import RigError
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import UNASKED, Identity, Line, Status
@@ -15,12 +13,12 @@ _TRIES = 8
 
 class ProtocolClient:
     def __init__(self, transport: LineTransport) -> None:
-        self._transport = transport
+        self.transport = transport
         self._number = 0
 
     def listen(self) -> Identity | None:
         """The greeting of a board that has just been reset. Nothing is sent."""
-        line = _greeting_in(self._transport.greeting(BOOT_SECONDS, _greeting_in) or b"")
+        line = _greeting_in(self.transport.greeting(BOOT_SECONDS, _greeting_in) or b"")
         return Identity.read(line) if line else None
 
     def greet(self) -> Identity:
@@ -29,7 +27,7 @@ class ProtocolClient:
         if reply is None:
             raise RigError(
                 "no-greeting",
-                f"Nothing on {self._transport.name} answered as a cuberig board.",
+                f"Nothing on {self.transport.name} answered as a cuberig board.",
                 hint="Check the port with `cuberig doctor`, and put the firmware on with "
                 "`cuberig firmware flash`.",
             )
@@ -54,13 +52,13 @@ class ProtocolClient:
 
     def ask_for_pause(self) -> None:
         """There is no reply: the next status shows whether it arrived."""
-        self._transport.write(protocol.PAUSE + b"\n")
+        self.transport.write(protocol.PAUSE + b"\n")
 
     def halt(self, signal: bytes) -> Status | None:
         """Send STOP or PAUSE until the board confirms it. None if it never does."""
         for _ in range(_TRIES):
             # The line end clears any command that was cut short.
-            self._transport.write(signal + b"\n")
+            self.transport.write(signal + b"\n")
             status = self.status(tries=1)
             faults = (protocol.STOPPED,) if signal == protocol.STOP else protocol.FAULTS
             if status and status.fault in faults:
@@ -71,9 +69,6 @@ class ProtocolClient:
         """Works even when a command was cut short, but the session is over afterwards."""
         reply = self._exchange(("STATUS",), tries=tries)
         return Status.read(reply) if reply else None
-
-    def idle(self, seconds: float) -> None:
-        self._transport.wait(seconds)
 
     def _exchange(
         self,
@@ -87,16 +82,14 @@ class ProtocolClient:
         self._number = protocol.next_number(self._number)
         for attempt in range(tries):
             # A line end first, in case the last one was what went missing.
-            self._transport.write(b"\n" * bool(attempt) + Line(self._number, words).encode())
-            for line in self._lines(REPLY_SECONDS + wait_seconds, poll):
+            self.transport.write(b"\n" * bool(attempt) + Line(self._number, words).encode())
+            heard = self.transport.lines(REPLY_SECONDS + wait_seconds, poll)
+            for line in filter(None, map(Line.decode, heard)):
                 if line.number == self._number and line.words[0] in ("OK", "ERR"):
                     return line
                 if line.number == UNASKED and line.words[0] == "READY" and not may_reset:
                     raise restarted()
         return None
-
-    def _lines(self, seconds: float, poll: Poll = None) -> Iterator[Line]:
-        return filter(None, map(Line.decode, self._transport.lines(seconds, poll)))
 
 
 def _greeting_in(data: bytes) -> Line | None:

@@ -12,8 +12,7 @@ from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import ProtocolClient
 from cuberig.robot.controllers.firmware.driver import FirmwareDriver, channel_of, pins_of
 from cuberig.robot.controllers.firmware.protocol import FASTEST_STEP_RATE, PINS, Identity
-from cuberig.robot.controllers.firmware.sim_board import SimBoard
-from cuberig.robot.controllers.firmware.sim_pins import joint_motion
+from cuberig.robot.controllers.firmware.twin import SimBoard, joint_motion
 from cuberig.robot.controllers.ports import ARDUINO_VENDORS, is_simulated, open_port
 from cuberig.robot.controllers.transport import LineTransport
 from cuberig.robot.motion import Joint, Segment, Stepper

@@ -149,7 +149,7 @@ class FirmwareDriver(Driver):
                 for _ in range(round(longest / _POLL_SECONDS)):
                     if not last or not last.queued:
                         break
-                    self._client.idle(_POLL_SECONDS)
+                    self._client.transport.wait(_POLL_SECONDS)
                     last = self._client.status()
             except INTERRUPTIONS:
                 last = self._client.halt(protocol.STOP)

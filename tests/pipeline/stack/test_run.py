@@ -3,7 +3,7 @@ from itertools import count
 import numpy as np
 import pytest
 
-from cuberig.common.errors import HaltedError, InputError
+from cuberig.common.errors import InputError
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.stack.bench import StackBench
 from cuberig.pipeline.stack.job import StackRequest, stack
@@ -201,7 +201,7 @@ def test_a_camera_that_sees_nothing_stops_at_the_first_cube():
 
 
 def test_a_lost_board_gives_an_account():
-    with pytest.raises(HaltedError, match="The rig was"):
+    with refused("link-lost", "The rig was"):
         typed("four-gripper", PUZZLE, "sim://?unplug=14")
 
 

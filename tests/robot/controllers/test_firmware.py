@@ -7,7 +7,7 @@ from cuberig.robot.controllers.driver import RigListener
 from cuberig.robot.controllers.firmware.client import ProtocolClient
 from cuberig.robot.controllers.firmware.driver import FirmwareDriver
 from cuberig.robot.controllers.firmware.protocol import Line, Status
-from cuberig.robot.controllers.firmware.sim_board import BOOT_SECONDS, SimBoard
+from cuberig.robot.controllers.firmware.twin import BOOT_SECONDS, SimBoard
 from cuberig.robot.controllers.transport import LineTransport
 from cuberig.robot.sim.port import SimPort
 from tests.support import refused

@@ -6,7 +6,6 @@ from math import ceil, floor
 import pytest
 
 from cuberig.pipeline.simulation import SimBench
-from cuberig.pipeline.solve import plan_solution
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.mechanisms.grippers import jaw_name as jaw
 from cuberig.robot.mechanisms.grippers import wrist_name as wrist
@@ -14,7 +13,7 @@ from cuberig.robot.motion import Action, Segment
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.sim.build import build_mechanism
 from cuberig.solver.parsing.notation import parse_moves
-from tests.support import edited_rig, loaded, refused, scrambled, seeded_cube
+from tests.support import edited_rig, loaded, plan_for, refused, scrambled, seeded_cube
 
 CUBE = scrambled("R U F' L2 D B")
 
@@ -35,7 +34,7 @@ def mechanism_after(plan, rig, built_as=None):
 def test_a_right_plan_solves_in_the_time_planned(name):
     rig, cube = load_rig(name), seeded_cube(2)
     planner = Planner(rig)
-    plan, bench = plan_solution(cube, planner), SimBench(rig, cube=cube)
+    plan, bench = plan_for(cube, planner), SimBench(rig, cube=cube)
     with loaded(bench) as session:
         assert session.carry_out(plan) == pytest.approx(plan.seconds, rel=0.01)
     assert bench.mechanism.is_solved
@@ -55,7 +54,7 @@ def reversed_motor(action):
 @pytest.mark.parametrize("name", ["cubotino", "six-stepper"])
 def test_one_wrong_direction_fails(name):
     rig = load_rig(name)
-    plan = plan_solution(CUBE, Planner(rig))
+    plan = plan_for(CUBE, Planner(rig))
     assert mechanism_after(plan, rig).is_solved
     # A quarter turn that, on the flip rig, leaves the centre and so can go either way.
     number, action = next(
@@ -86,7 +85,7 @@ def test_one_wrong_direction_fails(name):
 )
 def test_a_rig_file_that_differs_from_the_build_fails(name, edits):
     wrong = edited_rig(name, *edits)
-    plan = plan_solution(CUBE, Planner(wrong))
+    plan = plan_for(CUBE, Planner(wrong))
     assert mechanism_after(plan, wrong).is_solved
     assert not mechanism_after(plan, wrong, built_as=load_rig(name)).is_solved
 
@@ -108,7 +107,7 @@ closed_flip = 0.1
 
 def test_an_unlimited_turntable_solves_and_never_winds_back():
     rig = parse_rig(rig_text("popsicle").partition("[holder]")[0] + TURNTABLE, "turntable")
-    assert mechanism_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+    assert mechanism_after(plan_for(CUBE, Planner(rig)), rig).is_solved
     plan = Planner(rig).plan(CUBE, parse_moves("D F"))
     assert [action.name for action in plan.actions] == ["turn +1", "flip", "turn +1"]
 
@@ -123,7 +122,7 @@ def test_an_unlimited_turntable_solves_and_never_winds_back():
 )
 def test_other_builds_solve(name, edits):
     rig = edited_rig(name, *edits)
-    assert mechanism_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+    assert mechanism_after(plan_for(CUBE, Planner(rig)), rig).is_solved
 
 
 def test_ramps_microsteps_and_overshoot_solve():
@@ -133,7 +132,7 @@ def test_ramps_microsteps_and_overshoot_solve():
         ("top_steps_per_second = 746", "top_steps_per_second = 2000"),
         ("overshoot_steps = 0", "overshoot_steps = 3"),
     )
-    assert mechanism_after(plan_solution(CUBE, Planner(rig)), rig).is_solved
+    assert mechanism_after(plan_for(CUBE, Planner(rig)), rig).is_solved
 
 
 @pytest.mark.parametrize(

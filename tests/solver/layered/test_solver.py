@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 
 from cuberig.common.errors import ReplayError
 from cuberig.solver.layered import solver
-from cuberig.solver.layered.cases import options
+from cuberig.solver.layered.cases import options, positions_of
 from cuberig.solver.layered.solver import solve_layered
 from cuberig.solver.layered.stages import STAGES
-from cuberig.solver.layered.state import positions_of
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import CORNERS, EDGES, Cubie, facelets_of, parity
 from cuberig.solver.model.geometry import FACES, STICKERS, Face

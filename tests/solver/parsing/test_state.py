@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cuberig.common.errors import InputError, Remedy
 from cuberig.solver.model.colours import BLUE, YELLOW
 from cuberig.solver.model.geometry import Face
-from cuberig.solver.parsing.state import read_state, split_states
+from cuberig.solver.parsing.state import read_goal, read_state, split_states
 from tests.support import cubes, letters, scrambled, seeded_cube
 
 CUBE = seeded_cube(5)
@@ -204,3 +204,11 @@ def test_a_missing_face_spoils_only_its_own_cube():
 def test_a_file_of_solved_cubes_is_not_taken_for_six_names():
     solved = scrambled("")
     assert list(read_all(f"{rows_of(letters(solved), 9, '')}\n" * 20)) == [solved.facelets] * 20
+
+
+def test_a_bad_state_is_blamed_on_the_goal_in_every_wording():
+    with pytest.raises(InputError) as caught:
+        read_goal("U" * 55)
+    error = caught.value
+    assert error.code == "sticker-count"
+    assert all("goal" in text for text in (error.cause, str(error), error.worded({})))

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuberig.common.errors import InputError
-from cuberig.solver.stack.paints import paints
 from cuberig.solver.stack.parsing import classic_puzzle, read_arguments, read_puzzle
+from cuberig.solver.stack.puzzle import paints
 
 CLASSIC = ("RBGYBY", "RGGYBB", "YBRGYR", "YGBRRR")
 LETTERS = {letter: letter for letter in "RGBY"}

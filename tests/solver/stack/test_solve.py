@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.inputs import balanced_puzzle
 from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError, ReplayError
 from cuberig.common.progress import Listener
 from cuberig.solver.stack import backtracking, csp, solve
 from cuberig.solver.stack.deadline import Deadline, TimeUpError
 from cuberig.solver.stack.parsing import classic_puzzle
-from cuberig.solver.stack.placement import placements, poses
+from cuberig.solver.stack.placement import placements, planted_puzzle, poses
 from cuberig.solver.stack.puzzle import Puzzle, is_right
-from cuberig.solver.stack.samples import balanced_puzzle, planted_puzzle
 from cuberig.solver.stack.solve import (
     StackMethod,
     all_stacks,
@@ -212,7 +212,7 @@ def test_progress_is_reported_and_can_stop_the_search():
             self.cancel.cancel()
 
     with pytest.raises(Cancelled):
-        find_stack(balanced_puzzle(90, Random(1)), clock=Deadline(listener=Stopper()))
+        find_stack(balanced_puzzle(90, Random(1)), deadline=Deadline(listener=Stopper()))
 
 
 def test_the_limits_on_memory_are_errors(monkeypatch):

@@ -14,12 +14,16 @@ from cuberig.solver.model.geometry import FACES, Face, rotated_face
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body
 from cuberig.vision.estimate.result import AmbiguousScanError
-from cuberig.vision.estimate.state import scan_faces
+from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.observation import FaceObservation, observe
-from cuberig.vision.sources.images import load_picture
+from cuberig.vision.sources.images import load_image
 from tests.support import cubes, face_pictures, jumbled, rgb_of, scrambled, seeded_cube, views_of
 
 CUBE = seeded_cube(11)
+
+
+def scan_faces(*arguments, **keywords):
+    return estimate_state(*arguments, **keywords).require_scan()
 
 
 def refusal(views, **options):
@@ -147,7 +151,7 @@ def test_real_photos(shared, referee):
             continue
         files = Random(0).sample([file["file"] for file in case["files"]], 6)
         try:
-            scan = scan_faces([observe(load_picture(folder / file)[0], file)[0] for file in files])
+            scan = scan_faces([observe(load_image(folder / file)[0], file)[0] for file in files])
         except ScanError:
             continue
         offered = {referee.canonical(cube.facelets) for cube in scan.candidates}

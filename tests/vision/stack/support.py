@@ -5,10 +5,11 @@ from random import Random
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from benchmarks.stack_scans import render_row
 from cuberig.solver.model.colours import NAMED
 from cuberig.solver.model.geometry import FACES, Face
-from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.draw.render import render_row, render_stack_face
+from cuberig.solver.stack.placement import planted_puzzle
+from cuberig.vision.draw.render import render_stack_face
 
 PUZZLE = planted_puzzle(4, Random(1))
 

@@ -35,7 +35,7 @@ def test_it_says_which_faces_are_still_to_come():
 
 def test_a_face_that_is_not_held_still_is_not_captured():
     frame = filmed(CUBE)[0]
-    assert watched(np.roll(frame, 50 * (n % 2), axis=1) for n in range(8)).views == ()
+    assert watched(np.roll(frame, 50 * (n % 2), axis=1) for n in range(8)).observations == ()
 
 
 def test_a_passing_finger_and_blur_are_left_out():
@@ -45,7 +45,7 @@ def test_a_passing_finger_and_blur_are_left_out():
     middle = (corners[0] * 5 + corners[2]) / 6
     cv2.circle(frames[1], middle.astype(int).tolist(), 20, (220, 160, 130), cv2.FILLED)
     frames[2] = cv2.GaussianBlur(frames[2], (0, 0), 4)
-    assert np.abs(watched(frames).views[0].samples - clean.views[0].samples).max() < 6
+    assert np.abs(watched(frames).observations[0].samples - clean.observations[0].samples).max() < 6
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -54,8 +54,8 @@ def test_the_motion_settles_faces_that_fit_in_several_ways(mirrored):
     frames = [np.ascontiguousarray(f[:, ::-1]) if mirrored else f for f in filmed(AMBIGUOUS)]
     scanner = watched(frames, Scanner(mirrored=mirrored))
     assert scanner.cube == AMBIGUOUS
-    unlinked = [type(view)(view.name, view.samples) for view in scanner.views]
-    assert len(Scanner(mirrored=mirrored, views=unlinked).result().candidates) > 1
+    unlinked = [type(view)(view.name, view.samples) for view in scanner.observations]
+    assert len(Scanner(mirrored=mirrored, observations=unlinked).result().candidates) > 1
 
 
 @pytest.mark.slow

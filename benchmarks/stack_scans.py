@@ -1,7 +1,7 @@
 """How often plain cubes are read right, asked about, refused or misread, in damaged pictures.
 
-python -m benchmarks.plain_scans faces [--count N]
-python -m benchmarks.plain_scans rows [--count N] [--photo FILE=BRGWGBWR ...]
+python -m benchmarks.stack_scans faces [--count N]
+python -m benchmarks.stack_scans rows [--count N] [--photo FILE=BRGWGBWR ...]
 
 A photo's letters are those of its upper side, then of its lower, from left to right.
 """
@@ -21,10 +21,10 @@ from benchmarks.damage import DAMAGES, Damage
 from cuberig.common.errors import AmbiguityError, ScanError
 from cuberig.solver.model.colours import NAMED, RGB
 from cuberig.solver.model.geometry import FACES, Face
-from cuberig.solver.stack.samples import planted_puzzle
-from cuberig.vision.draw.render import render_row, render_stack_face
+from cuberig.solver.stack.placement import planted_puzzle
+from cuberig.vision.draw.render import HEIGHT, FaceColours, render_cubes, render_stack_face
 from cuberig.vision.frame import Frame, resized
-from cuberig.vision.sources.images import load_picture
+from cuberig.vision.sources.images import load_image
 from cuberig.vision.stack.row import read_row
 from cuberig.vision.stack.scanner import StackScanner
 
@@ -33,6 +33,10 @@ _USUAL = ("red", "green", "blue", "white", "yellow", "orange")
 
 # A picture, and the colours of each side in view.
 Labelled = tuple[Frame, list[list[str]]]
+
+
+def render_row(cubes: Sequence[FaceColours], rng: np.random.Generator, rotation: Rotation) -> Frame:
+    return render_cubes(cubes, rotation, rng.uniform(0.6, 0.75) * HEIGHT / (2 * len(cubes)), rng)
 
 
 def none(picture: Frame, _: Generator) -> Frame:
@@ -117,7 +121,7 @@ def labelled_photos(arguments: Sequence[str]) -> Iterator[Labelled]:
     for argument in arguments:
         path, _, letters = argument.rpartition("=")
         half = len(letters) // 2
-        yield resized(load_picture(Path(path))[0], 1000), [[*letters[:half]], [*letters[half:]]]
+        yield resized(load_image(Path(path))[0], 1000), [[*letters[:half]], [*letters[half:]]]
 
 
 def tabulate(count: int, outcome: Callable[[int, Damage], str]) -> None:

@@ -1,31 +1,103 @@
 """The firmware's simulated twin. It speaks the protocol and knows pins, but nothing of cubes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import inf
+from typing import NamedTuple
 
+from cuberig.robot import motion
 from cuberig.robot.controllers.firmware import protocol
-from cuberig.robot.controllers.firmware.protocol import (
-    FASTEST_STEP_RATE,
-    LARGEST_NUMBER,
-    NO_FAULT,
-    NO_PIN,
-    PINS,
-    STOPPED,
-    UNASKED,
-    Channel,
-    Identity,
-    Line,
-    Status,
-    field_words,
-    read_number,
-)
-from cuberig.robot.controllers.firmware.sim_pins import Outputs, Signals
-from cuberig.robot.motion import FASTEST_SWEEP, GENTLEST_RAMP, PULSES_US, Segment, Servo, Stepper
+from cuberig.robot.controllers.firmware.protocol import NO_FAULT, Channel, Line, read_number
+from cuberig.robot.motion import Joint, Segment, Servo, Stepper
 from cuberig.robot.sim.port import SimDevice
 
+
+class Signals(NamedTuple):
+    """What a probe on each pin would record during one segment.
+
+    `levels` are of DIR and enable pins, `steps` counts pulses, and `widths` are servo pulses.
+    """
+
+    levels: Mapping[int, int]
+    steps: Mapping[int, int]
+    widths: Mapping[int, int]
+
+
+def joint_motion(signals: Signals, joints: Iterable[Joint]) -> dict[str, int]:
+    """What the signals do to the joints, wired as these are. It need not be as the host thinks."""
+    moved = {}
+    for name, motor, pins, *_ in joints:
+        if isinstance(motor, Servo):
+            if pins.pin in signals.widths:
+                moved[name] = signals.widths[pins.pin]
+        # A driver with no enable pin is always on.
+        elif not pins.enable_pin or signals.levels.get(pins.enable_pin) == motor.enabled_level:
+            sign = 1 if signals.levels.get(pins.dir_pin, 0) == motor.forward_level else -1
+            if steps := signals.steps.get(pins.step_pin):
+                moved[name] = sign * steps
+    return moved
+
+
+class Outputs:
+    def __init__(self, on_signals: Callable[[Signals], None]) -> None:
+        self.channels: dict[str, Channel] = {}
+        self.ends_at = inf
+        self._on_signals = on_signals
+        self._levels: dict[int, int] = {}
+        self._pulses: dict[str, int] = {}
+        self._in_hand: tuple[Segment, float] | None = None
+
+    def switch_on(self) -> None:
+        """Enable the drivers. A servo gets no pulse until its first target."""
+        for pins, motor in self.channels.values():
+            if isinstance(motor, Stepper):
+                self._levels[pins[2]] = motor.enabled_level
+
+    def switch_off(self) -> None:
+        self._levels.clear()
+        self._pulses.clear()
+
+    def can_make(self, segment: Segment) -> bool:
+        names = {name for name, _ in segment.targets}
+        if len(names) < len(segment.targets) or not names <= set(self.channels):
+            return False
+        return not protocol.has_direction_clash(segment, self.channels) and all(
+            motor.least_us <= target <= motor.most_us
+            for name, target in segment.targets
+            if isinstance(motor := self.channels[name].motor, Servo)
+        )
+
+    def begin(self, segment: Segment, now: float) -> None:
+        self._in_hand = (segment, now)
+        motors = {name: channel.motor for name, channel in self.channels.items()}
+        self.ends_at = now + segment.seconds(motors, self._pulses)
+
+    def cut(self, now: float) -> None:
+        """End the segment in hand, if any, and signal as much of it as there was time for."""
+        if self._in_hand is None:
+            return
+        segment, began = self._in_hand
+        elapsed = inf if now >= self.ends_at else now - began
+        self._in_hand, self.ends_at = None, inf
+        steps, widths = {}, {}
+        for name, target in segment.targets:
+            pins, motor = self.channels[name]
+            if isinstance(motor, Stepper):
+                self._levels[pins[1]] = motor.dir_level(target)
+                steps[pins[0]] = _part(abs(target), elapsed, motor.seconds(target))
+            else:
+                start = self._pulses.get(name, target)
+                width = start + _part(target - start, elapsed, motor.seconds(target - start))
+                widths[pins[0]] = self._pulses[name] = width
+        self._on_signals(Signals(dict(self._levels), steps, widths))
+
+
+def _part(distance: int, elapsed: float, needed: float) -> int:
+    return distance if elapsed >= needed else int(distance * elapsed / needed)
+
+
 BOOT_SECONDS = 1.4
-_IDENTITY = field_words(
-    Identity(str(protocol.VERSION), str(protocol.FIRMWARE), "sim", str(PINS.stop))
+_IDENTITY = protocol.field_words(
+    protocol.Identity(str(protocol.VERSION), str(protocol.FIRMWARE), "sim", str(protocol.PINS.stop))
 )
 _CHANNELS = {"STEPPER": [f"m{n}" for n in range(6)], "SERVO": [f"s{n}" for n in range(8)]}
 
@@ -92,11 +164,11 @@ class SimBoard(SimDevice):
 
     def _boot(self) -> None:
         self._boots_at = inf
-        self.output += Line(UNASKED, ("READY", *_IDENTITY)).encode()
+        self.output += Line(protocol.UNASKED, ("READY", *_IDENTITY)).encode()
 
     def _handle_line(self, line: Line | None) -> None:
         if line is None:
-            self.output += Line(UNASKED, ("ERR", "garbled")).encode()
+            self.output += Line(protocol.UNASKED, ("ERR", "garbled")).encode()
             return
         self._heard_at = self.now
         self._end_wait()
@@ -119,7 +191,7 @@ class SimBoard(SimDevice):
                 self._reply("ERR", "syntax")
 
     def _reply(self, *words: str) -> None:
-        self._last_reply = Line(self._last_number or UNASKED, words).encode()
+        self._last_reply = Line(self._last_number or protocol.UNASKED, words).encode()
         self.output += self._last_reply
 
     def _dispatch(self, verb: str, arguments: Sequence[str]) -> None:
@@ -129,7 +201,7 @@ class SimBoard(SimDevice):
             case "WAIT", _:
                 done, longest = arguments
                 seconds = read_number(longest, 0, protocol.LONGEST_WAIT_MS) / 1000
-                self._waiting_for = read_number(done, 0, LARGEST_NUMBER)
+                self._waiting_for = read_number(done, 0, protocol.LARGEST_NUMBER)
                 self._wait_ends = self.now + seconds
                 self._end_wait_if_due()
                 return
@@ -141,7 +213,9 @@ class SimBoard(SimDevice):
                 self._reply("OK", *_IDENTITY)
                 return
             case "STEPPER" | "SERVO", [channel, *numbers]:
-                self._configure(verb, channel, [read_number(n, 0, LARGEST_NUMBER) for n in numbers])
+                self._configure(
+                    verb, channel, [read_number(n, 0, protocol.LARGEST_NUMBER) for n in numbers]
+                )
             case "ARM", [silence]:
                 self._silence_seconds, self._done = read_number(silence, 100, 60_000) / 1000, 0
                 self._outputs.switch_on()
@@ -191,7 +265,7 @@ class SimBoard(SimDevice):
         self._outputs.cut(self.now)
         self._queue.clear()
         # Disarmed, because the motors are no longer where the host thinks.
-        self._fault, self._silence_seconds = STOPPED, None
+        self._fault, self._silence_seconds = protocol.STOPPED, None
         self._end_wait()
 
     def _pause(self, fault: str) -> None:
@@ -216,20 +290,20 @@ class SimBoard(SimDevice):
 
     def _status_words(self) -> list[str]:
         ms = round(1000 * (self.now - self._started)) % 2**32
-        return field_words(Status(self._done, len(self._queue), self._fault, ms))
+        return protocol.field_words(protocol.Status(self._done, len(self._queue), self._fault, ms))
 
 
 def _is_valid(pins: Sequence[int], motor: Servo | Stepper) -> bool:
     if isinstance(motor, Servo):
         pulses = range(motor.least_us, motor.most_us + 1)
-        within = bool(pulses) and pulses[0] in PULSES_US and pulses[-1] in PULSES_US
-        return pins[0] in PINS and within and motor.speed <= FASTEST_SWEEP
+        within = bool(pulses) and pulses[0] in motion.PULSES_US and pulses[-1] in motion.PULSES_US
+        return pins[0] in protocol.PINS and within and motor.speed <= motion.FASTEST_SWEEP
     step_pin, dir_pin, enable_pin = pins
     return (
-        step_pin in PINS
-        and dir_pin in PINS
-        and (enable_pin in PINS or enable_pin == NO_PIN)
+        step_pin in protocol.PINS
+        and dir_pin in protocol.PINS
+        and (enable_pin in protocol.PINS or enable_pin == protocol.NO_PIN)
         and {motor.forward_level, motor.enabled_level} <= {0, 1}
-        and 0 < motor.start_rate <= motor.top_rate <= FASTEST_STEP_RATE
-        and motor.acceleration >= GENTLEST_RAMP
+        and 0 < motor.start_rate <= motor.top_rate <= protocol.FASTEST_STEP_RATE
+        and motor.acceleration >= motion.GENTLEST_RAMP
     )

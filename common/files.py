@@ -16,6 +16,8 @@ from cuberig.common.errors import InputError
 
 CACHE_VARIABLE, STATE_VARIABLE = "CUBERIG_CACHE", "CUBERIG_STATE"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
+# chardet takes for binary a short file with a control code, and unmarked UTF-16 of mere digits.
+_AS_LETTERS = bytes.maketrans(bytes(range(0x11, 0x41)), b"a" * 48)
 # Windows refuses to replace a file while a virus scanner or an indexer is reading it.
 _RETRY_SECONDS = (0.01, 0.05, 0.2)
 
@@ -88,10 +90,9 @@ def decode(data: bytes, source: str) -> str:
     """The text of a file saved as UTF-8, UTF-16, UTF-32 or Windows-1252."""
     from chardet import detect
 
-    # chardet names no encoding for a DOS end-of-file mark, or for unmarked UTF-16 of mere digits.
-    found = detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-    text = data.decode(found["encoding"] or "utf-16-le", "replace")
-    if "\0" in text:
+    sample = data.translate(_AS_LETTERS)
+    encoding = detect(sample, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None or "\0" in (text := data.decode(encoding, "replace")):
         cause = f"{source} is not a text file."
         raise InputError("not-text", cause, hint="Save it as plain text (UTF-8).")
     return text

@@ -7,8 +7,8 @@ from cuberig.common.files import decode, write_atomically
 from cuberig.robot.config.rig_file import rig_text
 
 TEXTS = [
-    "R",
-    "grün",
+    "RBGYBY",
+    "grünes",
     "weiß, grün\r\n" * 27,
     "255,128,0\r\n" * 54,
     "# 5 µs\n" + rig_text("cubotino"),
@@ -38,8 +38,9 @@ def test_a_comment_in_another_code_page_spoils_only_itself(comment, encoding, pa
     assert text.splitlines()[1:] == ["RBGYBY RGGYBB"]
 
 
-def test_a_dos_end_of_file_mark_does_not_make_a_file_binary():
-    assert decode(b"R U F\r\n\x1a", "a file").startswith("R U F\r\n")
+@pytest.mark.parametrize("text", ["", "RBGYBY\r\n\x1a", "\x1b[31mRBGYBY\x1b[0m"])
+def test_an_end_of_file_mark_or_a_colour_code_does_not_make_a_file_binary(text):
+    assert decode(text.encode(), "a file") == text
 
 
 def test_a_binary_file_is_refused():

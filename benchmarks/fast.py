@@ -6,8 +6,8 @@ python -m benchmarks.fast [--count N] [--file STATES] [--time-ms N ...]
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks.inputs import cube_parser, cubes_for
-from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
+from benchmarks.support.inputs import cube_parser, cubes_for
+from benchmarks.support.searching import budget_cpu_time, by_kociemba, solve_all, summary
 from cuberig.pipeline.solve import SolveRequest, SolverOptions, solve
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Moves

@@ -12,8 +12,8 @@ from itertools import groupby
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.inputs import cube_parser, cubes_for
-from benchmarks.searching import budget_cpu_time, by_kociemba, solve_all, summary
+from benchmarks.support.inputs import cube_parser, cubes_for
+from benchmarks.support.searching import budget_cpu_time, by_kociemba, solve_all, summary
 from cuberig.pipeline.solve import SolveRequest, SolverOptions, solve
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.planning.planner import Planner

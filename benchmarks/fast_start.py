@@ -15,7 +15,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.inputs import cube_parser, cubes_for
+from benchmarks.support.inputs import cube_parser, cubes_for
 from cuberig.common.files import CACHE_VARIABLE
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.parsing.notation import parse_moves

@@ -6,8 +6,8 @@ python -m benchmarks.fast_threads [--count N] [--file STATES] [--threads N] [--t
 import time
 from collections import Counter, defaultdict
 
-from benchmarks.inputs import cube_parser, cubes_for
-from benchmarks.searching import summary
+from benchmarks.support.inputs import cube_parser, cubes_for
+from benchmarks.support.searching import summary
 from cuberig.common.cancel import CancelToken
 from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.geometry import FACES

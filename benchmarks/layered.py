@@ -10,7 +10,7 @@ from statistics import mean
 import magiccube
 from magiccube.solver.basic.basic_solver import BasicSolver
 
-from benchmarks.inputs import cube_parser, cubes_for
+from benchmarks.support.inputs import cube_parser, cubes_for
 from cuberig.solver.layered.solver import solve_layered
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cube import Cube

@@ -10,7 +10,7 @@ from multiprocessing import Pool
 from random import Random
 from statistics import mean
 
-from benchmarks.inputs import cube_parser, cubes_for
+from benchmarks.support.inputs import cube_parser, cubes_for
 from cuberig.common.errors import RigError
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.run import RunRequest, run

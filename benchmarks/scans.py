@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.damage import DAMAGES
+from benchmarks.support.damage import DAMAGES
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube

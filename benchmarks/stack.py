@@ -19,7 +19,7 @@ from random import Random
 
 from ortools.sat.python import cp_model
 
-from benchmarks.inputs import balanced_puzzle
+from benchmarks.support.inputs import balanced_puzzle
 from cuberig.solver.stack.deadline import Deadline, TimeUpError
 from cuberig.solver.stack.placement import planted_puzzle
 from cuberig.solver.stack.puzzle import Puzzle

@@ -1,4 +1,4 @@
-"""How often plain cubes are read right, asked about, refused or misread, in damaged pictures.
+"""How often a stack's cubes are read right, asked about, refused or misread, in damaged pictures.
 
 python -m benchmarks.stack_scans faces [--count N]
 python -m benchmarks.stack_scans rows [--count N] [--photo FILE=BRGWGBWR ...]
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from benchmarks.damage import DAMAGES, Damage
+from benchmarks.support.damage import DAMAGES, Damage
 from cuberig.common.errors import AmbiguityError, ScanError
 from cuberig.solver.model.colours import NAMED, RGB
 from cuberig.solver.model.geometry import FACES, Face

@@ -48,6 +48,9 @@ class Stepper(NamedTuple):
         return 2 * (peak - start) / self.acceleration + (steps - ramp_steps) / peak
 
 
+Motor = Servo | Stepper
+
+
 class Joint(NamedTuple):
     """A motor of a rig. Its `name` is that of its table in the rig file, such as "motors.U".
 
@@ -57,7 +60,7 @@ class Joint(NamedTuple):
     """
 
     name: str
-    motor: Servo | Stepper
+    motor: Motor
     wiring: Any
     positions: Mapping[str, tuple[int, str]] = {}
     seen_from: str | None = None
@@ -77,14 +80,10 @@ class Segment(NamedTuple):
     def of(cls, targets: Mapping[str, int], settle_seconds: float) -> "Segment":
         return cls(tuple(targets.items()), round(1000 * settle_seconds))
 
-    def seconds(self, motors: Mapping[str, Servo | Stepper], pulses: Mapping[str, int]) -> float:
+    def travel_seconds(self, motors: Mapping[str, Motor], pulses: Mapping[str, int]) -> float:
         """`pulses` is where the servos are before it. One that has had no pulse yet jumps."""
-        longest = 0.0
-        for name, target in self.targets:
-            motor = motors[name]
-            travel = target - pulses.get(name, target) if isinstance(motor, Servo) else target
-            longest = max(longest, motor.seconds(travel))
-        return longest + self.settle_ms / 1000
+        starts = {n: pulses.get(n, to) for n, to in self.targets if isinstance(motors[n], Servo)}
+        return max((motors[n].seconds(to - starts.get(n, 0)) for n, to in self.targets), default=0)
 
 
 class Action(NamedTuple):

@@ -76,6 +76,6 @@ class _Notes(logging.Handler):
         self._terminal = terminal
 
     def emit(self, record: logging.LogRecord) -> None:
-        # The terminal may have been closed, and that must not keep the motors from being stopped.
-        with suppress(OSError):
+        # A closed terminal, or a closed pipe, on which Rich exits, must not prevent a stop.
+        with suppress(OSError, SystemExit):
             self._terminal.note(self.format(record), style="dim")

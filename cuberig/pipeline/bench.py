@@ -30,11 +30,10 @@ MOST_LOG_BYTES = 1_000_000
 
 
 class Chore(Enum):
-    KEEP_CLEAR = auto()
     LOAD = auto()
     HOLD = auto()
-    TAKE_OUT = auto()
     STACK = auto()
+    OTHER = auto()
 
 
 class Prompt(NamedTuple):

@@ -17,7 +17,7 @@ from cuberig.robot.controllers.ports import is_simulated
 from cuberig.robot.motion import PULSES_US, Joint
 
 _Settings = dict[str, int | str]
-_KEEP_CLEAR = Prompt(Chore.KEEP_CLEAR, "Take the cube out and keep clear: each motor will move.")
+_KEEP_CLEAR = Prompt(Chore.OTHER, "Take the cube out and keep clear: each motor will move.")
 
 
 class Guide(JobListener, ABC):

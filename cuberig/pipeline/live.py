@@ -29,11 +29,11 @@ def watch(
 
     Whatever ends it, the scanner keeps what it has. Give a `lock` if other threads use the scanner.
     """
-    try:
-        with VideoSource(camera) as video, closing(listener.preview(scanner)) as preview:
-            if timeout is None and not preview.is_attended:
-                timeout = UNATTENDED_TIMEOUT_SECONDS
-            most_faces, last_news = 0, time.monotonic()
+    with VideoSource(camera) as video, closing(listener.preview(scanner)) as preview:
+        if timeout is None and not preview.is_attended:
+            timeout = UNATTENDED_TIMEOUT_SECONDS
+        most_faces, last_news = 0, time.monotonic()
+        try:
             for frame in video.frames():
                 with lock or nullcontext():
                     tracked: Any = scanner.update(frame)
@@ -49,5 +49,5 @@ def watch(
                         marked = scanner.status.marked if isinstance(scanner, Scanner) else ()
                         cause = f"No new face came for {timeout:g} s."
                         raise ScanError("scan-timeout", cause, marked, hint=scanner.advice(tracked))
-    except INTERRUPTIONS:
-        raise ScanError("scan-stopped", "The scan was stopped.") from None
+        except INTERRUPTIONS:
+            raise ScanError("scan-stopped", "The scan was stopped.") from None

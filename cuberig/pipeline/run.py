@@ -136,11 +136,8 @@ def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
 def _bench_for(request: RunRequest) -> AbstractContextManager[Bench]:
     rig, port, cameras = request.rig, request.port_to_open, request.cameras
     if any(is_simulated(camera) != is_simulated(port) for camera in cameras):
-        raise InputError(
-            "usage",
-            f"A simulated rig is seen only by the camera {SIMULATED}, and a real rig only by a "
-            "real camera.",
-        )
+        hint = f"Use the camera {SIMULATED} with a simulated rig, and a real one with a real rig."
+        raise InputError("usage", "That camera cannot see into this rig.", hint=hint)
     if cameras:
         cameras_of(rig, len(cameras))
     if is_simulated(port):
@@ -240,9 +237,6 @@ def _look(session: Session, scheme: Scheme | None, phase: Phase) -> Cube:
             if not last_try:
                 session.listener.notice(f"{cause} Looking again.")
     session.clear_state()
-    raise RigError(
-        "rig-scan-failed",
-        f"{cause} The cube is not known to be {_aim_in_words(session.goal)}.",
-        hint="Check for a jam, the way it was loaded, the light, and the camera's pose in the rig "
-        "file.",
-    )
+    cause += f" The cube is not known to be {_aim_in_words(session.goal)}."
+    hint = "Check for a jam, how it was loaded, the light, and the camera's pose in the rig file."
+    raise RigError("rig-scan-failed", cause, hint=hint)

@@ -69,7 +69,8 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
             return _settled(scanner, request.pick, listener)
     except CuberigError as error:
         # A live scan cannot be repeated, so what it saw is kept.
-        if scanner and scanner.observations and request.camera is not None:
+        was_live = request.camera is not None and error.code != "camera-unavailable"
+        if scanner and scanner.observations and was_live:
             with suppress(InputError):
                 save_scan(scanner, path := state_path("unfinished", "scan", ".json"))
                 error.add_hints(Remedy.CONTINUE_SCAN.given(path=path))

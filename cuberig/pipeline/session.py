@@ -13,7 +13,7 @@ from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import FORMAT, RunRecord
 from cuberig.robot.controllers.driver import Driver
 from cuberig.robot.motion import Action
-from cuberig.robot.planning.planner import MotionPlan, Planner, edge_of
+from cuberig.robot.planning.planner import Edge, MotionPlan, Planner
 from cuberig.solver.model.cube import Cube
 
 _BEFORE_TURNING = (Phase.CONNECTING, Phase.HOMING, Phase.LOADING)
@@ -102,7 +102,7 @@ class Session:
     def _perform(self, actions: Sequence[Action], task: str = "") -> float:
         rig_state, states, turns = self.rig_state, [self.cube] if self.cube else [], []
         for action in actions:
-            _, made, rig_state = edge_of(action, rig_state)
+            _, made, rig_state = Edge.of(action, rig_state)
             turns.append(made)
             if states:
                 states.append(states[-1].apply(made) if made else states[-1])

@@ -92,7 +92,9 @@ def parse_rig(text: str, source: str) -> Rig:
         found = "" if version is None else f"format is {version!r}, but "
         raise RigFileError(source, [f"{found}it must start with the line: format = {FORMAT}"])
     model = _chosen(MECHANISMS, table.get("mechanism"), "mechanism", source)
-    keys = table.get("controller")
+    if "controller" in table and "sketch" in table:
+        raise RigFileError(source, ["[sketch] is another name for [controller]; give only one"])
+    keys = table.get("controller", table.get("sketch"))
     kind = (keys if isinstance(keys, dict) else {}).get("kind", model.default_controller)
     controller = resolve_name(_chosen(CONTROLLERS, kind, "controller.kind", source))
     try:
@@ -131,6 +133,8 @@ def _in_words(problem: ErrorDetails, model: type[Rig], controller: type[Controll
         case "extra_forbidden":
             known = _keys(model, controller, path[:-1])
             return f"{key} is not a setting.{did_you_mean(path[-1], known)}"
+        case "missing" if WIRING in problem["loc"]:
+            return f"{key} is missing, and {controller.__name__} needs it"
         case "missing":
             return f"{key} is missing"
         case "model_type":

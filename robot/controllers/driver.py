@@ -2,14 +2,14 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import HaltedError, RigError
 from cuberig.common.log import LOG
 from cuberig.common.progress import Listener
-from cuberig.robot.motion import Action, Joint
+from cuberig.robot.motion import Action, Joint, Segment
 
 _POLL_SECONDS = 0.05
 _POLLS_PER_LINK_CHECK = 20
@@ -75,6 +75,7 @@ class SequentialDriver(Driver):
     def __init__(self, listener: RigListener, clock: Callable[[], float]) -> None:
         super().__init__(listener)
         self._clock = clock
+        self._pulses: dict[str, int] = {}
 
     @abstractmethod
     def make(self, action: Action) -> None:
@@ -87,6 +88,13 @@ class SequentialDriver(Driver):
         """Called when an action is cancelled part way. Stop what can be, and say what was not."""
         return "The controller will finish the movement that it has."
 
+    def timed(self, action: Action, joints: Sequence[Joint]) -> Iterator[tuple[Segment, float]]:
+        """Each segment and its seconds of travel, from where the earlier ones left the servos."""
+        motors = {joint.name: joint.motor for joint in joints}
+        for segment in action.segments:
+            yield segment, segment.travel_seconds(motors, self._pulses)
+            self._pulses.update(segment.targets)
+
     def perform(self, actions: Sequence[Action], on_progress: OnProgress) -> float:
         began, done, started = self._clock(), 0, 0
         try:
@@ -98,7 +106,11 @@ class SequentialDriver(Driver):
                 self.listener.cancel.check()
                 started += 1
                 on_progress(done, started)
+                sent_at = self._clock()
                 self.make(action)
+                if action.segments and self._clock() - sent_at < action.seconds / 2:
+                    cause = f"{action.name!r} was called done in under half of its planned time."
+                    raise RigError("too-soon", cause, hint="The driver must wait for its end.")
                 done += 1
                 on_progress(done, started)
         except INTERRUPTIONS as interruption:

@@ -56,12 +56,9 @@ class SketchDriver(SequentialDriver):
             self._sketch.boot_seconds, lambda line: greeting and _text(line).endswith(greeting)
         )
         if greeting and not heard:
-            raise RigError(
-                "no-greeting",
-                f"{self._transport.name} did not say {greeting!r}.",
-                hint="Check the port, and sketch.baud, sketch.greeting and sketch.boot_seconds in "
-                "the rig file.",
-            )
+            cause = f"{self._transport.name} did not say {greeting!r}."
+            hint = "Check the port, and baud, greeting and boot_seconds in the rig file."
+            raise RigError("no-greeting", cause, hint=hint)
 
     def release(self) -> None:
         """The sketch looks after its own motors."""
@@ -77,7 +74,7 @@ class SketchDriver(SequentialDriver):
                     "no-reply",
                     f"The sketch did not answer {move} with {sketch.reply_to(move)!r} within "
                     f"{sketch.timeout_seconds:g} s.",
-                    hint="Check sketch.reply in the rig file.",
+                    hint="Check reply and timeout_seconds in the rig file.",
                 )
         if not action.moves:
             self._hears(None, action.seconds)

@@ -37,9 +37,10 @@ class LineTransport:
         self._unread = b""
 
     def write(self, data: bytes) -> None:
-        self._report(">", data)
         with _guarded():
             self._port.write(data)
+        # Afterwards, so that a log which is stalled cannot hold up a stop.
+        self._report(">", data)
 
     def lines(self, seconds: float, poll: Poll = None) -> Iterator[bytes]:
         """The lines that come in, until the time is up."""
@@ -113,8 +114,5 @@ def _guarded() -> Iterator[None]:
 
 
 def restarted() -> RigError:
-    return RigError(
-        "board-reset",
-        "The board restarted.",
-        hint="Motors that draw on its USB power can cause this: give them a supply of their own.",
-    )
+    hint = "Motors that draw on its USB power can cause this: give them a supply of their own."
+    return RigError("board-reset", "The board restarted.", hint=hint)

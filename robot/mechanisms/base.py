@@ -10,7 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from cuberig.robot.config.camera_mount import MOST_CAMERAS, CameraMount
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.controllers.base import Controller
-from cuberig.robot.motion import Action, Joint, Pose, Segment, Servo, Stepper
+from cuberig.robot.motion import Action, Joint, Motor, Pose, Segment
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import Moves
 
@@ -50,7 +50,7 @@ class Rig(Settings):
         """In an order that is safe for calibrating them."""
 
     @cached_property
-    def _motors(self) -> Mapping[str, Servo | Stepper]:
+    def _motors(self) -> Mapping[str, Motor]:
         return {joint.name: joint.motor for joint in self.joints}
 
     @property
@@ -107,6 +107,6 @@ class Rig(Settings):
         segments, pulses = tuple(segments), dict(pulses or {})
         seconds = 0.0
         for segment in segments:
-            seconds += segment.seconds(self._motors, pulses)
+            seconds += segment.travel_seconds(self._motors, pulses) + segment.settle_ms / 1000
             pulses.update(segment.targets)
         return Action(name, moves, segments, seconds, pose)

@@ -21,7 +21,7 @@ Node = TypeVar("Node", bound=Hashable)
 
 # Once one route has finished a run of turns, slower ones may still try it: this many over the
 # whole plan, but at least this many for each run. The least is about all there are on a flip rig.
-# Four grippers have thousands of stances, and a layered solution is too long to try them all.
+# Four grippers have thousands of rig states, and a layered solution is too long to try them all.
 _BEAM_BUDGET, _LEAST_BEAM_WIDTH = 60_000, 300
 _EXCHANGE_TOP_AND_BOTTOM = parse_moves("R L F2 B2 R' L'")
 
@@ -39,6 +39,11 @@ class Edge(NamedTuple):
     action: Action
     turns: Moves
     to: RigState
+
+    @classmethod
+    def of(cls, action: Action, start: RigState) -> "Edge":
+        turns, orientation = face_turns(action.moves, start.orientation)
+        return cls(action, turns, RigState(orientation, action.pose))
 
 
 class Route(NamedTuple):
@@ -110,7 +115,7 @@ class Planner:
     def edges(self, rig_state: RigState) -> list[Edge]:
         if rig_state not in self._edges:
             self._edges[rig_state] = [
-                edge_of(action, rig_state) for action in self.actions(rig_state.pose)
+                Edge.of(action, rig_state) for action in self.actions(rig_state.pose)
             ]
         return self._edges[rig_state]
 
@@ -185,11 +190,6 @@ def _avoiding(undriven: Face | None, moves: Moves) -> Iterator[Move]:
             yield from (*exchange, turn(undriven.opposite, move.quarters), *exchange)
         else:
             yield move
-
-
-def edge_of(action: Action, rig_state: RigState) -> Edge:
-    turns, orientation = face_turns(action.moves, rig_state.orientation)
-    return Edge(action, turns, RigState(orientation, action.pose))
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.motion import Action
-from cuberig.robot.planning.planner import Edge, Planner, RigState, dijkstra, edge_of
+from cuberig.robot.planning.planner import Edge, Planner, RigState, dijkstra
 from cuberig.robot.planning.scan import camera_of
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
@@ -51,7 +51,7 @@ def plan_looks(planner: Planner, start: RigState) -> tuple[Look, ...]:
     def onward(node: _Node) -> Iterator[tuple[Edge, _Node]]:
         rig_state, seen = node
         if (face := face_in_view(planner, rig_state)) not in seen:
-            aim = edge_of(planner.rig.camera_pose(rig_state.pose), rig_state)
+            aim = Edge.of(planner.rig.camera_pose(rig_state.pose), rig_state)
             yield aim, (aim.to, seen | {face})
         else:
             yield from ((edge, (edge.to, seen)) for edge, _ in _rotations(planner, rig_state))

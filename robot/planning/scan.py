@@ -10,15 +10,7 @@ from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.config.camera_mount import CameraMount
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import Action
-from cuberig.robot.planning.planner import (
-    Edge,
-    MotionPlan,
-    Planner,
-    RigState,
-    Route,
-    dijkstra,
-    edge_of,
-)
+from cuberig.robot.planning.planner import Edge, MotionPlan, Planner, RigState, Route, dijkstra
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES, STICKERS
 from cuberig.solver.model.moves import Move, invert, permutation, permute, simplify
@@ -91,7 +83,7 @@ def plan_scan(planner: Planner, start: RigState, camera_count: int = 1) -> ScanP
     framed: set[int] = set()
     while wanted := _still_wanted(unseen, framed):
         (rig_state, table), route = _next_view(planner, in_view, node, wanted)
-        edges = [*route.edges, edge_of(planner.rig.camera_pose(rig_state.pose), rig_state)]
+        edges = [*route.edges, Edge.of(planner.rig.camera_pose(rig_state.pose), rig_state)]
         node = (edges[-1].to, table)
         shots.append(Shot(tuple(edge.action for edge in edges), _stickers_at(in_frame, node)))
         turns += [turn for edge in edges for turn in edge.turns]

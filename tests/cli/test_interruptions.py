@@ -3,10 +3,12 @@
 import os
 import signal
 import sys
+from unittest.mock import Mock
 
 import pytest
 
 from cuberig.cli.terminal.listener import Terminal
+from cuberig.robot.sim.port import SimPort
 from tests.support import seeded_cube
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
@@ -65,3 +67,28 @@ def test_ctrl_c_before_any_motor_is_reported(cuberig, monkeypatch, command):
     ran = cuberig(*command, "--scramble", "R", "--json")
     assert (ran.status, ran.json["error"]["code"]) == (130, "interrupted")
     assert "Interrupted" in cuberig(*command, "--scramble", "R").err
+
+
+def test_a_closed_pipe_for_verbose_does_not_prevent_the_stop(cuberig, monkeypatch):
+    sent, write = [], SimPort.write
+
+    def broken_pipe(*_, **__):
+        raise SystemExit(1)
+
+    def note_and_write(port, data):
+        sent.append(data)
+        write(port, data)
+        if len(sent) == 20:
+            # As Rich does once Ctrl-C has ended the program that was reading.
+            monkeypatch.setattr("rich.console.Console.print", broken_pipe)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(SimPort, "write", note_and_write)
+    run = ["run", "--rig", "six-stepper", "--port", "sim://", "--method", "layered", "--json", "-v"]
+    ran = cuberig(*run, seeded_cube(1).facelets)
+    assert (ran.status, sent[20], b"RELEASE" in sent[-1]) == (4, b"!\n", True)
+
+
+def test_ctrl_c_while_a_camera_opens_is_an_interruption(cuberig, monkeypatch):
+    monkeypatch.setattr("cv2.VideoCapture", Mock(side_effect=KeyboardInterrupt))
+    assert cuberig("scan", "--camera", 0, "--json").json["error"]["code"] == "interrupted"

@@ -10,7 +10,8 @@ import pytest
 
 from cuberig.solver.model.colours import RED
 from cuberig.vision.scanner import Scanner
-from tests.support import ROOT, seeded_cube
+from cuberig.vision.sources.scan_file import dump_scan
+from tests.support import ROOT, face_pictures, save_pictures, seeded_cube
 from tests.vision.filming import filmed, lingering, streaming
 
 CUBE = seeded_cube(21)
@@ -103,3 +104,12 @@ def test_the_window_shows_the_scan_and_takes_a_correction(display):
     subprocess.run(
         program, cwd=ROOT, env=os.environ | {"DISPLAY": display}, check=True, timeout=120
     )
+
+
+def test_a_camera_that_will_not_open_leaves_an_unfinished_scan_alone(cuberig, state_folder):
+    state_folder.mkdir()
+    kept = state_folder / "unfinished-scan.json"
+    kept.write_text(before := dump_scan(Scanner()))
+    photos = save_pictures(face_pictures(CUBE.colours)[:2], state_folder / "photos")
+    assert cuberig("scan", photos, "--camera", "nonsense").status == 4
+    assert kept.read_text() == before

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from benchmarks.inputs import balanced_puzzle
+from benchmarks.support.inputs import balanced_puzzle
 from cuberig.solver.stack.placement import planted_puzzle
 
 UNSOLVABLE = ("RRRRRR", "GBYGBY", "RGRGRG", "YBGYBG")

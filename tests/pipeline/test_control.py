@@ -168,5 +168,5 @@ def test_several_cubes_go_through_one_connection(name):
             bench.mechanism.cube = Cube()
             session.load(Prompt(Chore.LOAD, "Load it."))
             session.carry_out(planner.plan(Cube(), moves))
-            session.unload(Prompt(Chore.TAKE_OUT, "Take it out."))
+            session.unload(Prompt(Chore.OTHER, "Take it out."))
             assert bench.mechanism.holds(Cube().apply(moves))

@@ -1,3 +1,4 @@
+import sys
 from unittest.mock import Mock
 
 import pytest
@@ -87,7 +88,7 @@ def test_a_resumed_run_keeps_its_goal(cuberig):
     assert Cube(resumed["facelets"]).apply(parse_moves(resumed["moves"])) == goal
 
 
-def test_a_rehearsal_leaves_a_real_runs_record_alone(cuberig):
+def test_a_simulated_run_leaves_a_real_runs_record_alone(cuberig):
     real = record_path("cubotino", simulated=False)
     real.parent.mkdir()
     real.write_text("precious")
@@ -239,3 +240,11 @@ def test_resuming_with_yes_still_has_a_rotated_cube_reloaded(
     if reloads:
         typing("")
         assert cuberig(*command, real_port, "--resume", "--pick", 1).status == 0
+
+
+def test_a_program_that_exits_in_mid_run_stops_the_motors_and_does_exit():
+    user = CtrlC(None)
+    user.progress = lambda task, done, total: done == 5 and sys.exit()
+    with pytest.raises(SystemExit):
+        run_on(SimBench(load_rig("six-stepper"), cube=CUBE), CUBE, user)
+    assert ("!" in user.sent, "RELEASE" in user.sent[-1]) == (True, True)

@@ -57,7 +57,7 @@ def test_a_simulated_run_is_stopped_halfway_and_resumed(serve, visit):
     expect(page.locator("#job-news")).to_have_text("Solved, as checked by the simulator.")
     wait_until(page, lambda: drawn_cube(page, "#robot-scene").is_solved)
     expect(page.locator("#unfinished")).to_be_hidden()
-    assert not drawn_cube(page).is_solved, "a rehearsal leaves the user's own cube as it was"
+    assert not drawn_cube(page).is_solved, "a simulated run leaves the user's own cube as it was"
 
 
 def test_a_second_tab_cannot_start_a_run_but_can_stop_it_from_any_view(site, visit):

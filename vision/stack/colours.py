@@ -58,7 +58,7 @@ class Clustering:
 
     colours: tuple[str, ...]
     doubtful: tuple[int, ...]
-    palette: StackColourModel | None
+    model: StackColourModel | None
 
 
 def cluster_colours(
@@ -87,9 +87,9 @@ def cluster_colours(
 def name_colours(samples: Sequence[RGB]) -> tuple[str, ...] | None:
     """Names for a few faces in one frame, in any number of colours. None if any is in doubt."""
     for count in range(min(len(samples), MAX_COLOURS), 0, -1):
-        if (clustering := _cluster(samples, count)) and clustering.palette:
+        if (clustering := _cluster(samples, count)) and clustering.model:
             # Two colours that suit one name may be one colour under glare.
-            alone = _name_costs(clustering.palette.centres).argmin(axis=1)
+            alone = _name_costs(clustering.model.centres).argmin(axis=1)
             return None if clustering.doubtful or len(set(alone)) < count else clustering.colours
     return None
 
@@ -131,9 +131,9 @@ def _cluster(samples: Sequence[RGB], count: int) -> Clustering | None:
     if (cdist(centres, centres) + np.eye(count)).min() < _MIN_SEPARATION:
         return None
     names = tuple(_NAMES[n].name for n in linear_sum_assignment(_name_costs(centres))[1])
-    palette = StackColourModel(names, centres, illuminant)
-    doubtful = tuple(n for n, sample in enumerate(samples) if palette.name(sample) is None)
-    return Clustering(tuple(palette.likeliest(sample)[0] for sample in samples), doubtful, palette)
+    model = StackColourModel(names, centres, illuminant)
+    doubtful = tuple(n for n, sample in enumerate(samples) if model.name(sample) is None)
+    return Clustering(tuple(model.likeliest(sample)[0] for sample in samples), doubtful, model)
 
 
 def _ward_labels(features: Floats, count: int) -> Indices:

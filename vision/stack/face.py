@@ -33,7 +33,7 @@ def read_stack_face(frame: Frame, source: str = "the picture") -> StackFace:
     squares = list(filter(_is_square, find_patches(small, _MIN_EDGE * min(small.shape[:2]))))
     central = [patch for patch in squares if _is_near(patch, centre, 0.75)]
     if not central:
-        cause = f"There is no plain face in the middle of {source}."
+        cause = f"There is no one-colour face in the middle of {source}."
         hint = "Show one whole face, square on, against a background of another colour."
         raise ScanError("no-face", cause, hint=hint)
     face = max(central, key=lambda patch: (_is_near(patch, centre, 0.45), patch.area))

@@ -215,7 +215,7 @@ def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None
     if not sides or len(sides[0]) < _MIN_CUBES:
         raise ScanError(
             "no-row",
-            f"There is no row of {_MIN_CUBES} or more plain cubes in {source}.",
+            f"There is no row of {_MIN_CUBES} or more cubes in {source}.",
             hint="Push the cubes together, and show all of them against a background of another "
             "colour.",
         )

@@ -183,11 +183,11 @@ class StackScanner:
         if self.wanted is not None:
             return StackReading(rough)
         try:
-            sorting = cluster_colours(list(seen.values()), self.cubes, set(self._fixes.values()))
+            clustering = cluster_colours(list(seen.values()), self.cubes, set(self._fixes.values()))
         except ScanError as refusal:
             return StackReading(rough, refusal=refusal)
-        doubtful = tuple(sorted(list(seen)[n] for n in sorting.doubtful))
-        return StackReading(overlaid(sorting.colours), doubtful, model=sorting.palette)
+        doubtful = tuple(sorted(list(seen)[n] for n in clustering.doubtful))
+        return StackReading(overlaid(clustering.colours), doubtful, model=clustering.model)
 
 
 def face_name(face: int) -> str:

@@ -31,7 +31,7 @@ def calibrate(
 
     calibration = Calibration(rig_name, save)
     try:
-        calibration.run(port, TerminalGuide(as_json=False))
+        calibration.run(port, TerminalGuide(as_json=False, cancel=terminal.cancel))
     except QuitError:
         terminal.status = ExitStatus.INTERRUPTED
         terminal.say("Stopped before the end.")

@@ -69,7 +69,8 @@ def refuse_cameras(terminal: Terminal, sources: Sequence[Path]) -> None:
         from cuberig.vision.sources.video import parse_camera
 
         # A Path drops one of a URL's slashes.
-        if parse_camera(re.sub(r"^(\w\w+):[/\\]", r"\1://", str(source))) is not None:
+        camera = parse_camera(re.sub(r"^(\w\w+):[/\\]", r"\1://", str(source)))
+        if isinstance(camera, str) or camera in range(10):
             error = InputError("usage", "That looks like a camera.", hint="Put --camera before it.")
             terminal.scan_failed(error, None)
             raise error

@@ -1,6 +1,5 @@
 """`cuberig stack`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -107,6 +106,11 @@ def stack(
     if check:
         _check_row(terminal, check, size)
         return
+    rig = None
+    if rig_name is not None:
+        from cuberig.robot.config.rig_file import load_rig
+
+        rig = load_rig(rig_name)
     request = job.StackRequest(
         puzzle=None if photos or live is not None else _typed_puzzle(terminal, cubes, file),
         photos=photos,
@@ -119,11 +123,9 @@ def stack(
         up_to_symmetry=up_to_symmetry,
         count=count or list_all,
         obstacle=obstacle or None,
+        rig=rig,
+        port=port or "",
     )
-    if rig_name is not None and port is not None:
-        from cuberig.robot.config.rig_file import load_rig
-
-        request = replace(request, rig=load_rig(rig_name), port=port)
     report_stack(terminal, request, job.stack(request, terminal))
 
 

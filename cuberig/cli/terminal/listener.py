@@ -7,6 +7,7 @@ from cuberig.cli.terminal import stacks
 from cuberig.cli.terminal.drawing import draw_net, grip, solution_lines
 from cuberig.cli.terminal.keyboard import discard_typed_ahead, is_interactive
 from cuberig.cli.terminal.output import Output
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import CuberigError
 from cuberig.pipeline.listener import JobListener, Preview
 from cuberig.solver.model.colours import WESTERN_SCHEME, is_same_scheme
@@ -26,8 +27,8 @@ _FEW = 6
 class Terminal(Output, JobListener):
     """`yes` answers the requests that need no hands. `lines` is the serial traffic so far."""
 
-    def __init__(self, as_json: bool) -> None:
-        super().__init__(as_json)
+    def __init__(self, as_json: bool, cancel: CancelToken | None = None) -> None:
+        super().__init__(as_json, cancel)
         self.yes = False
         self.wants_window = True
         self.lines: list[str] = []

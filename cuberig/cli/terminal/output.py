@@ -15,6 +15,7 @@ from rich.text import Text
 
 from cuberig.cli.hints import FLAGS
 from cuberig.cli.terminal.drawing import draw_net
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import AmbiguityError, CameraError, CuberigError, InputError, RigError
 from cuberig.common.log import LOG
 from cuberig.common.progress import Listener
@@ -46,8 +47,8 @@ def _status_of(error: CuberigError) -> ExitStatus:
 class Output(Listener):
     """`say` is the answer for people, `record` the answer for programs, and `note` is for both."""
 
-    def __init__(self, as_json: bool) -> None:
-        super().__init__()
+    def __init__(self, as_json: bool, cancel: CancelToken | None = None) -> None:
+        super().__init__(cancel)
         self.as_json = as_json
         self.status = ExitStatus.DONE
         self._answer = Console(soft_wrap=True)

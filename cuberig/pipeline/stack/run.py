@@ -202,7 +202,7 @@ class _Run:
     def _load(self, text: str, number: int | None) -> None:
         self._session.load(Prompt(Chore.LOAD, text, cube_number=number))
 
-    def _unload(self, text: str, chore: Chore = Chore.TAKE_OUT) -> None:
+    def _unload(self, text: str, chore: Chore = Chore.OTHER) -> None:
         if not self._planner.rig.may_end(self._session.rig_state.pose):
             ways = reorient.ways_from(self._planner, self._session.rig_state).values()
             self._perform(min(ways, key=lambda way: way.seconds).actions)

@@ -95,15 +95,14 @@ class FirmwareDriver(Driver):
                     done = status.done - first.done
                     on_progress(done, sent)
         except BaseException as error:
-            interrupted = not isinstance(error, Exception)
-            last = self._halt(actions[done:sent], at_once=interrupted)
+            last = self._halt(actions[done:sent], at_once=not isinstance(error, Exception))
             # A board that has restarted counts from nothing again, so its count says nothing.
             if last and first and status and last.done >= max(status.done, 1):
                 done = last.done - first.done
                 sent = min(sent, done + (last.queued > 0 or last.fault == protocol.STOPPED))
             if isinstance(error, RigError):
                 raise HaltedError(error, done, sent) from error
-            if interrupted:
+            if isinstance(error, INTERRUPTIONS):
                 said = "Stopped." if last else "The board did not confirm the stop: cut the power."
                 raise HaltedError(RigError("stopped", said), done, sent) from error
             raise

@@ -69,7 +69,7 @@ class Outputs:
     def begin(self, segment: Segment, now: float) -> None:
         self._in_hand = (segment, now)
         motors = {name: channel.motor for name, channel in self.channels.items()}
-        self.ends_at = now + segment.seconds(motors, self._pulses)
+        self.ends_at = now + segment.travel_seconds(motors, self._pulses) + segment.settle_ms / 1000
 
     def cut(self, now: float) -> None:
         """End the segment in hand, if any, and signal as much of it as there was time for."""

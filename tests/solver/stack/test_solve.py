@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.inputs import balanced_puzzle
+from benchmarks.support.inputs import balanced_puzzle
 from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError, ReplayError
 from cuberig.common.progress import Listener

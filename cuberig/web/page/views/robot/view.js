@@ -102,7 +102,7 @@ function showJob() {
 }
 
 async function onEnd() {
-  // A real run has changed the user's cube, where a simulated one was only a rehearsal.
+  // Only a real run has changed the user's cube.
   if (!job.simulated && job.stickers?.[0]) currentCube.set(job.stickers);
   await setup.refreshChoices(job);
   await lookForUnfinished();

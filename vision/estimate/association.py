@@ -11,16 +11,16 @@ from scipy.spatial.distance import squareform
 
 from cuberig.solver.model.colours import Colour, Scheme
 from cuberig.vision.frame import Floats, Indices
-from cuberig.vision.observation import ROTATIONS, FaceObservation
+from cuberig.vision.observation import ROTATIONS, FaceObservation, chromaticity, colour_distances
 
 # Two observations match if less than this fraction of their stickers differ. The second gate
 # applies when their centres are alike, and allows for glare.
 _GATE, _GLARE_GATE = 0.3, 0.5
 # Only the centres are sure to differ between two faces.
 _CELL_WEIGHTS = np.array([1, 1, 1, 1, 3, 1, 1, 1, 1])
-# In log RGB: the largest white-balance shift, the least distance between two colours, the largest
-# between two samples of one centre, and a vivid cube's mean distance from grey.
-_MAX_CAST, _COLOUR_SEPARATION, _CENTRE_GATE, _TYPICAL_CHROMA = 0.1, 0.35, 0.08, 0.7
+# In log RGB: the largest distance between two samples of one centre, and a vivid cube's mean
+# distance from grey.
+_CENTRE_GATE, _TYPICAL_CHROMA = 0.08, 0.7
 
 
 @dataclass(frozen=True)
@@ -69,26 +69,6 @@ class Association:
         return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.overrides])
 
 
-def colour_distances(one: Floats, other: Floats, contrast: float = 1) -> Floats:
-    """Cell-wise distances between two faces, 0 (alike) to 1, discounting a change of light."""
-    chroma = (_chromaticity(one) - _chromaticity(other)) / contrast
-    chroma -= np.median(chroma, axis=-2, keepdims=True).clip(-_MAX_CAST, _MAX_CAST)
-    brightness = (_log_rgb(one) - _log_rgb(other)).mean(axis=-1)
-    brightness -= np.median(brightness, axis=-1, keepdims=True)
-    distances = np.hypot(np.linalg.norm(chroma, axis=-1), brightness / 3)
-    return np.asarray(np.minimum(distances / _COLOUR_SEPARATION, 1) ** 2)
-
-
-def _chromaticity(samples: Floats) -> Floats:
-    logs = _log_rgb(samples)
-    return np.asarray(logs - logs.mean(axis=-1, keepdims=True))
-
-
-def _log_rgb(samples: Floats) -> Floats:
-    # The offset keeps noise in a dark channel from counting as colour.
-    return np.asarray(np.log(samples + 0.2 * samples.max(axis=-1, keepdims=True) + 2))
-
-
 def associate(observations: Sequence[FaceObservation], min_faces: int = 1) -> Association:
     """Cluster observations by average linkage into at most six faces, and at least `min_faces`.
 
@@ -97,7 +77,7 @@ def associate(observations: Sequence[FaceObservation], min_faces: int = 1) -> As
     """
     samples = np.array([obs.samples for obs in observations])
     weights = np.array([obs.weights for obs in observations])
-    chroma = _chromaticity(samples)
+    chroma = chromaticity(samples)
     # Haze brings all the colours closer together.
     contrast = float(np.clip(np.linalg.norm(chroma, axis=2).mean() / _TYPICAL_CHROMA, 0.4, 1))
     # Axes: first observation, second observation, the second's rotation, cell.

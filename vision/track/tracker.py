@@ -10,9 +10,14 @@ import numpy as np
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.detector import WORKING_SIZES, FaceDetection, find_faces
-from cuberig.vision.estimate.association import colour_distances
 from cuberig.vision.frame import Frame, resized
-from cuberig.vision.observation import ROTATIONS, Adjacency, FaceObservation, observations_of
+from cuberig.vision.observation import (
+    ROTATIONS,
+    Adjacency,
+    FaceObservation,
+    colour_distances,
+    observations_of,
+)
 from cuberig.vision.track.optical_flow import RollEstimator
 
 _STEADY_FRAMES = 4

@@ -143,9 +143,6 @@ def _relative_to_goal(cube: Cube, goal: Cube | None, listener: Listener) -> Cube
 def _limit_error(turns: int, limit: int | None, method: str) -> CuberigError | None:
     if limit is None or turns <= limit:
         return None
-    return CuberigError(
-        "limit-not-met",
-        f"No solution within the limit of {limit} was found: the best has "
-        f"{counted(turns, 'turn')}.",
-        hint=f"Allow more moves, or {'use the fast method' if method == LAYERED else 'more time'}.",
-    )
+    cause = f"The best solution found has {counted(turns, 'turn')}, over the limit of {limit}."
+    hint = f"Allow more moves, or {'use the fast method' if method == LAYERED else 'more time'}."
+    return CuberigError("limit-not-met", cause, hint=hint)

@@ -68,12 +68,8 @@ class RigChoices:
 
 def checked_camera(source: str) -> str:
     if not _CAMERA.fullmatch(str(parse_camera(source))):
-        raise InputError(
-            "bad-camera",
-            "That is not a camera that the page can use.",
-            hint="Give a number such as 0, a device such as /dev/video0, or an address that starts "
-            "with http:// or rtsp://.",
-        )
+        hint = "Give a number, a device such as /dev/video0, or an http:// or rtsp:// address."
+        raise InputError("bad-camera", "The page cannot use that camera.", hint=hint)
     return source.strip()
 
 

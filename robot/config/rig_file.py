@@ -62,12 +62,9 @@ def rig_text(name_or_path: str | Path) -> str:
     path = Path(name_or_path)
     if path.name == str(name_or_path) and not path.suffix and not is_there(path):
         known = [*shipped_rigs(), *(file.name for file in Path().glob("*.toml"))]
-        raise InputError(
-            "unknown-rig",
-            f"There is no rig called {path.name!r}.",
-            hint=f"Choose {listed(shipped_rigs(), 'or')}, or give "
-            f"the path of a rig file.{did_you_mean(path.name, known)}",
-        )
+        cause = f"There is no rig called {path.name!r}.{did_you_mean(path.name, known)}"
+        hint = f"Choose {listed(shipped_rigs(), 'or')}, or give the path of a rig file."
+        raise InputError("unknown-rig", cause, hint=hint)
     return _as_typed(read_text(path, _MOST_BYTES))
 
 

@@ -70,12 +70,9 @@ class SketchDriver(SequentialDriver):
             self.check_link()
             self._transport.write(f"{move}{sketch.line_end}".encode())
             if not self._hears(sketch.reply_to(move), sketch.timeout_seconds):
-                raise RigError(
-                    "no-reply",
-                    f"The sketch did not answer {move} with {sketch.reply_to(move)!r} within "
-                    f"{sketch.timeout_seconds:g} s.",
-                    hint="Check reply and timeout_seconds in the rig file.",
-                )
+                cause = f"The sketch did not answer {move} with {sketch.reply_to(move)!r} in time."
+                hint = "Check reply and timeout_seconds in the rig file."
+                raise RigError("no-reply", cause, hint=hint)
         if not action.moves:
             self._hears(None, action.seconds)
 

@@ -44,10 +44,6 @@ def breadth_first(puzzle: Puzzle, deadline: Deadline) -> Iterator[Stack]:
         for stack in lower:
             level.extend(_children(puzzle, stack, deadline))
             if len(level) > MAX_FRONTIER:
-                raise CuberigError(
-                    "memory-limit",
-                    f"Breadth-first search holds at most {MAX_FRONTIER:,} part-built stacks, "
-                    "and stopped before it had an answer.",
-                    hint="Use the graph method.",
-                )
+                cause = f"Breadth-first search holds at most {MAX_FRONTIER:,} partial stacks."
+                raise CuberigError("memory-limit", cause, hint="Use the graph method.")
     yield from level

@@ -66,12 +66,9 @@ def find_faces(
     if score < (_MIN_TILTED_SCORE if _is_tilted(best) and not grids else _MIN_SCORE):
         raise _no_face(name, [candidate.grid for candidate in candidates])
     if best.blobs_outside >= _LARGER_CUBE_BLOBS:
-        raise ScanError(
-            "not-3x3",
-            f"The grid in {name} has more than three rows or columns.",
-            hint="Only 3x3 cubes can be read; "
-            "if this is one, take it against a plainer background.",
-        )
+        cause = f"The grid in {name} has more than three rows or columns."
+        hint = "Only 3x3 cubes can be read; if this is one, take it against a plainer background."
+        raise ScanError("not-3x3", cause, hint=hint)
     return [
         FaceDetection(*sample_stickers(frame, grid), (grid.corners + 0.5) * scale - 0.5)
         for grid in grids or [best]

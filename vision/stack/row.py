@@ -213,24 +213,18 @@ def read_row(frame: Frame, source: str = "the picture", cubes: int | None = None
     patches = find_patches(small)
     sides = find_sides(small, patches)
     if not sides or len(sides[0]) < _MIN_CUBES:
-        raise ScanError(
-            "no-row",
-            f"There is no row of {_MIN_CUBES} or more cubes in {source}.",
-            hint="Push the cubes together, and show all of them against a background of another "
-            "colour.",
-        )
+        cause = f"There is no row of {_MIN_CUBES} or more cubes in {source}."
+        hint = "Push the cubes together, and show them all against another colour."
+        raise ScanError("no-row", cause, hint=hint)
     length = len(sides[0])
     others = _unused_patches(sides, patches)
     may_continue = cubes is None and (length == _MIN_CUBES or _may_continue(sides, others, small))
     faces = [rotated(other, n) for other in others if other.is_face for n in range(4)]
     has_more = _is_in_a_grid(sides, faces) or (len(sides) == 1 and _may_show_more(sides[0], faces))
     if has_more or cubes not in (None, length):
-        raise ScanError(
-            "row-unclear",
-            f"{length} cubes were found in {source}, but not every face could be made out.",
-            hint="Line the cubes up on a plain surface of another colour, and light them from one "
-            "side.",
-        )
+        cause = f"{length} cubes were found in {source}, but not every face could be made out."
+        hint = "Line them up on a plain surface of another colour, and light them from one side."
+        raise ScanError("row-unclear", cause, hint=hint)
     sides = _in_reading_order(sides)
     names = name_colours([face.colour for side in sides for face in side])
     row = names and Row(tuple(names[n : n + length] for n in range(0, len(names), length)))

@@ -18,8 +18,7 @@ def calibrate(
     rig_name: options.RigName,
     port: options.Port,
     save: Annotated[
-        Path | None,
-        Option(metavar="PATH", help="Where to save. By default, the rig's own file."),
+        Path | None, Option(metavar="PATH", help="Where to save. By default, the rig's own file.")
     ] = None,
 ) -> None:
     """Jog each motor, check its direction, and save its stops.

@@ -27,8 +27,7 @@ def ui(
         Option(metavar="N", min=0, max=65535, help="By default 8333, or any that is free."),
     ] = None,
     host: Annotated[
-        str,
-        Option(metavar="ADDRESS", help="Listen here. 0.0.0.0 lets a phone in, with a token."),
+        str, Option(metavar="ADDRESS", help="Listen here. 0.0.0.0 lets a phone in, with a token.")
     ] = "127.0.0.1",
     token: Annotated[
         bool, Option("--token", help="Need a token on this computer too, if others use it.")

@@ -105,13 +105,9 @@ class _Run:
             samples = self._look_round(Phase.SCANNING)
             self._unload("Take the cube out, and keep it apart from those still to be scanned.")
             if samples.count(None) > _MOST_UNREAD:
-                raise RigError(
-                    "rig-scan-failed",
-                    f"The camera found no face in {samples.count(None)} of its six looks at "
-                    f"cube {number + 1}.",
-                    hint="Check the light, and that one whole face is in the middle of its "
-                    "picture, against a background of another colour.",
-                )
+                cause = f"The camera missed {samples.count(None)} faces of cube {number + 1}."
+                hint = "Check the light, and that a whole face is centred against another colour."
+                raise RigError("rig-scan-failed", cause, hint=hint)
             for face, sample in enumerate(samples, 6 * number):
                 if sample:
                     scanner.add(sample, face)
@@ -158,11 +154,9 @@ class _Run:
             if attempt < MOST_ATTEMPTS:
                 self._listener.notice(f"{cause}. Looking again.")
         self._unload("Take the cube out.")
-        raise RigError(
-            "rig-scan-failed",
-            f"{cause}. {len(tower.placed)} of {len(tower.puzzle.cubes)} cubes are stacked.",
-            hint="Check for a slipping cube or a change in the light, and scan again.",
-        )
+        cause = f"{cause}. {len(tower.placed)} of {len(tower.puzzle.cubes)} cubes are stacked."
+        hint = "Check for a slipping cube or a change in the light, and scan again."
+        raise RigError("rig-scan-failed", cause, hint=hint)
 
     def _turn(self, tower: Tower, number: int, lying: Faces) -> Sides:
         ways = reorient.ways_from(

@@ -25,20 +25,13 @@ class ProtocolClient:
         """Start a session with a board that speaks this version of the protocol."""
         reply = self._exchange(("HELLO",), may_reset=True)
         if reply is None:
-            raise RigError(
-                "no-greeting",
-                f"Nothing on {self.transport.name} answered as a cuberig board.",
-                hint="Check the port with `cuberig doctor`, and put the firmware on with "
-                "`cuberig firmware flash`.",
-            )
+            cause = f"Nothing on {self.transport.name} answered as a cuberig board."
+            hint = "Check the port with `cuberig doctor`, and run `cuberig firmware flash`."
+            raise RigError("no-greeting", cause, hint=hint)
         identity = Identity.read(_accepted(reply, "HELLO"))
         if identity.protocol != str(protocol.VERSION):
-            raise RigError(
-                "protocol-version",
-                f"The board speaks protocol {identity.protocol} and this cuberig speaks "
-                f"{protocol.VERSION}.",
-                hint=protocol.REFLASH,
-            )
+            cause = f"The board speaks protocol {identity.protocol}, not {protocol.VERSION}."
+            raise RigError("protocol-version", cause, hint=protocol.REFLASH)
         return identity
 
     def command(self, *words: str, wait_ms: int = 0, poll: Poll = None) -> Line:

@@ -136,7 +136,7 @@ def test_every_piece_is_as_likely_in_every_slot_and_every_way_round():
 
 
 @pytest.mark.parametrize("rig", ["cubotino", "five-stepper"])
-def test_a_rig_scrambles_a_cube(cuberig, rig):
+def test_a_rig_scrambles_a_cube(cuberig, first_answer, rig):
     command = ("scramble", "--seed", 5, "--rig", rig, "--json")
     planned, made = cuberig(*command).json, cuberig(*command, "--port", "sim://").json
     assert after(Cube(), planned) == after(Cube(), made) == CUBE

@@ -25,6 +25,8 @@ from cuberig.solver.twophase.moves import TURNS, axial_index
 from cuberig.solver.twophase.symmetry import VARIANTS
 from tests.support import edited_rig, scrambled, seeded_cube
 
+pytestmark = pytest.mark.usefixtures("first_answer")
+
 BEAM_BUDGET = planner_module._BEAM_BUDGET
 RIGS = [
     *("cubotino", "popsicle", "six-stepper", "five-stepper", "two-gripper"),

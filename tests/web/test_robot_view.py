@@ -8,7 +8,7 @@ from cuberig.robot.config.rig_file import load_rig
 from cuberig.web.rig_jobs import UNWATCHED_SECONDS
 from tests.web.pages import colours_of, drawn_cube, go_to, press, tab_to, type_moves, wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("first_answer")]
 
 SCRAMBLE = "R U F' L2 D B"
 

@@ -11,6 +11,8 @@ from tests.support import scrambled
 from tests.web.runs import WATCHABLE, plan, start, watch_until
 from tests.web.sites import running_site
 
+pytestmark = pytest.mark.usefixtures("first_answer")
+
 QUICK = "sim://"
 
 

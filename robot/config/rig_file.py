@@ -97,7 +97,7 @@ def parse_rig(text: str, source: str) -> Rig:
     try:
         return model.model_validate({"name": Path(source).stem} | table, context=controller)
     except ValidationError as error:
-        problems = (_in_words(problem, model, controller) for problem in error.errors())
+        problems = (_in_words(problem, model, controller, kind) for problem in error.errors())
         raise RigFileError(source, problems) from error
 
 
@@ -122,7 +122,9 @@ def _read_toml(text: str, source: str) -> dict[str, Any]:
     return table
 
 
-def _in_words(problem: ErrorDetails, model: type[Rig], controller: type[Controller]) -> str:
+def _in_words(
+    problem: ErrorDetails, model: type[Rig], controller: type[Controller], kind: str
+) -> str:
     # People count a list's items from 1.
     path = [str(p + 1) if isinstance(p, int) else p for p in problem["loc"] if p not in _UNSHOWN]
     key = ".".join(path)
@@ -131,7 +133,7 @@ def _in_words(problem: ErrorDetails, model: type[Rig], controller: type[Controll
             known = _keys(model, controller, path[:-1])
             return f"{key} is not a setting.{did_you_mean(path[-1], known)}"
         case "missing" if WIRING in problem["loc"]:
-            return f"{key} is missing, and {controller.__name__} needs it"
+            return f"{key} is missing, and a controller of kind {kind!r} needs it"
         case "missing":
             return f"{key} is missing"
         case "model_type":

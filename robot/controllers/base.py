@@ -96,7 +96,8 @@ class SerialController(Controller):
     ) -> Iterator[Driver]:
         twin = self.twin(mechanism)
         with SimPort(twin, self.baud, faults) as port:
-            yield self.driver(LineTransport(port, listener.trace, lambda: twin.now), listener)
+            transport = LineTransport(port, listener.trace, lambda: twin.now, port.sleep)
+            yield self.driver(transport, listener)
 
 
 class TurnController(Controller):

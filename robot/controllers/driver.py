@@ -109,7 +109,7 @@ class SequentialDriver(Driver):
                 sent_at = self._clock()
                 self.make(action)
                 if action.segments and self._clock() - sent_at < action.seconds / 2:
-                    cause = f"{action.name!r} was called done in under half of its planned time."
+                    cause = f"The action {action.name} ended in under half of its planned time."
                     raise RigError("too-soon", cause, hint="The driver must wait for its end.")
                 done += 1
                 on_progress(done, started)

@@ -22,16 +22,18 @@ Poll = Callable[[], None] | None
 
 
 class LineTransport:
-    """`clock` gives seconds. On a simulated port they pass only while the host reads."""
+    """`clock` and `sleep` are in seconds. A simulated port has its own."""
 
     def __init__(
         self,
         port: serial.Serial | SimPort,
         trace: Trace | None = None,
         clock: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         self.name = port.port
         self.clock = clock
+        self._sleep = sleep
         self._port = port
         self._trace = trace
         self._unread = b""
@@ -59,9 +61,15 @@ class LineTransport:
             quiet = seconds if late else quiet + (0 if heard else READ_SECONDS)
 
     def wait(self, seconds: float, poll: Poll = None) -> None:
-        """Let this time pass, up to one read longer, and ignore whatever comes in."""
-        for _ in self.lines(seconds, poll):
-            pass
+        """Let this time pass, watching for a failed port. Lines that come in are kept."""
+        end = self.clock() + seconds
+        while (now := self.clock()) < end:
+            if poll:
+                poll()
+            self._sleep(min(end - now, READ_SECONDS))
+            with _guarded():
+                if self._port.in_waiting:
+                    self._read()
 
     def greeting(self, seconds: float, matches: Callable[[bytes], object]) -> bytes | None:
         """Wait, on a port that has just been opened, until the board has started and said so.

@@ -31,15 +31,15 @@ class SimDevice(ABC):
         """As when the power dips: outputs off, and everything forgotten."""
 
     def run_until(self, end: float) -> None:
-        """Let time pass. A device that has timed events stops early at one that makes output."""
+        """Act on what is due by `end`. Stop at an event that makes output, with `now` its time."""
         self.now = end
 
 
 class SimPort:
     """It has as much of pyserial's interface as a transport needs.
 
-    The device's clock runs only while the host reads, so no run has to be waited for, unless the
-    faults give a `pace`.
+    The device's clock runs only while the host reads or sleeps on it, so no run has to be waited
+    for, unless the faults give a `pace`.
     """
 
     port = SIMULATED
@@ -75,6 +75,10 @@ class SimPort:
         data, self._received = bytes(self._received[:size]), self._received[size:]
         return data
 
+    def sleep(self, seconds: float) -> None:
+        self._run(self.device.now + seconds, inf)
+        self._keep_pace(seconds)
+
     def write(self, data: bytes) -> None:
         self._check_connected()
         self._to_device.send(data, self.device.now)
@@ -93,7 +97,10 @@ class SimPort:
         device = self.device
         while len(self._received) < bytes_wanted and device.now < deadline:
             arrival = min(self._to_device.next_arrival, self._to_host.next_arrival)
-            device.run_until(min(deadline, arrival, self._faults.reset))
+            end = min(deadline, arrival, self._faults.reset)
+            device.run_until(end)
+            if not device.output:
+                device.now = end
             if device.now >= self._faults.reset:
                 self._faults = self._faults._replace(reset=inf)
                 device.reset()

@@ -69,7 +69,7 @@ def test_every_action_of_a_shipped_rig_fits_on_a_line(name):
         ("own-sketch", "[sketch]", "[skecth]", "(?s)sketch is missing.*Did you mean 'sketch'"),
         ("own-sketch", "[sketch]", "[controller]\n[sketch]", "give only one"),
         ("own-sketch", "[sketch]", '[sketch]\nkind = "x"', "controller.kind"),
-        ("cubotino", "pin = 9", "channel = 9", "lid.pin is missing, and FirmwareController"),
+        ("cubotino", "pin = 9", "channel = 9", "lid.pin is missing.*'firmware'"),
         ("cubotino", "[lid]", '[controller]\nkind = "lego"\n[lid]', "controller.kind .* 'lego'"),
         ("cubotino", "[lid]", "[controller]\nbaud = 9600\n[lid]", "controller.baud is 9600"),
         ("cubotino", "[camera]", "controller = 1\n[camera]", "controller must be a table"),

@@ -62,10 +62,8 @@ def write_atomically(
             time.sleep(seconds)
         return attempt()
     except OSError as error:
-        cause, hint = (
-            f"Cannot write {path}: {error.strerror}.",
-            "Make room, or choose another place.",
-        )
+        cause = f"Cannot write {path}: {error.strerror}."
+        hint = "Make room, or choose another place."
         raise InputError("unwritable-file", cause, hint=hint) from error
 
 

@@ -108,11 +108,8 @@ def _cameras() -> Iterator[Finding]:
             "camera", False, f"{locked[0]} may not be opened. {_join_group(str(locked[0]))}"
         )
     elif not sizes:
-        advice = (
-            "Let the terminal use the camera, in System Settings. "
-            if sys.platform == "darwin"
-            else ""
-        )
+        on_mac = sys.platform == "darwin"
+        advice = "Let the terminal use the camera, in System Settings. " if on_mac else ""
         yield Finding("camera", None, f"No camera gives pictures. {advice}Photos work without one.")
 
 
@@ -125,7 +122,6 @@ def _toolchain() -> Finding:
 
 
 def _solver() -> Finding:
-
     try:
         load_solver(FAST)
     except CuberigError as error:

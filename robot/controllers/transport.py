@@ -61,7 +61,7 @@ class LineTransport:
             quiet = seconds if late else quiet + (0 if heard else READ_SECONDS)
 
     def wait(self, seconds: float, poll: Poll = None) -> None:
-        """Let this time pass, watching for a failed port. Lines that come in are kept."""
+        """Let this time pass, watching for a failed port. Only the latest input is kept."""
         end = self.clock() + seconds
         while (now := self.clock()) < end:
             if poll:

@@ -21,7 +21,11 @@ from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import MAX_OBSERVATIONS, Scanner
 from cuberig.vision.sources.images import DEBUG_PREFIX, image_paths, load_image
 from cuberig.vision.sources.scan_file import dump_scan, is_saved_scan, load_scan
-from cuberig.vision.sources.sensor_file import observations_from_json, observations_from_table
+from cuberig.vision.sources.sensor_file import (
+    observations_from_data,
+    observations_from_table,
+    python_literal,
+)
 from cuberig.vision.sources.video import VIDEO_SUFFIXES, video_frames
 from cuberig.vision.track.tracker import TrackResult
 
@@ -57,7 +61,7 @@ class DebugFolder:
 
 
 MOST_TEXT_BYTES = 1_000_000
-_TEXT_SUFFIXES = frozenset({".csv", ".json", ".tsv", ".txt"})
+_TEXT_SUFFIXES = frozenset({".csv", ".dat", ".json", ".log", ".tsv", ".txt"})
 # What people add to JSON: a chat's code fence, comments and last commas. Strings are left alone.
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|```\w*|//.*|,(?=\s*+[\]}])')
 
@@ -87,17 +91,20 @@ def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | No
 
 def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) -> Scanner:
     """From the text of a saved scan or of sensor readings."""
+    fault = None
     try:
         data = json.loads(_NOT_JSON.sub(r"\1", text))
     except (ValueError, RecursionError) as error:
-        if text.lstrip().startswith("{") or source.lower().endswith(".json"):
-            cause = f"{source} is not valid JSON ({error})."
-            raise ScanError("bad-readings", cause, hint="Mend it, or save it again.") from error
-        observations = observations_from_table(text, source)
+        data, fault = python_literal(text), error
+    if is_saved_scan(data):
+        return load_scan(data, source)
+    if data is not None or not fault:
+        observations = observations_from_data(data, source)
+    elif source.lower().endswith(".json") or re.match(r'\s*{\s*"', text):
+        cause = f"{source} is not valid JSON ({fault})."
+        raise ScanError("bad-readings", cause, hint="Mend it, or save it again.") from fault
     else:
-        if is_saved_scan(data):
-            return load_scan(data, source)
-        observations = observations_from_json(data, source)
+        observations = observations_from_table(text, source)
     # A sensor that reads the faces in a stated order has no mirror in it.
     scanner = Scanner(order, mirrored=False if order else None)
     scanner.add(observations)

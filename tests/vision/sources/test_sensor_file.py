@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from cuberig.pipeline.scan_files import scan_from_text
@@ -13,7 +14,10 @@ BY_FACE = [RGB[n : n + 9] for n in range(0, 54, 9)]
 
 
 def lines(form, header=""):
-    return header + "\n".join(form.format(r=r, g=g, b=b, n=n) for n, (r, g, b) in enumerate(RGB, 1))
+    return header + "\n".join(
+        form.format(r=r, g=g, b=b, n=n + 1, c=r + g + b, face=FACES[n // 9].word, cell=n % 9 + 1)
+        for n, (r, g, b) in enumerate(RGB)
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,6 +41,42 @@ def lines(form, header=""):
         lines("{b},{g},{r}", "```csv\nRun 3,,\n,,\nblue,green,red\n-,-,-\n") + "\n```",
         lines("{r},0;{g},0;{b},5", "rot;grün;blau\n"),
         "\n".join(" ".join(str(value) for rgb in face for value in rgb) for face in BY_FACE),
+        lines("{face} {cell},{r},{g},{b}", "Sticker,Red,Green,Blue\n"),
+        lines("{face} {cell},{r},{g},{b}"),
+        lines("{face} {cell}: {r} {g} {b}"),
+        lines("{face} {cell} {b} {g} {r}", "Sticker Blue Green Red\n"),
+        lines('"{face}, {cell}",{r},{g},{b}', "Sticker,Red,Green,Blue\n"),
+        lines("{n},{r},{g},{b},{c}", "Sticker no,Red,Green,Blue,Clear\n"),
+        lines("{n} {r} {g} {b}", "Sticker no Red Green Blue\n"),
+        lines("{n},{b},{g},{r}", "B,G,R\n"),
+        lines("{b},{g},{r},{c}", "B,G,R\n"),
+        lines("{b},{g},{r}", "raw_b,raw_g,raw_r\n"),
+        lines("{b}\t{r}\t{g}", "avgBlue (0 - 255)\tavgRed (0 - 255)\tavgGreen (0 - 255)\n"),
+        lines("{b};{g};{r}", "Blau;Grün;Rot\n"),
+        lines("{b} {g} {r}", "# b g r\n"),
+        lines("{r},{g},{b},1,2,3", "r,g,b,r_std,g_std,b_std\n"),
+        lines('{n},"({b}, {g}, {r})"', "sticker,BGR\n"),
+        lines("12:03:{n:02},{r},{g},{b}", "Time,Red,Green,Blue\n"),
+        lines("12:03:{n:02},{r},{g},{b}"),
+        lines("12:03:{n:02}.125 -> {r}, {g}, {b}"),
+        lines("{face}\n{r},{g},{b}"),
+        "R,G,B\n" + "\n".join(",".join(f'"{value * 8:,}"' for value in rgb) for rgb in RGB),
+        "\n".join(
+            [",".join(f"{channel}{n}" for n in range(9) for channel in "BGR")]
+            + [",".join(str(value) for rgb in face for value in rgb[::-1]) for face in BY_FACE]
+        ),
+        "\n".join(f"{c.name}: {c.rgb[0]}, {c.rgb[1]}, {c.rgb[2]}" for c in CUBE.colours),
+        lines("R: {r} G: {g} B: {b}", "Found sensor\n"),
+        lines("12:03:{n:02}.125 -> Lux: 31 - B={b}, G={g}, R={r} - C: {c}"),
+        lines("Red {r}\nGreen {g}\nBlue {b}\n"),
+        repr(dict(enumerate(RGB, 1))),
+        "readings = " + repr(dict(zip("URFDLB", BY_FACE, strict=True))),
+        repr(np.array(BY_FACE, np.uint8)),
+        repr([tuple(map(np.float64, rgb)) for rgb in RGB]),
+        "{\n" + lines("{{{r}, {g}, {b}}},") + "\n};",
+        json.dumps({"bgr": [rgb[::-1] for rgb in RGB]}),
+        json.dumps([{"sticker": n, "rgb": rgb} for n, rgb in enumerate(RGB)]),
+        json.dumps({f"raw_{c}": [rgb["rgb".index(c)] for rgb in RGB] for c in "bgr"}),
     ],
     ids=lambda text: text[:24],
 )
@@ -56,6 +96,14 @@ def test_readings_as_people_store_them(text):
         ('{"1": [1, 2', "not valid JSON"),
         (lines("{r},{g},{b}") + "\n1,2,x", "Line 55"),
         ("", "0 readings"),
+        ("[" * 600 + "]" * 600, "nested"),
+        ('{"a":' * 600 + "1" + "}" * 600, "nested"),
+        (lines("{r},{g},{b},{c}"), "4 numbers"),
+        (lines("{r},5,{g},0,{b},0", "R,G,B\n"), "6 numbers"),
+        (lines("{r},{g},{b}", "H,S,V\n"), "not red, green and blue"),
+        (lines("{r},{g},{b},1,2,3", "raw_r,raw_g,raw_b,sd_r,sd_g,sd_b\n"), "several columns"),
+        (lines("{n},{r},,{b},{c}", "n,R,G,B,C\n"), "Line 2"),
+        (lines("R: {r} G: {g} B: {b}")[7:], "53 red, 54 green"),
     ],
     ids=lambda text: text[:24],
 )

@@ -26,6 +26,7 @@ from cuberig.pipeline.stack.job import StackRequest
 from cuberig.solver.model import cube as model
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.legend import in_english
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.parsing.state import read_goal, read_state
@@ -125,10 +126,13 @@ class Cube:
         return _wrapped(self._model.apply(parse_moves(text)))
 
     def __eq__(self, other: object) -> bool:
-        return self.colors == other.colors if isinstance(other, Cube) else NotImplemented
+        return self._identity() == other._identity() if isinstance(other, Cube) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self.colors)
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[str, ...]:
+        return self.facelets, *(colour.name for colour in in_english(self._model.scheme))
 
     def __str__(self) -> str:
         """The colours' letters, which `Cube` and the command line read back."""

@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer, TyperException
 
 from cuberig.cli import options
+from cuberig.cli.command import TakingMoves
 from cuberig.cli.commands.calibrate import calibrate
 from cuberig.cli.commands.demo import demo
 from cuberig.cli.commands.doctor import doctor
@@ -34,7 +35,7 @@ app = Typer(
 JOBS = (demo, ui, scan, solve, plan, run, scramble, stack, detect)
 COMMANDS = (*JOBS, rigs, doctor, calibrate, tables)
 for command in COMMANDS:
-    app.command()(command)
+    app.command(cls=TakingMoves)(command)
 app.add_typer(firmware, name="firmware")
 
 

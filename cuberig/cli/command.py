@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import fields, is_dataclass
 from inspect import Parameter, Signature, signature
+from itertools import takewhile
 from typing import Any
 
-from typer import Context, Exit
+from typer import BadParameter, Context, Exit
+from typer.core import TyperCommand
 
 from cuberig.cli import options
 from cuberig.cli.terminal.keyboard import cancelling_on_signals
@@ -15,6 +17,7 @@ from cuberig.cli.terminal.listener import Terminal
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import CuberigError
 from cuberig.common.log import logging_to
+from cuberig.solver.parsing.notation import looks_like_moves
 
 Command = Callable[..., None]
 
@@ -50,6 +53,23 @@ def command(has_json: bool = True) -> Callable[[Command], Command]:
         return run
 
     return decorate
+
+
+class TakingMoves(TyperCommand):
+    """Moves that follow --scramble or --goal with no quotes round them are all its value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = list(args)
+        for at, option in enumerate(words):
+            if option in ("--scramble", "--goal"):
+                moves = list(takewhile(looks_like_moves, words[at + 1 :]))
+                # A shell takes R' U' F for the two words "R U" and "F".
+                if len(moves) > 1 and any(" " in word for word in moves):
+                    cause = "the shell may have taken the primes for quotes."
+                    advice = f"Put all the moves in double quotes: {option} \"R' U'\"."
+                    raise BadParameter(f"{cause} {advice}", param_hint=option)
+                words[at + 1 : at + 1 + len(moves)] = [" ".join(moves)] * bool(moves)
+        return super().parse_args(ctx, words)
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from cuberig.common.words import listed
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.face_order import layout_of
 from cuberig.solver.parsing.notation import parse_moves
-from cuberig.solver.parsing.state import Entry, read_state, split_states
+from cuberig.solver.parsing.state import read_state
+from cuberig.solver.parsing.state_file import Entry, split_states
 
 STDIN = Path("-")
 MOST_FILE_BYTES = 10_000_000
@@ -48,7 +49,7 @@ class CubeInput:
         list[str] | None,
         Argument(
             metavar="STATE",
-            help="54 stickers as letters or colour names, face by face, or an unfolded net.",
+            help="54 stickers as letters or colour names, in URFDLB order; or an unfolded net.",
             show_default=False,
         ),
     ] = None

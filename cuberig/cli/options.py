@@ -75,7 +75,7 @@ class Searching:
 class Solving(Searching):
     goal: Annotated[
         str | None,
-        Option(metavar="STATE", help="Solve to this state, or to a pattern such as checkerboard."),
+        Option(metavar="STATE", help="Solve to a state, moves, or a pattern such as checkerboard."),
     ] = None
     first: Annotated[
         str | None,

@@ -11,7 +11,8 @@ from cuberig.common.errors import CuberigError, InputError, Remedy
 from cuberig.common.files import state_path
 from cuberig.common.log import LOG
 from cuberig.pipeline.listener import JobListener, chosen
-from cuberig.solver.model.colours import WESTERN_SCHEME, Colour, face_of_colour
+from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
+from cuberig.solver.model.legend import face_of_colour
 
 # The modules that need OpenCV are imported by `scan`, since a run may only hold a request.
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ from cuberig.common.errors import CuberigError, InputError, ReplayError
 from cuberig.common.progress import Listener
 from cuberig.common.words import counted, listed
 from cuberig.solver.layered.solver import LayeredSolution
-from cuberig.solver.model.colours import WESTERN_SCHEME, face_of_colour
+from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import relative_to
+from cuberig.solver.model.legend import face_of_colour, in_english
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
 from cuberig.solver.problem import Limits, Problem
@@ -132,7 +133,7 @@ def _relative_to_goal(cube: Cube, goal: Cube | None, listener: Listener) -> Cube
     """The cube that is solved by the same moves as take `cube` to the `goal`."""
     if goal is None:
         return cube
-    if goal.scheme not in (WESTERN_SCHEME, cube.scheme):
+    if in_english(goal.scheme) not in (WESTERN_SCHEME, in_english(cube.scheme)):
         listener.notice(
             "The goal's centres differ from the cube's, so each of its colours is taken to "
             "mean the cube's centre on the same side."

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cuberig.common.errors import InputError
-from cuberig.common.words import did_you_mean, listed
-from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation
 
 RGB = tuple[int, int, int]
@@ -19,10 +17,9 @@ class Colour(NamedTuple):
     rgb: RGB
 
     def __str__(self) -> str:
-        """The name, with the letter where the user's letter is not its initial: "U (white)"."""
-        if self.name.upper().startswith(self.letter) or self.name.endswith(f" {self.letter}"):
-            return self.name
-        return f"{self.letter} ({self.name})"
+        """The name, with the letter if the user typed face letters: "U (white)"."""
+        is_face_letter = self.name in NAMED and self.letter != NAMED[self.name].letter
+        return f"{self.letter} ({self.name})" if is_face_letter else self.name
 
 
 WHITE = Colour("white", "W", (240, 240, 240))
@@ -31,16 +28,21 @@ GREEN = Colour("green", "G", (20, 160, 75))
 YELLOW = Colour("yellow", "Y", (240, 220, 30))
 ORANGE = Colour("orange", "O", (250, 120, 25))
 BLUE = Colour("blue", "B", (20, 80, 190))
+BLACK = Colour("black", "K", (45, 45, 45))
+# A camera cannot tell these two apart reliably, and no cube needs it to.
+PURPLE_OR_PINK = Colour("purple or pink", "P", (185, 85, 185))
 
 # The colour of each face, in URFDLB order.
 Scheme = tuple[Colour, ...]
 WESTERN_SCHEME: Scheme = (WHITE, RED, GREEN, YELLOW, ORANGE, BLUE)
+# The colours that a scan can name, and whose letters can be typed.
+PALETTE = (*WESTERN_SCHEME, BLACK, PURPLE_OR_PINK)
 
 NAMED = {
     colour.name: colour
     for colour in (
         *WESTERN_SCHEME,
-        Colour("black", "K", (45, 45, 45)),
+        BLACK,
         Colour("brown", "N", (125, 80, 40)),
         Colour("cyan", "C", (40, 200, 220)),
         Colour("gray", "A", (150, 150, 150)),
@@ -62,18 +64,3 @@ def scheme_held(scheme: Scheme, orientation: Orientation) -> Scheme:
 def is_same_scheme(one: Scheme, other: Scheme) -> bool:
     """Whether two schemes differ only in how the cube is held."""
     return any(scheme_held(one, orientation) == other for orientation in ORIENTATIONS)
-
-
-def face_of_colour(text: str, scheme: Scheme) -> Face:
-    """The face whose centre has this colour, given by name or letter, or the face's own letter."""
-    word = text.strip().casefold()
-    for spellings in (
-        [colour.name.casefold() for colour in scheme],
-        [colour.letter.casefold() for colour in scheme],
-        [face.casefold() for face in FACES],
-        [colour.name[0].casefold() for colour in scheme],
-    ):
-        if spellings.count(word) == 1:
-            return FACES[spellings.index(word)]
-    hint = f"Choose {listed(scheme, 'or')}.{did_you_mean(word, (c.name for c in scheme))}"
-    raise InputError("unknown-colour", f"This cube has no {text!r} centre.", hint=hint)

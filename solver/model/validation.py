@@ -121,6 +121,8 @@ def _piece_faults(
 
 # With more possible repairs than this, none is likely.
 MOST_SUGGESTIONS = 3
+# Of the 20. Two exchanged stickers spoil two.
+_NEARLY_ALL_PIECES = 18
 _COMMON_ORDERS = (STANDARD, "ULFRBD", ACROSS_THE_NET, "UFRBLD", "FRBLUD", "UDFBLR", "UDLRFB")
 
 
@@ -132,18 +134,31 @@ class Suggestion(NamedTuple):
     hint: Hint | None = None
 
 
-def suggest_orders(typed: Sequence[Colour]) -> list[Suggestion]:
-    """Other ways to read the stickers, as they were typed, that give a legal cube."""
+def suggest_orders(typed: Sequence[Colour], pieces: int | None = None) -> list[Suggestion]:
+    """Other ways to read the stickers, as they were typed, that give a legal cube.
+
+    With `pieces`, ways that give at least that many real pieces, so that one more fault is allowed.
+    """
+
+    def fits(order: str) -> bool:
+        colours = arrange(typed, layout_of(order))
+        return is_legal(colours) if pieces is None else _real_pieces(colours) >= pieces
+
+    verdict = "It is legal" if pieces is None else "It has far fewer faults"
     for orders in (_COMMON_ORDERS, map("".join, permutations(STANDARD))):
-        legal = (order for order in orders if is_legal(arrange(typed, layout_of(order))))
-        if found := list(islice(legal, MOST_SUGGESTIONS)):
-            return [_in_order(order) for order in found]
+        if found := list(islice(filter(fits, orders), MOST_SUGGESTIONS)):
+            return [_in_order(verdict, order) for order in found]
     return []
 
 
-def _in_order(order: str) -> Suggestion:
+def _real_pieces(colours: Sequence[Colour]) -> int:
+    facelets = name_by_centres(colours)
+    return sum(len({cubie.piece for cubie in orbit.read(facelets) if cubie}) for orbit in ORBITS)
+
+
+def _in_order(verdict: str, order: str) -> Suggestion:
     how = "when read across the net, row by row" if order == ACROSS_THE_NET else f"in {order} order"
-    return Suggestion(f"It is legal {how}.", hint=Remedy.GIVE_ORDER.given(order=order))
+    return Suggestion(f"{verdict} {how}.", hint=Remedy.GIVE_ORDER.given(order=order))
 
 
 def suggest_repairs(colours: Sequence[Colour]) -> list[Suggestion]:
@@ -231,4 +246,6 @@ def validate(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -
     # Where every piece is real, any number of changes would do, so none is offered.
     if any(fault.stickers for fault in faults):
         suggestions = (suggest_orders(typed) if typed else []) or suggest_repairs(colours)
+        if typed and not suggestions and _real_pieces(colours) < _NEARLY_ALL_PIECES:
+            suggestions = suggest_orders(typed, _NEARLY_ALL_PIECES)
     raise IllegalCubeError(colours, faults, suggestions)

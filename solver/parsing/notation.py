@@ -1,51 +1,115 @@
-"""Read Singmaster notation."""
+"""Read Singmaster notation, with repeats, commutators and conjugates."""
 
 import re
+from dataclasses import dataclass, field
 
 from cuberig.common.errors import InputError
-from cuberig.solver.model.moves import Move, Moves, invert
-from cuberig.solver.parsing.tokens import plain_lines
+from cuberig.solver.model.moves import OUTER, Move, Moves, invert
+from cuberig.solver.parsing.tokens import is_piece_list, plain_lines
 
 MOST_MOVES = 100_000
+MOST_DEPTH = 1000
 
 _TOKEN = re.compile(
-    r"""[\s,;.]+
-      | (?P<open>\()
-      | (?: (?P<layer>[URFDLB]w | [URFDLBMESXYZ]) | \) )
-        (?P<before>'?) (?P<count>[0-9]{0,6}) (?P<after>'?)""",
+    r"""[\s;.]+
+      | (?P<mark>[(\[,:])
+      | (?: (?P<layer>[URFDLB]w | [URFDLBMESXYZ]) | (?P<close>[)\]]) )
+        (?P<before>['i]?) (?: [*^](?=[0-9]) )? (?P<count>[0-9]{0,6}) (?P<after>['i]?)""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_POWER_OF_MINUS_ONE = re.compile(r"\^?[-\u2212]1(?![0-9])")
+# What timers put before a scramble, and solvers after a solution: "1." and "(21f*)".
+_HEADING = re.compile(r"\A\s*(?:scramble\s*:|[0-9]+[.):](?=\s))", re.IGNORECASE)
+_LENGTH = re.compile(r"\(([0-9]{1,6}) ?([a-z]*)[a-z0-9*, ]{0,30}\)\s*\Z", re.IGNORECASE)
+_CLOSING = {"(": ")", "[": "]"}
+
+
+@dataclass
+class _Group:
+    """An open bracket. In a square one, `first` holds the moves before its comma or colon."""
+
+    closing: str = ""
+    moves: list[Move] = field(default_factory=list)
+    separator: str = ""
+    first: Moves = ()
+
+    def expanded(self) -> Moves:
+        """[A: B] is A B A', and [A, B] is A B A' B'."""
+        undone = invert(self.moves) if self.separator == "," else ()
+        return (*self.first, *self.moves, *invert(self.first), *undone)
 
 
 def parse_moves(text: str) -> Moves:
-    """Read moves such as "R U2 F' Rw M x (R U)3". As is customary, r is the wide turn Rw."""
-    text = " ".join(plain_lines(text))
-    groups: list[list[Move]] = [[]]
-    position = 0
+    """Read moves such as "R U2 F' Rw M x (R U)3 [R, U]". As is customary, r is the wide turn Rw."""
+    text = _POWER_OF_MINUS_ONE.sub("'", _HEADING.sub("", " ".join(plain_lines(text))))
+    if is_piece_list(text):
+        cause = "This is a list of pieces, not of moves."
+        raise InputError("bad-moves", cause, hint="Give it as the cube's state.")
+    length = _LENGTH.search(text)
+    text = text[: length.start()] if length else text
+    moves = _parsed(text)
+    _refuse_if_case_is_unclear(text)
+    is_counted = length and length[2].lower() in ("f", "htm", "ftm")
+    are_turns = all(move.depths == OUTER for move in moves)
+    if length and is_counted and are_turns and int(length[1]) != len(moves):
+        cause = f"There are {len(moves)} moves, but they end with {length[0].strip()}."
+        raise InputError("bad-moves", cause, hint="Copy them all, or leave the count out.")
+    return moves
+
+
+def looks_like_moves(text: str) -> bool:
+    """Whether it reads as moves, and is no word or list of stickers that merely could."""
+    try:
+        count = len(parse_moves(text))
+    except InputError:
+        return False
+    text = _LENGTH.sub("", _HEADING.sub("", " ".join(plain_lines(text))))
+    longest = max((len(word.rstrip("wi")) for word in re.findall("[a-zA-Z]+", text)), default=0)
+    if re.search(r"['\[(]|[A-Z][23i]", text) and '"' not in text:
+        return count > 0 and longest < 6
+    return 0 < count < 30 and longest == 1
+
+
+def _parsed(text: str) -> Moves:
+    groups, position = [_Group()], 0
     while position < len(text):
-        token = _TOKEN.match(text, position)
+        token, group = _TOKEN.match(text, position), groups[-1]
         if token is None or (token["before"] and token["after"]):
             raise _unreadable(text, position)
-        if token["open"]:
-            groups.append([])
+        if (mark := token["mark"]) in _CLOSING:
+            groups.append(_Group(_CLOSING[mark]))
+        elif mark and group.closing == "]":
+            if group.separator or not group.moves:
+                raise _unclear_bracket()
+            group.separator, group.first, group.moves = mark, tuple(group.moves), []
+        elif mark == ":":
+            raise _unreadable(text, position)
         elif token["count"] is not None:
-            count, backwards = int(token["count"] or 1), token["before"] or token["after"]
+            count = int(token["count"] or 1)
             if token["layer"] and count in (1, 2, 3):
-                moves, count = [Move(_layer(token["layer"]), count)], 1
-            elif not token["layer"] and len(groups) > 1:
-                moves = groups.pop()
-            else:
+                moves: Moves = (Move(_layer(token["layer"]), count),)
+                count = 1
+            elif token["close"] != group.closing:
                 raise _unreadable(text, position)
-            if len(groups[-1]) + len(moves) * count > MOST_MOVES:
+            # One move in square brackets is an old way to write a rotation.
+            elif group.closing == "]" and len(group.moves) < (1 if group.separator else 2):
+                raise _unclear_bracket()
+            else:
+                moves = groups.pop().expanded()
+            if len(groups[-1].moves) + len(moves) * count > MOST_MOVES:
                 hint = f"Give at most {MOST_MOVES:,} moves."
                 raise InputError("bad-moves", "There are too many moves.", hint=hint)
-            groups[-1] += (invert(moves) if backwards else moves) * count
+            groups[-1].moves += (
+                invert(moves) if token["before"] or token["after"] else moves
+            ) * count
+        if len(groups) > MOST_DEPTH:
+            cause = f"The brackets are nested over {MOST_DEPTH:,} deep."
+            raise InputError("bad-moves", cause, hint="Write the moves out.")
         position = token.end()
     if len(groups) > 1:
         cause = "The moves open a bracket and never close it."
-        raise InputError("bad-moves", cause, hint="Add the ')'.")
-    _refuse_if_case_is_unclear(text)
-    return tuple(groups[0])
+        raise InputError("bad-moves", cause, hint=f"Add the {groups[-1].closing!r}.")
+    return tuple(groups[0].moves)
 
 
 def _layer(letters: str) -> str:
@@ -63,9 +127,15 @@ def _refuse_if_case_is_unclear(text: str) -> None:
         raise InputError("bad-moves", cause, hint=hint)
 
 
+def _unclear_bracket() -> InputError:
+    cause = "Square brackets must hold a commutator, [A, B], or a conjugate, [A: B]."
+    hint = "Write a plain list of moves without them, and a rotation as x, y or z."
+    return InputError("bad-moves", cause, hint=hint)
+
+
 def _unreadable(text: str, position: int) -> InputError:
     earlier = text[:position].split(" ")
-    word = earlier[-1] + text[position:].split(" ")[0]
+    word = earlier[-1] + text[position:].partition(" ")[0]
     number = sum(map(bool, earlier[:-1])) + 1
     return InputError(
         "bad-moves",

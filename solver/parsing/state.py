@@ -1,21 +1,22 @@
-"""Read typed cube states: sticker lists, labelled faces, nets, and files of them."""
+"""Read typed cube states and goals: sticker lists, labelled faces, nets and piece lists."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile, groupby
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import chain
 
-from cuberig.common.errors import Hint, InputError, Remedy
+from cuberig.common.errors import FilledRemedy, Hint, InputError, Remedy
 from cuberig.common.words import did_you_mean, listed
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import SOLVED_FACELETS, Cube
+from cuberig.solver.model.cubies import stickers_of
 from cuberig.solver.model.face_order import STANDARD, Layout, arrange, layout_of
 from cuberig.solver.model.geometry import FACES, Face, view
 from cuberig.solver.model.moves import permute, rotation
+from cuberig.solver.model.orientation import face_turns
 from cuberig.solver.model.validation import is_legal, validate
 from cuberig.solver.parsing import tokens
-from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.parsing.notation import looks_like_moves, parse_moves
 from cuberig.solver.parsing.tokens import Symbol
 
 _LABELS = {
@@ -24,8 +25,10 @@ _LABELS = {
     "up": Face.U,
     "down": Face.D,
 }
-_LABEL = re.compile(rf"\b({'|'.join(_LABELS)})(?: face)?[\"']? *[:=]", re.IGNORECASE | re.ASCII)
-_HALF = 27
+LABEL = re.compile(rf"\b({'|'.join(_LABELS)})(?: face)?[\"']? *[:=]", re.IGNORECASE | re.ASCII)
+_OTHER_SIZES = {6 * size**2: size for size in (2, 4, 5, 6, 7)}
+# The slots of a piece list, in Michael Reid's order.
+_REID_SLOTS = "UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR"
 _NET_ROWS = [3, 3, 3, 12, 12, 12, 3, 3, 3]
 _SIDE_FACES = (Face.F, Face.R, Face.B, Face.L)
 
@@ -37,9 +40,14 @@ def read_state(text: str, order: str | None = None) -> Cube:
     An unfolded net, or faces with labels such as "front:", carry their own order.
     """
     layout = layout_of(order or STANDARD)
-    lines = tokens.plain_lines(text)
-    if _LABEL.search("\n".join(lines)):
-        return _read_labelled("\n".join(lines))
+    text = "\n".join(lines := tokens.plain_lines(text))
+    if tokens.is_too_long(text):
+        cause = f"This has over {tokens.MOST_CHARACTERS:,} characters, and a cube has 54 stickers."
+        raise InputError("sticker-count", cause, hint="Check that it is the right text.")
+    if tokens.is_piece_list(text):
+        return _read_pieces(text)
+    if LABEL.search(text):
+        return _read_labelled(text)
     rows = [row for row in tokens.find_symbols(lines) if row]
     typed = _colours([symbol for row in rows for symbol in row], text)
     if [len(row) for row in rows] == _NET_ROWS:
@@ -52,8 +60,10 @@ def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
     if len(colours) == 54:
         return colours
     odd = [f"{count} of {colour}" for colour, count in Counter(colours).items() if count != 9]
-    if _is_a_scramble(text):
+    if looks_like_moves(text):
         hint: Hint = Remedy.GIVE_AS_MOVES
+    elif size := _OTHER_SIZES.get(len(colours)):
+        hint = f"That is a {size}x{size} cube's number, and cuberig solves only the 3x3."
     elif 0 < len(odd) <= 3:
         hint = f"Each colour needs 9, and this has {listed(odd)}."
     else:
@@ -61,15 +71,18 @@ def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
     raise InputError("sticker-count", f"Found {len(colours)} stickers, not 54.", hint=hint)
 
 
-def _is_a_scramble(text: str) -> bool:
-    try:
-        return len(parse_moves(text)) > 0 and max(map(len, text.split())) <= 3 and len(text) < 100
-    except InputError:
-        return False
+def _read_pieces(text: str) -> Cube:
+    pieces, slots = re.findall("[A-Z]+", text.upper()), _REID_SLOTS.split()
+    if list(map(len, pieces)) != list(map(len, slots)):
+        cause = "This is a list of pieces, but not of 12 edges and then 8 corners."
+        hint = f"Name the piece in each of these slots, in this order: {_REID_SLOTS}."
+        raise InputError("sticker-count", cause, hint=hint)
+    shown = dict(zip(chain(*map(stickers_of, slots)), chain(*pieces), strict=True))
+    return validate(tokens.colours_of([shown.get(n, c) for n, c in enumerate(SOLVED_FACELETS)]))
 
 
 def _read_labelled(text: str) -> Cube:
-    before, *parts = _LABEL.split(text)
+    before, *parts = LABEL.split(text)
     faces = [_LABELS[label.lower()] for label in parts[::2]]
     unlabelled, *rows = tokens.find_symbols([before, *parts[1::2]])
     if unlabelled or sorted(faces) != sorted(FACES):
@@ -78,7 +91,9 @@ def _read_labelled(text: str) -> Cube:
     for face, row in zip(faces, rows, strict=True):
         if len(row) != 9:
             cause = f"The {face} face has {len(row)} stickers, not 9."
-            raise InputError("sticker-count", cause, face.stickers, hint="Count them again.")
+            size = _OTHER_SIZES.get(6 * len(row)) if len(set(map(len, rows))) == 1 else None
+            hint = f"cuberig does not solve the {size}x{size}." if size else "Count them again."
+            raise InputError("sticker-count", cause, face.stickers, hint=hint)
     typed = _colours([symbol for row in rows for symbol in row], text)
     return validate(arrange(typed, layout_of("".join(faces))))
 
@@ -111,74 +126,6 @@ def _net_layout(top: int, bottom: int) -> Layout:
     return [*Face.U.stickers, *band, *view(Face.D, sides[bottom])]
 
 
-class Entry(NamedTuple):
-    """The text of one state in a file, and the line where it starts."""
-
-    line: int
-    text: str
-
-
-def split_states(text: str) -> list[Entry]:
-    """The states in a file: one to a line, or each spread over several lines, as a net is."""
-    texts = tokens.plain_lines(text)
-    counts = tokens.count_symbols([_LABEL.sub(" ", line) for line in texts])
-    lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
-    entries: list[Entry] = []
-    for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
-        block = list(group)
-        if is_whole or _total(block) <= _HALF:
-            entries += [Entry(line.number, line.text) for line in block if line.text.strip(" ,;")]
-        else:
-            entries += map(_entry, _join_blocks(_split_blocks(block)))
-    return entries
-
-
-class _Line(NamedTuple):
-    number: int
-    text: str
-    stickers: int
-
-
-def _total(lines: Sequence[_Line]) -> int:
-    return sum(line.stickers for line in lines)
-
-
-def _split_blocks(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
-    """Split into blocks of about one cube: at double blank lines, then single, then any line."""
-    if gap < 0 or _HALF < _total(lines) <= 54 + _HALF:
-        yield lines
-        return
-    start = end = blanks = 0
-    for n, line in enumerate(lines):
-        blanks += not line.text.strip()
-        if line.stickers:
-            # A line with no stickers, such as a label, goes with those that follow it.
-            if blanks >= gap and end > start:
-                yield from _split_blocks(lines[start:end], gap - 1)
-                start = end
-            end, blanks = n + 1, 0
-    yield from _split_blocks(lines[start:], gap - 1)
-
-
-def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
-    """Join blocks until the count is nearest to 54, so that a typo spoils only its own cube."""
-    block: list[_Line] = []
-    total = 0
-    for part in parts:
-        more = _total(part)
-        if total and (total + more / 2 >= 54 or more > 45):
-            yield block
-            block, total = [], 0
-        block += part
-        total += more
-    yield block
-
-
-def _entry(lines: Sequence[_Line]) -> Entry:
-    written = list(dropwhile(lambda line: not line.text.strip(), lines))
-    return Entry(written[0].number, "\n".join(line.text for line in written))
-
-
 PATTERNS = {
     "solved": "",
     "checkerboard": "U2 D2 R2 L2 F2 B2",
@@ -190,17 +137,22 @@ PATTERNS = {
 
 
 def read_goal(text: str) -> Cube:
-    """The pattern of that name, or the state that the text describes."""
+    """The pattern of that name, the state that those moves make from solved, or a typed state."""
     name = "-".join(text.lower().replace("_", " ").split())
-    if name in PATTERNS:
-        return Cube().apply(parse_moves(PATTERNS[name]))
+    if name in PATTERNS or looks_like_moves(text):
+        # As turns of the faces, since a goal cannot move the centres.
+        return Cube().apply(face_turns(parse_moves(PATTERNS.get(name, text)))[0])
     if len(text) < len(SOLVED_FACELETS):
-        cause = f"The goal {text!r} is neither a pattern nor 54 stickers."
+        cause = f"The goal {text!r} is not a pattern, moves or 54 stickers."
         hint = f"{did_you_mean(name, PATTERNS)} The patterns are {listed(PATTERNS)}."
         raise InputError("unknown-goal", cause, hint=hint.strip())
     try:
         return read_state(text)
     except InputError as error:
         error.cause = f"The goal cannot be used. {error.cause}"
-        error.add_hints()  # Rebuilds the message.
+        # The order that can be given is the cube's, not the goal's.
+        reorder = "Give a goal's faces in URFDLB order, or with labels."
+        hints = [reorder if isinstance(hint, FilledRemedy) else hint for hint in error.hints]
+        error.hints = ()
+        error.add_hints(*dict.fromkeys(hints))
         raise

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from cuberig.solver.model.colours import NAMED, WESTERN_SCHEME, Colour
-from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.colours import NAMED, Colour
+from cuberig.solver.model.legend import SHADE, SHADE_AFTER, legend
 
 # Curly quotes, primes and accents, which NFKC leaves alone or takes apart.
 _PRIMES = dict.fromkeys(map(ord, "\u2018\u2019\u201b\u2032\u2035\u00b4\u02b9\u02bc`"), "'")
@@ -31,39 +31,59 @@ _SQUARES = {
     "\U0001f7e9": "green",
     "\U0001f7ea": "purple",
 }
-_WORD = re.compile(rf"[^\W_]+|[?{''.join(_SQUARES)}]")
+_WORD = re.compile(
+    rf"(?:\b(?:{SHADE})[ _-])?[^\W_]+(?:[ _-](?:{SHADE_AFTER})\b)?|[?{''.join(_SQUARES)}]",
+    re.IGNORECASE,
+)
 _NAME = re.compile("|".join(NAMED), re.IGNORECASE | re.ASCII)
-_UNKNOWN_RGB = (150, 150, 150)
+# Far more than any way of writing one cube needs.
+MOST_CHARACTERS = 20_000
 
 
 class Symbol(NamedTuple):
-    """One sticker as it was typed, in lower case, and the column where it starts."""
+    """One sticker as it was typed, and the column where it starts."""
 
     text: str
     column: int
 
 
+def is_too_long(text: str) -> bool:
+    """Whether it cannot be one cube, even allowing for any amount of padding."""
+    return (
+        len(text) > MOST_CHARACTERS and len(text) - sum(map(text.count, " \n,;")) > MOST_CHARACTERS
+    )
+
+
+def is_piece_list(text: str) -> bool:
+    """Whether it names edges and corners, as in "UF UR ... DLB DBR", allowing for a few slips."""
+    lengths = Counter(map(len, re.split(r"[\s,;]+", text.strip(), maxsplit=30)))
+    return lengths[2] >= 10 and lengths[3] >= 6 and not text.upper().strip("URFDLB \n,;")
+
+
 def find_symbols(lines: Sequence[str]) -> list[list[Symbol]]:
     """One cube's stickers, by line: a word each if the words are names, else a letter each."""
-    words = [[Symbol(m[0].lower(), m.start()) for m in _WORD.finditer(line)] for line in lines]
-    are_names = _are_names([word.text for line in words for word in line], NAMED)
-    return [[part for word in line for part in _split(word, are_names)] for line in words]
+    words = [list(_WORD.finditer(line)) for line in lines]
+    are_names = _are_names([word[0] for line in words for word in line], NAMED)
+    return [[part for word in line for part in _symbols_in(word, are_names)] for line in words]
 
 
 def count_symbols(lines: Sequence[str]) -> list[int]:
     """How many stickers each line has, in a file of any number of cubes."""
-    words = [[word.lower() for word in _WORD.findall(line)] for line in lines]
-    names = {*NAMED, *_own_names(Counter(word for line in words for word in line))}
+
+    def words_of(line: str) -> list[str]:
+        return _WORD.findall(line[:MOST_CHARACTERS].lower())
+
+    names = {*NAMED, *_own_names(Counter(word for line in lines for word in words_of(line)))}
     counts = []
-    for line in words:
-        are_names = _are_names(line, names)
-        counts.append(sum(len(_split(Symbol(word, 0), are_names)) for word in line))
+    for words in map(words_of, lines):
+        are_names = _are_names(words, names)
+        counts.append(sum(len(_split(word, are_names)) for word in words))
     return counts
 
 
 def _are_names(words: Sequence[str], known: Container[str]) -> bool:
     # Too many words to be groups of sticker letters must be names, in whatever language.
-    many = len(words) > 45 or sum(word in known for word in words) > len(words) / 2
+    many = len(words) > 45 or sum(word.lower() in known for word in words) > len(words) / 2
     return many and sum(len(word) > 1 for word in words) > len(words) / 2
 
 
@@ -74,45 +94,26 @@ def _own_names(words: Counter[str]) -> list[str]:
     return list(commonest) if fills_file and len(set("".join(commonest))) > 6 else []
 
 
-def _split(word: Symbol, are_names: bool) -> list[Symbol]:
-    if word.text in _SQUARES:
-        return [Symbol(_SQUARES[word.text], word.column)]
-    if not _NAME.sub("", word.text):
-        return [Symbol(m[0], word.column + m.start()) for m in _NAME.finditer(word.text)]
-    if are_names:
-        return [word]
-    return [Symbol(letter, word.column + offset) for offset, letter in enumerate(word.text)]
+def _split(word: str, are_names: bool) -> Sequence[str]:
+    if not _NAME.sub("", word):
+        return _NAME.findall(word)
+    return [word] if are_names or " " in word else word
+
+
+def _symbols_in(word: re.Match[str], are_names: bool) -> Iterator[Symbol]:
+    column = word.start()
+    for part in _split(word[0], are_names):
+        yield Symbol(_SQUARES.get(part, part), column)
+        column += len(part)
 
 
 def colours_of(symbols: Sequence[str]) -> list[Colour]:
-    """Each symbol's colour: names and initials as given, and face letters in the Western scheme.
+    """Each symbol's colour. Case is ignored, unless it takes case to make six colours."""
 
-    Anything else, such as digits, keeps the user's own symbol as its name.
-    """
-    ranked = [symbol for symbol, _ in Counter(symbols).most_common()]
-    names = [NAMED[symbol] for symbol in ranked if symbol in NAMED]
-    known = _letter_meanings(set(ranked[:6]), names) | NAMED
-    spare = [
-        c.rgb for c in WESTERN_SCHEME if c.rgb not in {known[s].rgb for s in ranked if s in known}
-    ]
-    for symbol in ranked:
-        if symbol not in known:
-            name = symbol if len(symbol) > 1 else f"colour {symbol.upper()}"
-            known[symbol] = Colour(name, symbol[0].upper(), spare.pop(0) if spare else _UNKNOWN_RGB)
-    return [known[symbol] for symbol in symbols]
+    def kinds(spellings: Sequence[str]) -> int:
+        return sum(count > 4 for count in Counter(spellings).values())
 
-
-def _letter_meanings(commonest: set[str], names: Sequence[Colour]) -> dict[str, Colour]:
-    by_face = {
-        face.lower(): colour._replace(letter=face.value)
-        for face, colour in zip(FACES, WESTERN_SCHEME, strict=True)
-    }
-    if commonest <= set(by_face):
-        return by_face
-    by_initial = {colour.letter.lower(): colour for colour in WESTERN_SCHEME}
-    # Other languages use some of the same initials for other colours: G is gelb in German.
-    if not names and len(commonest - set(by_initial)) > 1:
-        return {}
-    # Beside "blue" and "black", a lone B means neither.
-    unclear = {colour.name[0] for colour in names if colour not in WESTERN_SCHEME}
-    return {letter: colour for letter, colour in by_initial.items() if letter not in unclear}
+    folded = [symbol.lower() if len(symbol) > 1 else symbol.upper() for symbol in symbols]
+    spellings = symbols if kinds(folded) < 6 == kinds(symbols) else folded
+    found = legend([spelling for spelling, _ in Counter(spellings).most_common()], 6)
+    return [found[spelling] for spelling in spellings]

@@ -1,13 +1,12 @@
 """Read a puzzle that was typed, or saved from a spreadsheet."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
 from cuberig.common.errors import InputError
+from cuberig.common.tables import TableRow, read_table
 from cuberig.common.words import listed
 from cuberig.solver.parsing.tokens import plain_lines
 from cuberig.solver.stack.puzzle import (
@@ -19,7 +18,6 @@ from cuberig.solver.stack.puzzle import (
     face_count_error,
 )
 
-_DELIMITERS = "\t;,|"
 # A # begins no comment in a colour (#ff0000), a number (#2), a column's heading or a quoted cell.
 _COMMENT = re.compile(
     r"""(?P<comment>(?:^"?|(?<=\s))(?://|\#(?![0-9a-f]{6}\b|\d|\ *[,;\t|"])).*) | "[^"\n]*\"""",
@@ -35,15 +33,6 @@ _BULLET = re.compile(r"^[-*\u2022] ")
 _NO_CONTENT = re.compile(r"sep=?|[-=_:+#]*")
 
 
-class TableRow(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
-
-
 def split_rows(text: str) -> tuple[list[TableRow], list[TableRow]]:
     """The rows that hold something, and the comments, each as a row of one cell."""
     text = "\n".join(_PASTED.sub("", text).splitlines())
@@ -53,14 +42,7 @@ def split_rows(text: str) -> tuple[list[TableRow], list[TableRow]]:
         if (found := _COMMENT.match(line.strip())) and found["comment"]
     ]
     text = _COMMENT.sub(lambda found: "" if found["comment"] else found[0], text)
-    lines = text.splitlines()
-    delimiter = max(_DELIMITERS, key=lambda mark: sum(line.count(mark) >= 5 for line in lines))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [TableRow(reader.line_num, _cleaned(cells)) for cells in reader]
-    except csv.Error as error:
-        cause = f"Line {reader.line_num} is not part of a table ({error})."
-        raise InputError("bad-table", cause, hint="Check its quotes.") from error
+    rows = [TableRow(line, _cleaned(cells)) for line, cells in read_table(text, 6)]
     return [row for row in rows if not _NO_CONTENT.fullmatch("".join(row.cells))], comments
 
 

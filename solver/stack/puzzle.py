@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from colorsys import hsv_to_rgb
 from dataclasses import dataclass
 
 from cuberig.common.errors import InputError
 from cuberig.common.words import counted, listed
-from cuberig.solver.model.colours import NAMED, RGB
+from cuberig.solver.model.colours import RGB
 from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.legend import legend
 
 MOST_CUBES = 200
 
@@ -97,25 +97,5 @@ def _colour_count_error(cubes: Sequence[Faces]) -> InputError:
     )
 
 
-_KNOWN = {
-    word: colour.rgb
-    for colour in NAMED.values()
-    for word in (colour.name, colour.letter.casefold())
-    if len(word) > 1 or colour.name.startswith(word) or word == "k"
-}
-_UNKNOWN = (110, 110, 110)
-_GOLDEN_RATIO = 0.618
-
-
 def paints(colours: Sequence[str]) -> dict[str, RGB]:
-    """Names and their initials get their own colour, and numbers a spread of hues.
-
-    Any other word is grey, since "rouge" in green would mislead.
-    """
-    found = {}
-    for number, colour in enumerate(colours):
-        red, green, blue = hsv_to_rgb(number * _GOLDEN_RATIO % 1, 0.75, 240 - 45 * (number % 3))
-        spread = (round(red), round(green), round(blue))
-        is_word = len(colour) > 1 and not any(map(str.isdigit, colour))
-        found[colour] = _KNOWN.get(colour.casefold(), _UNKNOWN if is_word else spread)
-    return found
+    return {symbol: colour.rgb for symbol, colour in legend(colours, len(colours)).items()}

@@ -1,8 +1,11 @@
 import io
 import json
+import re
+import shlex
 
 import pytest
 
+from cuberig.solver.model.geometry import NET
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import letters, scrambled, seeded_cube
 
@@ -113,3 +116,21 @@ def test_the_reference_inputs(cuberig, shared):
             answer = cuberig("solve", case["text"], *case["args"], "--json").json
             assert answer["facelets"] == case["facelets"], case["name"]
             assert case.get("moves") in (None, len(answer["moves"].split())), case["name"]
+
+
+def test_moves_need_no_quotes(cuberig):
+    answer = cuberig("solve", "--scramble", "F", "D2", "Li", "--json", "--goal", "F", "D2").json
+    assert (answer["facelets"], answer["moves"]) == (scrambled("F D2 L'").facelets, "L")
+    assert (
+        cuberig("solve", "--goal", "R", CUBE.facelets, "--json").json["facelets"] == CUBE.facelets
+    )
+
+
+def test_primes_that_the_shell_took_for_quotes_are_noticed(cuberig):
+    ran = cuberig("solve", *shlex.split("--scramble F R' U' D"))
+    assert (ran.status, "double quotes" in ran.err) == (2, True)
+
+
+def test_the_help_shows_the_order_of_the_stickers(cuberig):
+    drawn = re.search(r"\n +0  1  2\n.*33 34 35", cuberig("solve", "--help").out, re.DOTALL)[0]
+    assert drawn.split() == [str(n) if n % 9 != 4 else "URFDLB"[n // 9] for n in NET.values()]

@@ -37,6 +37,20 @@ def solve(
 ) -> None:
     """Find the moves that solve a cube.
 
+    List the stickers in the order of these numbers: the faces up, right, front, down, left and
+    back, each row by row as it lies on the unfolded cube.
+
+    \b
+                   0  1  2
+                   3  U  5
+                   6  7  8
+        36 37 38  18 19 20   9 10 11  45 46 47
+        39  L 41  21  F 23  12  R 14  48  B 50
+        42 43 44  24 25 26  15 16 17  51 52 53
+                  27 28 29
+                  30  D 32
+                  33 34 35
+
     Example: cuberig solve --scramble "R U F2 D' L"
     """
     if explain and (solving.method not in (None, LAYERED) or solving.goal is not None):

@@ -6,7 +6,8 @@ from pydantic import Field
 from starlette.routing import BaseRoute
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.colours import WESTERN_SCHEME, face_of_colour
+from cuberig.solver.model.colours import WESTERN_SCHEME
+from cuberig.solver.model.legend import face_of_colour
 from cuberig.vision.estimate.result import Origin
 from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import Scanner

@@ -7,9 +7,10 @@ from starlette.routing import BaseRoute
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.solver.model.colours import NAMED
+from cuberig.solver.model.legend import legend
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
-from cuberig.solver.stack.puzzle import FACE_ORDER, Puzzle, paints
+from cuberig.solver.stack.puzzle import FACE_ORDER, Puzzle
 from cuberig.vision.frame import Frame
 from cuberig.vision.stack.scanner import StackScanner
 from cuberig.vision.stack.tracker import StackTrackResult
@@ -54,11 +55,9 @@ def _puzzle_json(puzzle: Puzzle) -> Json:
 
 
 def _colours_json(names: Sequence[str]) -> list[Json]:
-    """Each is lettered with the shortest start that tells it from the others."""
-    length = next((n for n in (1, 2) if len({name[:n].upper() for name in names}) == len(names)), 3)
     return [
-        {"name": name, "letter": name[:length].upper(), "rgb": rgb}
-        for name, rgb in paints(names).items()
+        {"name": name, "letter": name if len(name) < 3 else colour.letter, "rgb": colour.rgb}
+        for name, colour in legend(names, len(names)).items()
     ]
 
 

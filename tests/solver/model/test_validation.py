@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from cuberig.common.errors import Remedy
 from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cubies import CORNERS, EDGES, stickers_of
+from cuberig.solver.model.face_order import layout_of
 from cuberig.solver.model.geometry import NET, rotated_face
 from cuberig.solver.model.validation import IllegalCubeError, validate
 from cuberig.solver.parsing.state import read_state
@@ -106,3 +107,14 @@ def test_another_order_is_suggested_and_never_assumed(order):
     with pytest.raises(IllegalCubeError) as caught:
         read_state(typed)
     assert Remedy.GIVE_ORDER.given(order=order) in caught.value.hints
+
+
+@pytest.mark.parametrize("fault", [CORNERS.slots[1], EDGES.slots[5], (1, 26)])
+@pytest.mark.parametrize("order", ["ULFRBD", "net"])
+def test_another_order_is_suggested_despite_one_more_fault(order, fault):
+    stickers = cycled(letters(CUBE), fault)
+    with pytest.raises(IllegalCubeError) as caught:
+        read_state("".join(stickers[n] for n in layout_of(order)))
+    assert [each.hint for each in caught.value.suggestions] == [
+        Remedy.GIVE_ORDER.given(order=order)
+    ]

@@ -19,6 +19,18 @@ from tests.support import any_moves
         ("r U Rw' RW rw X m", "Rw U Rw' Rw Rw x M"),
         ("(R U)2 (F D)'", "R U R U D' F'"),
         ("R // first\nU # second", "R U"),
+        ("Ri U2i Fwi (R U)i", "R' U2 Fw' U' R'"),
+        ("R^-1 U\u207b\u00b9 F^2 (R U)*2", "R' U' F2 R U R U"),
+        ("[R, U]", "R U R' U'"),
+        ("[F: [R, U]]", "F R U R' U' F'"),
+        ("[R U: D]' [R,U]2", "R U D' U' R' R U R' U' R U R' U'"),
+        ("[(R, U), D]", "R U D U' R' D'"),
+        ("[R U]2", "R U R U"),
+        ("F1 D3 . L2 (3f)", "F D' L2"),
+        ("F D' L2 (3f*)", "F D' L2"),
+        ("F D' L2 (4q, 3f)", "F D' L2"),
+        ("12. F D (2 moves)", "F D"),
+        ("Scramble: F D", "F D"),
     ],
 )
 def test_moves_as_typed(typed, meant):
@@ -36,6 +48,15 @@ def test_moves_as_typed(typed, meant):
         ("R U)", "move 2"),
         ("r u r' u'", "Rw Uw Fw"),
         ("((R U)999)999", "100,000"),
+        ("[" * 17 + "R" + ",U]" * 17, "100,000"),
+        ("(" * 2000, "1,000 deep"),
+        ("[R, U", "']'"),
+        ("[R, U)", "move 2"),
+        ("R: U", "move 1"),
+        ("[R, U, F]", "commutator"),
+        ("[r]", "rotation"),
+        ("F D (3f)", "2 moves"),
+        ("UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR", "pieces"),
     ],
 )
 def test_bad_moves_are_named(typed, quoted):
@@ -50,7 +71,7 @@ def test_formatting_round_trips(moves):
     assert parse_moves(format_moves(moves)) == tuple(moves)
 
 
-@given(st.text("RUrxMw'23() \u2019\u0131", max_size=12))
+@given(st.text("RUrxMwi'23()[,:] \u2019\u0131", max_size=12))
 def test_any_text_is_read_or_refused(text):
     try:
         moves = parse_moves(text)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from cuberig.common.errors import InputError, Remedy
 from cuberig.solver.model.colours import BLUE, YELLOW
 from cuberig.solver.model.geometry import Face
-from cuberig.solver.parsing.state import read_goal, read_state, split_states
+from cuberig.solver.parsing.state import read_goal, read_state
+from cuberig.solver.parsing.state_file import split_states
 from tests.support import cubes, letters, scrambled, seeded_cube
 
 CUBE = seeded_cube(5)
@@ -51,6 +52,10 @@ WAYS_TO_TYPE = {
         "R", "red", 3
     ),
     "another language": lambda cube: " ".join(written(cube, GERMAN)),
+    "case tells colours apart": lambda cube: "".join(written(cube, "Brvjob")),
+    "names of two words": lambda cube: ", ".join(
+        written(cube, ["white", "red", "light blue", "yellow", "bleu foncé", "dark-green"])
+    ),
     "emoji": lambda cube: "".join(written(cube, SQUARES)),
     "full width": lambda cube: "".join(chr(ord(letter) + 0xFEE0) for letter in cube.facelets),
     "a JSON list": lambda cube: json.dumps(list(letters(cube))),
@@ -212,3 +217,89 @@ def test_a_bad_state_is_blamed_on_the_goal_in_every_wording():
     error = caught.value
     assert error.code == "sticker-count"
     assert all("goal" in text for text in (error.cause, str(error), error.worded({})))
+
+
+REID = "UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR"
+
+
+def test_a_piece_list():
+    assert read_state(REID).is_solved
+    after_f = "LF UR UB UL RF DR DB DL FU FD BR BL LFU URB UBL LDF RUF RFD DLB DBR"
+    assert read_state(after_f.lower().replace(" ", ", ")).facelets == scrambled("F").facelets
+
+
+def test_a_piece_list_with_a_slip_is_not_taken_for_moves():
+    error = refusal(REID.removeprefix("UF "))
+    assert Remedy.GIVE_AS_MOVES not in error.hints
+    assert "list of pieces" in error.cause
+
+
+def test_a_piece_list_in_kociembas_order_is_not_read_as_another_cube():
+    pieces = "UR UF UL UB DR DF DL DB FR FL BL BR URF UFL ULB UBR DFR DLF DBL DRB"
+    assert refusal(pieces).code == "illegal-cube"
+
+
+@pytest.mark.parametrize("size", [2, 4, 5])
+def test_another_size_of_cube_is_named(size):
+    sides = {face: face * size**2 for face in "URFDLB"}
+    for text in ("".join(sides.values()), json.dumps(sides)):
+        assert f"{size}x{size}" in refusal(text).message
+
+
+def test_a_huge_line_is_refused_by_its_length():
+    [entry] = split_states("WR" * 500_000)
+    assert "20,000 characters" in refusal(entry.text).cause
+
+
+@pytest.mark.parametrize(
+    ("goal", "moves"),
+    [
+        ("L U'", "L U'"),
+        ("R", "R"),
+        ("[R, U]", "R U R' U'"),
+        ("M2 E2 S2", "U2 D2 R2 L2 F2 B2"),
+        ("M", "R L'"),
+        ("R U2 F' " * 12, "R U2 F' " * 12),
+        (" ".join(scrambled("R").facelets), "R"),
+    ],
+)
+def test_a_goal_as_moves(goal, moves):
+    assert read_goal(goal).facelets == scrambled(moves).facelets
+
+
+@pytest.mark.parametrize("goal", ["red", "Blue", "URFDLB", " ".join(CUBE.facelets[1:]), "x" * 54])
+def test_a_word_or_a_mistyped_state_is_no_goal(goal):
+    with pytest.raises(InputError):
+        read_goal(goal)
+
+
+def test_a_goal_in_another_order_is_not_sent_to_the_cubes_option():
+    with pytest.raises(InputError) as caught:
+        read_goal("".join(faces(CUBE)[face] for face in "ULFRBD"))
+    assert all(isinstance(hint, str) for hint in caught.value.hints)
+    assert "ULFRBD" in caught.value.message
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "name,state\nfirst,{a}\nUFO 2,{b}",
+        'My cubes;;\n\nNo;Cube state;Solution\n1;"{spaced}";R U\n2;{b};F2\n;;\n',
+        "Facelets\tgoal\n{a}\t{b}\n{b}\t{a}",
+        "state\n{commas}\n{b}",
+        "first,{a}\nsecond,{b},17 moves",
+        "1. {a}\n2. {b}",
+        '{{"facelets": "{a}", "moves": "R U"}}\n{{"facelets": "{b}"}}',
+    ],
+)
+def test_a_table_of_states(form):
+    a, b = CUBE.facelets, seeded_cube(6).facelets
+    text = form.format(a=a, b=b, spaced=" ".join(a), commas=",".join(a))
+    assert list(read_all(text)) == [a, b]
+
+
+def test_two_states_on_a_line_are_not_chosen_between():
+    both = f"{CUBE.facelets},{scrambled('R').facelets}"
+    assert list(read_all(both)) == [None]
+    with pytest.raises(InputError, match="state and colours"):
+        split_states(f"state,colours\n{both}")

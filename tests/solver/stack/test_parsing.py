@@ -156,5 +156,5 @@ def test_any_text_is_a_puzzle_or_an_explained_fault(text):
 def test_paints_follow_the_names():
     found = paints(["R", "Red", "rouge", "7", "8"])
     assert found["R"] == found["Red"] == (200, 25, 40)
-    assert len(set(found["rouge"])) == 1
+    assert found["rouge"] == found["Red"]
     assert found["7"] != found["8"]

@@ -1,0 +1,116 @@
+"""Find the states in a file: one to a line, each over several lines, or in a table's column."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile, groupby, islice
+from typing import NamedTuple
+
+from cuberig.common.errors import InputError
+from cuberig.common.tables import read_table
+from cuberig.common.words import listed
+from cuberig.solver.parsing import tokens
+from cuberig.solver.parsing.state import LABEL
+
+_HALF = 27
+_HEADING = re.compile(
+    r"(?:cube|start|initial|scrambled)?[ _-]?(state|facelets?|stickers|colou?rs|string)",
+    re.IGNORECASE,
+)
+# A header is looked for in this many lines, since a title may stand above it.
+_HEADER_LINES = 10
+_WHOLE_STATE = re.compile(r"(?<![^\W_])[^\W_]{54}(?![^\W_])")
+
+
+class Entry(NamedTuple):
+    """The text of one state in a file, and the line where it starts."""
+
+    line: int
+    text: str
+
+
+def split_states(text: str) -> list[Entry]:
+    if (column := _under_heading(text)) is not None:
+        return column
+    texts = list(map(_without_name, tokens.plain_lines(text)))
+    counts = tokens.count_symbols([LABEL.sub(" ", line) for line in texts])
+    lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
+    entries: list[Entry] = []
+    for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
+        block = list(group)
+        if is_whole or _total(block) <= _HALF:
+            entries += [Entry(line.number, line.text) for line in block if line.text.strip(" ,;")]
+        else:
+            entries += map(_entry, _join_blocks(_split_blocks(block)))
+    return entries
+
+
+def _under_heading(text: str) -> list[Entry] | None:
+    """The cells of the column of states, if the text is a table whose header names one."""
+    top = islice(filter(str.strip, text[: tokens.MOST_CHARACTERS].splitlines()), _HEADER_LINES)
+    if not any(
+        _HEADING.fullmatch(c.strip('" ')) for line in top for c in re.split("[,;\t|]", line)
+    ):
+        return None
+    rows = [row for row in read_table(text, 2) if row.filled and not row.filled[0].startswith("#")]
+    for number, header in enumerate(rows[:_HEADER_LINES], 1):
+        if headings := [cell for cell in header.cells if _HEADING.fullmatch(cell)]:
+            if len(headings) > 1:
+                cause = f"Line {header.line} has columns of states called {listed(headings)}."
+                raise InputError("bad-header", cause, hint="Rename or delete all but one.")
+            at = header.cells.index(headings[0])
+            # The last column may hold commas of its own, unquoted.
+            end = at + 1 if any(header.cells[at + 1 :]) else None
+            return [Entry(row.line, " ".join(row.cells[at:end])) for row in rows[number:]]
+    return None
+
+
+def _without_name(line: str) -> str:
+    """The state alone, from a line that also has a name, a number or a remark."""
+    states = _WHOLE_STATE.findall(line[: tokens.MOST_CHARACTERS])
+    return str(states[0]) if len(states) == 1 and not tokens.is_too_long(line) else line
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    stickers: int
+
+
+def _total(lines: Sequence[_Line]) -> int:
+    return sum(line.stickers for line in lines)
+
+
+def _split_blocks(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
+    """Split into blocks of about one cube: at double blank lines, then single, then any line."""
+    if gap < 0 or _HALF < _total(lines) <= 54 + _HALF:
+        yield lines
+        return
+    start = end = blanks = 0
+    for n, line in enumerate(lines):
+        blanks += not line.text.strip()
+        if line.stickers:
+            # A line with no stickers, such as a label, goes with those that follow it.
+            if blanks >= gap and end > start:
+                yield from _split_blocks(lines[start:end], gap - 1)
+                start = end
+            end, blanks = n + 1, 0
+    yield from _split_blocks(lines[start:], gap - 1)
+
+
+def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
+    """Join blocks until the count is nearest to 54, so that a typo spoils only its own cube."""
+    block: list[_Line] = []
+    total = 0
+    for part in parts:
+        more = _total(part)
+        if total and (total + more / 2 >= 54 or more > 45):
+            yield block
+            block, total = [], 0
+        block += part
+        total += more
+    yield block
+
+
+def _entry(lines: Sequence[_Line]) -> Entry:
+    written = list(dropwhile(lambda line: not line.text.strip(), lines))
+    return Entry(written[0].number, "\n".join(line.text for line in written))

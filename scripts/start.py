@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -32,6 +33,13 @@ TEST_PACKAGES = (
 LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 
 
+def requirement(extra: str) -> str:
+    # Only Python's own word size tells a Raspberry Pi's 64-bit system from its 32-bit one.
+    arm64 = platform.machine() == "aarch64" and sys.maxsize > 2**32
+    extras = ",".join(filter(None, [extra, "pi64" if arm64 else ""]))
+    return f".[{extras}]" if extras else "."
+
+
 def install(extra: str) -> None:
     """Install cuberig, with one of its optional groups if `extra` names one."""
     recipe = (ROOT / "pyproject.toml").read_bytes() + f"{ROOT} {sys.version}".encode()
@@ -43,7 +51,7 @@ def install(extra: str) -> None:
     if subprocess.call([sys.executable, "-m", "venv", str(VENV)], stdout=sys.stderr):
         sys.exit("Could not make an environment. On Debian or Ubuntu: apt install python3-venv")
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    target = f".[{extra}]" if extra else "."
+    target = requirement(extra)
     if subprocess.call([*pip, "--prefer-binary", "-e", target], cwd=ROOT, stdout=sys.stderr):
         sys.exit("Could not install the dependencies. See pip's message above, then try again.")
     stamp.write_text(digest)

@@ -1,21 +1,30 @@
-"""Frames from a webcam, a stream or a video file."""
+"""Frames from a webcam or a network camera."""
 
 import re
 import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
-from typing import Self
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from pathlib import PurePosixPath
+from typing import Any, Self
 
 import cv2
 
-from cuberig.common.errors import CameraError, ScanError
+from cuberig.common.errors import CameraError
 from cuberig.vision.frame import Frame
-from cuberig.vision.sources.images import MAX_PIXELS, from_capture
+from cuberig.vision.sources.http_camera import Reads, http_reads
+from cuberig.vision.sources.images import VIDEO_SUFFIXES, downscaled, from_capture
+from cuberig.vision.sources.video_file import has_ffmpeg, video_frames
+
+__all__ = ["VIDEO_SUFFIXES", "VideoSource", "parse_camera", "video_frames", "working_cameras"]
 
 _TIMEOUT_SECONDS = 8
+# A camera's first reads often fail, above all on macOS, so it is given up only after this long.
+_PATIENCE_SECONDS, _RETRY_SECONDS = 5, 0.05
+# FFmpeg fails a read for a damaged frame, just as it does at the end of a stream.
+_FAILURES_AT_END = 5
 # The next frame may have been exposed before it was asked for, so the one after is used.
 _FRAMES_TO_PASS = 2
 # Exposure and white balance take a moment to settle.
@@ -26,26 +35,28 @@ _HOST_AND_PORT = re.compile(r"[\w.-]+:[0-9]+(/.*)?")
 
 
 class VideoSource:
-    """`source` is a camera's number, its device or a stream's URL. Use it in a `with` block.
+    """`source` is a camera's number, its device or its URL. Use it in a `with` block.
 
     A thread keeps reading, because drivers queue frames and would otherwise hand over stale ones.
     """
 
     def __init__(self, source: str) -> None:
         self._name = _without_password(source)
-        self._capture = _open(source)
+        self._ended = threading.Event()
+        first, self._pictures = _open(source, self._ended)
         self._changed = threading.Condition()
         self._backlog: deque[tuple[float, Frame]] = deque(maxlen=1)
         self._count = 0
-        self._running = True
         self._reader = threading.Thread(target=self._read, daemon=True)
+        self.size = (first.shape[1], first.shape[0])
+        self._keep(first)
 
     def __enter__(self) -> Self:
         self._reader.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._running = False
+        self._ended.set()
         self._reader.join(_TIMEOUT_SECONDS)
 
     def capture(self) -> Frame:
@@ -67,46 +78,39 @@ class VideoSource:
                 for _ in range(min(len(self._backlog) // 4, 2)):
                     self._backlog.popleft()
                 arrived, frame = self._backlog.popleft()
-                stale = (
-                    self._running and self._backlog and time.monotonic() - arrived > _STALE_SECONDS
-                )
-            if not stale:
+                stale = self._backlog and time.monotonic() - arrived > _STALE_SECONDS
+            if not stale or self._ended.is_set():
                 yield frame
 
     def _await_frame(self) -> None:
-        if self._running and self._changed.wait(_TIMEOUT_SECONDS):
-            return
-        if self._count:
+        if self._ended.is_set() or not self._changed.wait(_TIMEOUT_SECONDS):
             cause = f"Camera {self._name} has stopped giving pictures."
             raise CameraError("camera-lost", cause, hint="Check its cable or network.")
-        raise CameraError(
-            "camera-silent",
-            f"Camera {self._name} opens but gives no pictures.",
-            hint="Close any other program that uses it, or try another number from `cuberig "
-            "doctor`. For a Raspberry Pi camera, start cuberig through `libcamerify`.",
-        )
+
+    def _keep(self, picture: Frame) -> None:
+        frame = downscaled(picture)
+        with self._changed:
+            self._backlog.append((time.monotonic(), frame))
+            self._count += 1
+            self._changed.notify_all()
 
     def _read(self) -> None:
         try:
-            while self._running:
-                arrived, frame = self._capture.read()
-                if not arrived:
-                    break
-                picture = from_capture(frame)
-                with self._changed:
-                    self._backlog.append((time.monotonic(), picture))
-                    self._count += 1
-                    self._changed.notify_all()
+            with closing(self._pictures):
+                for picture in self._pictures:
+                    self._keep(picture)
         finally:
             with self._changed:
-                self._running = False
+                self._ended.set()
                 self._changed.notify_all()
-            self._capture.release()
 
 
 def parse_camera(source: str) -> int | PurePosixPath | str | None:
     """A camera's number, its Linux device or a stream's URL. None if it is none of those."""
     source = source.strip()
+    # OpenCV crashes on a name that is not UTF-8.
+    if not source.isprintable():
+        return None
     if re.fullmatch(r"[0-9]{1,3}", source):
         return int(source)
     if source.startswith("/dev/"):
@@ -116,35 +120,94 @@ def parse_camera(source: str) -> int | PurePosixPath | str | None:
     return source if "://" in source else None
 
 
-def _open(source: str) -> cv2.VideoCapture:
+def _open(source: str, ended: threading.Event) -> tuple[Frame, Generator[Frame, None, None]]:
+    """The first picture and those that follow, by the first way of reading that gives any."""
+    name, hint = _without_password(source), _device_hint()
     match parse_camera(source):
         case int() as number:
-            capture, hint = cv2.VideoCapture(number), _device_hint()
+            ways = [_reads(number)]
+            # Media Foundation, the default, opens some cameras that it cannot read.
+            if sys.platform == "win32":
+                ways.append(_reads(number, cv2.CAP_DSHOW))
         case PurePosixPath() as device:
-            capture, hint = cv2.VideoCapture(str(device), cv2.CAP_V4L2), _device_hint()
+            ways = [_reads(str(device), cv2.CAP_V4L2)]
         case str() as url:
-            capture = _open_stream(url)
+            ways = [_network_reads(url)]
+            # DroidCam and IP Webcam show the address of a page, and serve their stream at /video.
+            if re.fullmatch(r"https?://[^/?#]+/?", url):
+                ways.append(_network_reads(f"{url.rstrip('/')}/video"))
             hint = (
-                "Check that the phone's app is running and that nothing else is watching it. "
-                "Give the stream's address, not its web page's: it often ends in /video."
+                "Check that the phone's app is running and that nothing else is watching it. Give "
+                "the address of its stream or picture, not of its page: it often ends in /video."
             )
         case None:
-            cause = f"{source!r} is not a camera's number or a URL."
+            cause = f"{name!r} is not a camera's number or a URL."
             raise CameraError("camera-unavailable", cause, hint="`cuberig doctor` lists cameras.")
-    if not capture.isOpened():
-        cause = f"Cannot open camera {_without_password(source)}."
-        raise CameraError("camera-unavailable", cause, hint=hint)
-    return capture
+    refusals = []
+    for reads in ways:
+        pictures = _pictures(reads, ended)
+        try:
+            if (first := next(pictures, None)) is not None:
+                return first, pictures
+        except OSError as refusal:
+            refusals.append(str(refusal))
+    if len(refusals) == len(ways):
+        cause = ": ".join(filter(None, [f"Cannot open camera {name}", refusals[0]]))
+        raise CameraError("camera-unavailable", f"{cause}.", hint=hint)
+    raise CameraError(
+        "camera-silent",
+        f"Camera {name} opens but gives no pictures.",
+        hint="Close any other program that uses it, or try another number from `cuberig "
+        "doctor`. For a Raspberry Pi camera, start cuberig through `libcamerify`.",
+    )
 
 
-def _open_stream(url: str) -> cv2.VideoCapture:
-    limits = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC)
-    settings = [number for limit in limits for number in (limit, 1000 * _TIMEOUT_SECONDS)]
-    capture = cv2.VideoCapture(url, cv2.CAP_FFMPEG, settings)
-    # DroidCam and IP Webcam show the address of a page, and serve their stream at /video.
-    if not capture.isOpened() and re.fullmatch(r"https?://[^/?#]+/?", url):
-        return cv2.VideoCapture(f"{url.rstrip('/')}/video", cv2.CAP_FFMPEG, settings)
-    return capture
+def _pictures(reads: Reads, ended: threading.Event) -> Generator[Frame, None, None]:
+    """The reads that succeed, until they have all failed for too long."""
+    with closing(reads):
+        last = None
+        for frame in reads:
+            if frame is not None:
+                yield frame
+            if frame is not None or last is None:
+                last = time.monotonic()
+            elif time.monotonic() - last > _PATIENCE_SECONDS:
+                return
+            if ended.wait(_RETRY_SECONDS if frame is None else 0):
+                return
+
+
+def _reads(*arguments: Any) -> Reads:
+    capture = cv2.VideoCapture(*arguments)
+    try:
+        if not capture.isOpened():
+            raise OSError
+        # Opening may have been slow, so the time allowed for failures starts here.
+        yield None
+        while True:
+            arrived, frame = capture.read()
+            yield from_capture(frame) if arrived else None
+    finally:
+        capture.release()
+
+
+def _network_reads(url: str) -> Reads:
+    is_http = url.lower().startswith(("http://", "https://"))
+    if has_ffmpeg():
+        limits = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC)
+        settings = [number for limit in limits for number in (limit, 1000 * _TIMEOUT_SECONDS)]
+        count = failures = 0
+        with closing(_reads(url, cv2.CAP_FFMPEG, settings)) as stream:
+            while failures < _FAILURES_AT_END:
+                frame = next(stream)
+                count, failures = (count, failures + 1) if frame is None else (count + 1, 0)
+                yield frame if count > 1 else None
+        # To FFmpeg, a still picture is a stream that ends after one frame.
+        if count > 1 or not is_http:
+            return
+    elif not is_http:
+        raise OSError("this build of OpenCV has no FFmpeg, so it needs an http:// address")
+    yield from http_reads(url, _TIMEOUT_SECONDS)
 
 
 def _device_hint() -> str:
@@ -160,49 +223,14 @@ def _device_hint() -> str:
 
 
 def _without_password(source: str) -> str:
-    return re.sub(r"(?<=://)[^/]*@", "", source)
+    """Cameras take one before the host, or in the query under any name."""
+    return re.sub(r"(\w+://)?.*@", r"\1", re.sub(r"([?&]\w+=)[^&]*", r"\1...", source))
 
 
 def working_cameras(most: int = 4) -> dict[int, tuple[int, int]]:
     """The width and height of each camera that gives a picture, by its number."""
     sizes = {}
     for number in range(most):
-        capture = cv2.VideoCapture(number)
-        arrived, frame = capture.read()
-        capture.release()
-        if arrived:
-            sizes[number] = (frame.shape[1], frame.shape[0])
+        with suppress(CameraError), VideoSource(str(number)) as camera:
+            sizes[number] = camera.size
     return sizes
-
-
-_FORMATS = ("3gp", "avi", "m4v", "mjpeg", "mjpg", "mkv", "mov", "mp4", "mpeg", "mpg", "webm", "wmv")
-VIDEO_SUFFIXES = frozenset(f".{name}" for name in _FORMATS)
-# More frames a second than this show nothing new.
-_ENOUGH_RATE = 15
-
-
-def video_frames(path: Path) -> Iterator[tuple[Frame, float]]:
-    """Each frame worth reading, and the share of the video that is then done."""
-    # Absolute, so that FFmpeg cannot take the start of the name for a protocol.
-    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
-    try:
-        if (
-            capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-            > MAX_PIXELS
-        ):
-            raise ScanError(
-                "picture-too-large", f"{path} has too many pixels.", hint="Use a smaller copy."
-            )
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        rate, total = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
-        stride = round(rate / _ENOUGH_RATE) if _ENOUGH_RATE < rate <= 240 else 1
-        count = 0
-        while capture.grab():
-            count += 1
-            if count % stride == 1 % stride and (frame := capture.retrieve()[1]) is not None:
-                yield from_capture(frame), count / max(total, count)
-    finally:
-        capture.release()
-    if not count:
-        cause = f"{path} is damaged or is not a video."
-        raise ScanError("unreadable-file", cause, hint="Save it again as MP4 (H.264).")

@@ -39,7 +39,7 @@ def settled(scanner: StackScanner, listener: JobListener) -> Puzzle:
 
 def _scan_photos(sources: Sequence[Path], cubes: int | None, listener: JobListener) -> StackScanner:
     """Six photos of each cube. One that cannot be read gets a notice, and its face stays wanted."""
-    paths = image_paths(sources)
+    paths = image_paths(sources, listener.notice)
     if len(paths) % 6 or len(paths) != 6 * (cubes or len(paths) // 6):
         needed = f"{6 * cubes} photos" if cubes else "six photos of each cube"
         raise ScanError(

@@ -1,7 +1,9 @@
 """Ctrl-C and its kin, and keys pressed too early."""
 
+import json
 import os
 import signal
+import subprocess
 import sys
 from unittest.mock import Mock
 
@@ -54,6 +56,48 @@ def test_a_signal_stops_the_motors_and_switches_them_off(cuberig, monkeypatch, n
     assert (ran.status, ran.json["error"]["code"]) == (4, "stopped")
     assert "!" in sent
     assert "RELEASE" in sent[-1]
+
+
+# Windows calls the console's handlers on a new thread, and ends the process when they return.
+CLOSING_CONSOLE = """
+import ctypes, os, signal, sys, threading
+from unittest.mock import Mock
+from cuberig.cli.app import execute
+from cuberig.cli.terminal import keyboard
+from cuberig.cli.terminal.listener import Terminal
+
+handlers, sent = [], []
+
+def close():
+    any(handler(2) for handler in handlers)
+    os._exit(99)
+
+def traffic(_, direction, line):
+    if direction == ">":
+        sent.append(line)
+        print(line, file=sys.stderr, flush=True)
+        if len(sent) == 20:
+            threading.Thread(target=close, daemon=True).start()
+
+Terminal.traffic = traffic
+ctypes.WINFUNCTYPE, ctypes.windll, signal.SIGBREAK = ctypes.CFUNCTYPE, Mock(), signal.SIGUSR1
+ctypes.windll.kernel32.SetConsoleCtrlHandler = lambda handler, _: handlers.append(handler)
+ctypes.windll.kernel32.GetStdHandle.return_value = 0
+keyboard.sys = Mock(platform="win32", stdin=None)
+keyboard._SIGNALS.append(signal.SIGBREAK)
+execute(sys.argv[1:])
+"""
+
+
+@posix
+def test_a_closing_windows_console_waits_for_the_motors_to_stop():
+    """.ci/wine sends the real event, to `calibrate` and `ui` too."""
+    run = ["run", "--rig", "six-stepper", "--port", "sim://?pace=1", "--method", "layered"]
+    program = [sys.executable, "-c", CLOSING_CONSOLE, *run, "--json", seeded_cube(1).facelets]
+    ran = subprocess.run(program, capture_output=True, text=True, timeout=120)
+    assert "!" in ran.stderr.splitlines()
+    assert "RELEASE" in ran.stderr.splitlines()[-1]
+    assert json.loads(ran.stdout)["error"]["code"] == "stopped"
 
 
 @pytest.mark.parametrize(

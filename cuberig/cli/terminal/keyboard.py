@@ -1,16 +1,21 @@
 """Keys that were pressed too early, and the other ways of saying Ctrl-C."""
 
 import signal
+import struct
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 
 from cuberig.common.cancel import Cancelled, CancelToken
 
 # Ctrl-C, a kill, a closed terminal, and Ctrl-Break on Windows.
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 _SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
+_CTRL_CLOSE_EVENT, _STD_INPUT_HANDLE = 2, -10
+# A Windows INPUT_RECORD: a key event, down, once, and Enter's key code, scan code and character.
+_ENTER = struct.pack("HiHHHHI", 1, True, 1, 0x0D, 0x1C, 0x0D, 0)
 
 
 def is_interactive() -> bool:
@@ -61,7 +66,37 @@ def cancelling_on_signals(token: CancelToken) -> Iterator[None]:
     try:
         for number in previous:
             signal.signal(number, interrupt)
+        _outlast_console()
         yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+@cache
+def _outlast_console() -> object:
+    """On Windows, have a closing console wait for the job to stop, as it does after Ctrl-Break.
+
+    The cache keeps the handler alive. It is never removed, since that blocks while it runs.
+    """
+    if sys.platform != "win32":
+        return None
+    import ctypes
+
+    kernel32 = ctypes.windll.kernel32
+
+    def on_event(event: int) -> bool:
+        if event != _CTRL_CLOSE_EVENT:
+            return False
+        if callable(signal.getsignal(signal.SIGBREAK)):
+            signal.raise_signal(signal.SIGBREAK)
+            # Only a key ends a wait for the keyboard. The signal is handled before it is read.
+            keyboard = ctypes.c_void_p(kernel32.GetStdHandle(_STD_INPUT_HANDLE))
+            kernel32.WriteConsoleInputW(keyboard, _ENTER, 1, ctypes.byref(ctypes.c_ulong()))
+        # Windows ends the process when this returns, or else after five seconds.
+        threading.main_thread().join()
+        return True
+
+    handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)(on_event)
+    kernel32.SetConsoleCtrlHandler(handler, True)
+    return handler

@@ -8,6 +8,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from threading import Thread
 
+import ifaddr
 import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Mount
@@ -42,11 +43,29 @@ def listen(host: str, port: int | None) -> socket.socket:
         ) from error
 
 
-def page_url(listener: socket.socket, access: Access, name: str | None = None) -> str:
-    """The address for a browser here or, with this computer's `name`, for one elsewhere."""
+def network_addresses(listener: socket.socket) -> list[str]:
+    """Where other devices may reach the listener, with the likeliest first. Nothing is sent."""
+    own = ip_address(listener.getsockname()[0])
+    if not own.is_unspecified:
+        return [str(own)]
+    ips = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips]
+    addresses = [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in ips]
+    usable = [
+        str(address)
+        for address in dict.fromkeys(addresses)
+        if address.version == own.version
+        and not (address.is_loopback or address.is_link_local or address.is_unspecified)
+    ]
+    # A computer is the .1 of its containers' and virtual machines' networks. Most homes use
+    # 192.168, where VPNs do not.
+    return sorted(usable, key=lambda ip: (ip.endswith(".1"), not ip.startswith("192.168.")))
+
+
+def page_url(listener: socket.socket, access: Access, address: str = "localhost") -> str:
+    """For a browser here or, with one of the `network_addresses`, for one elsewhere."""
     host, port = listener.getsockname()[:2]
     if ip_address(host).is_unspecified:
-        host = name or "localhost"
+        host = address
     authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     # A fragment is never sent, so the token stays out of logs.
     return f"http://{authority}/" + (f"#token={access.token}" if access.token else "")

@@ -1,3 +1,4 @@
+import io
 import os
 import re
 import signal
@@ -7,8 +8,12 @@ import sys
 from contextlib import nullcontext
 from unittest.mock import Mock
 
+import cv2
+import ifaddr
+import numpy as np
 import pytest
 
+from cuberig.common.cancel import Cancelled
 from cuberig.pipeline.record import load_record
 from cuberig.web.server import listen
 from tests.web.runs import start, watch_until
@@ -62,18 +67,59 @@ def test_a_misspelt_rig_is_refused_before_the_page_opens(cuberig):
     assert "Did you mean 'cubotino'?" in ran.err
 
 
-def test_an_address_beyond_loopback_gets_a_token_and_a_warning(cuberig, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+@pytest.fixture
+def ui_on(cuberig, monkeypatch):
+    """Start on a computer with these addresses. They are made up: nothing listens or is sent."""
 
-    # Only its address is made up: nothing listens, and nothing is served.
-    listener = Mock(**{"getsockname.return_value": ("0.0.0.0", 8333)})
+    def start_ui(host, *addresses):
+        ips = [ifaddr.IP((ip, 0, 0) if ":" in ip else ip, 24, "net") for ip in addresses]
+        monkeypatch.setattr("ifaddr.get_adapters", lambda: [ifaddr.Adapter("net", "net", ips)])
+        listener = Mock(**{"getsockname.return_value": (host, 8333)})
+        monkeypatch.setattr("cuberig.web.server.listen", lambda *_: nullcontext(listener))
+        ran = cuberig("ui", "--no-browser", "--host", host)
+        return ran.out, serving.call_args.args[1].token
+
     serving = Mock(return_value=nullcontext())
-    monkeypatch.setattr("cuberig.web.server.listen", lambda *_: nullcontext(listener))
     monkeypatch.setattr("cuberig.web.server.serving", serving)
-    monkeypatch.setattr("cuberig.cli.commands.ui.time", Mock(sleep=interrupt))
-    ran = cuberig("ui", "--no-browser", "--host", "0.0.0.0")
-    token = serving.call_args.args[1].token
+    monkeypatch.setattr("cuberig.cli.commands.ui.time", Mock(**{"sleep.side_effect": Cancelled}))
+    monkeypatch.setattr("socket.socket", Mock(side_effect=AssertionError("A socket was opened.")))
+    return start_ui
+
+
+def decoded(out):
+    """The QR code in this output, as a camera sees it on a dark terminal."""
+    lines = [line for line in out.splitlines() if "█" in line]
+    light = [[cell in half for cell in line] for line in lines for half in ("█▀", "█▄")]
+    picture = np.kron(light, np.full((8, 8), 255)).astype(np.uint8)
+    return cv2.QRCodeDetector().detectAndDecode(picture)[0]
+
+
+@pytest.mark.parametrize(
+    ("host", "offered"),
+    [
+        ("0.0.0.0", ["192.168.1.23", "10.8.0.6", "192.168.56.1", "172.17.0.1"]),
+        ("::", ["[2001:db8::7]"]),
+        ("10.8.0.6", ["10.8.0.6"]),
+    ],
+)
+def test_a_phone_gets_a_numeric_address_a_token_and_a_code(ui_on, host, offered):
+    local = ("127.0.0.1", "::1", "169.254.3.4", "fe80::7")
+    virtual = ("172.17.0.1", "192.168.56.1", "10.8.0.6")
+    out, token = ui_on(host, *local, *virtual, "192.168.1.23", "2001:db8::7")
+    urls = [f"http://{address}:8333/#token={token}" for address in offered]
     assert token
-    assert f"http://localhost:8333/#token={token}" in ran.out
-    assert "can move the rig" in " ".join(ran.out.split())
+    assert re.findall(r"http://\S+", out)[1:] == urls
+    assert decoded(out) == urls[0]
+    assert "can move the rig" in out
+
+
+def test_with_no_network_only_the_local_address_is_given(ui_on):
+    out, token = ui_on("0.0.0.0", "127.0.0.1")
+    assert re.findall(r"http://\S+", out) == [f"http://localhost:8333/#token={token}"]
+    assert "no network" in out
+
+
+def test_output_that_has_no_blocks_gets_the_address_alone(ui_on, monkeypatch):
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    ui_on("0.0.0.0", "192.168.1.23")
+    assert out.buffer.getvalue().splitlines()[1].startswith(b"From another device: http://192.")

@@ -1,12 +1,14 @@
 """`cuberig ui`."""
 
-import socket
+import sys
 import time
 from contextlib import suppress
+from io import StringIO
 from ipaddress import ip_address
 from threading import Thread
 from typing import Annotated
 
+from rich.text import Text
 from typer import Option
 
 from cuberig.cli import options
@@ -46,7 +48,7 @@ def ui(
     from cuberig.web.choices import RigChoices
     from cuberig.web.guards import Access
     from cuberig.web.jobs import JobRunner
-    from cuberig.web.server import listen, page_url, serving
+    from cuberig.web.server import listen, network_addresses, page_url, serving
 
     if rig_name is not None:
         load_rig(rig_name)
@@ -58,17 +60,34 @@ def ui(
             url = page_url(listener, access)
             terminal.say(f"The page is at {url}", style="bold")
             if not ip_address(address).is_loopback:
-                terminal.say(
-                    f"From another device: {page_url(listener, access, socket.gethostname())}",
-                    "Whoever has that address can move the rig. Use a network that you trust.",
-                )
+                addresses = network_addresses(listener)
+                _invite(terminal, [page_url(listener, access, each) for each in addresses])
             terminal.say("Ctrl-C stops the motors and closes it.")
             if not no_browser:
                 # A browser that runs in the terminal would not return until it is closed.
                 Thread(target=webbrowser.open, args=(url,), daemon=True).start()
             while True:
-                time.sleep(1)
+                # On Windows only Ctrl-C cuts a sleep short, so the other signals wait for it.
+                time.sleep(0.05)
     if runner.cut_short and runner.cut_short.outcome:
         # The terminal may be what was closed.
         with suppress(OSError):
             terminal.say(str(runner.cut_short.outcome["message"]))
+
+
+def _invite(terminal: Terminal, urls: list[str]) -> None:
+    """Show other devices the way in, with a QR code for the first address."""
+    import segno
+
+    if urls:
+        code = StringIO()
+        segno.make_qr(urls[0]).terminal(code, compact=True)
+        with suppress(UnicodeEncodeError):
+            code.getvalue().encode(sys.stdout.encoding)
+            # Its blocks are the light modules, so a light theme would invert it.
+            terminal.say(Text(code.getvalue().removesuffix("\n"), "bright_white on black"))
+        others = (f"Or, on another network: {url}" for url in urls[1:])
+        terminal.say(f"From another device: {urls[0]}", *others)
+    else:
+        terminal.say("This computer is on no network. Join one, and start again.")
+    terminal.say("Whoever has the address can move the rig. Use a network that you trust.")

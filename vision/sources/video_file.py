@@ -90,8 +90,9 @@ def _is_truncated(file: BinaryIO) -> bool:
         return file.read(length)
 
     head = read(0, 256)
+    # AVI. Here and in Matroska, a length of all ones means that the writer could not know it.
     if head.startswith(b"RIFF"):
-        return 8 + int.from_bytes(head[4:8], "little") > size
+        return size < int.from_bytes(head[4:8], "little") < 0xFFFFFFFF
     # Matroska and WebM: the Segment's length, whose leading zeros give its width.
     if head.startswith(b"\x1a\x45\xdf\xa3") and (rest := head.partition(b"\x18\x53\x80\x67")[2]):
         width = 9 - rest[0].bit_length()

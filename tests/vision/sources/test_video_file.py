@@ -58,6 +58,12 @@ def test_a_truncated_video_is_called_so(tmp_path, suffix, arrange, plays):
     assert (f"after {len(frames)} frames" in caught.value.cause) == plays
 
 
+def test_a_video_of_undeclared_length_is_not_called_truncated(tmp_path):
+    path = film(tmp_path, ".avi")
+    path.write_bytes(b"RIFF\xff\xff\xff\xff" + path.read_bytes()[8:])
+    assert len(list(video_frames(path))) == FRAMES
+
+
 def test_another_kind_of_file_is_not_called_truncated(tmp_path):
     (tmp_path / "a.mp4").write_text("not found")
     with raises("unreadable-file", quoting="is not a video"):

@@ -2,7 +2,7 @@
 
 import re
 import stat
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,21 +36,23 @@ _MOST_NAMES, _LONGEST_PATH_SHOWN = 6, 200
 Notice = Callable[[str], object]
 
 
-def image_paths(sources: Iterable[Path], notice: Notice = lambda _: None) -> list[Path]:
+def image_paths(sources: Sequence[Path], notice: Notice = lambda _: None) -> list[Path]:
     """The files as given, with each folder replaced by its pictures in natural order.
 
     `notice` is told what else a folder holds.
     """
-    return [path for source in sources for path in _expand(source, SUFFIXES, notice)]
+    return [path for source in sources for path in _expand(source, sources, SUFFIXES, notice)]
 
 
-def source_paths(sources: Iterable[Path], notice: Notice) -> list[Path]:
+def source_paths(sources: Sequence[Path], notice: Notice) -> list[Path]:
     """As `image_paths`, with a folder's videos too."""
     suffixes = SUFFIXES | VIDEO_SUFFIXES
-    return [path for source in sources for path in _expand(source, suffixes, notice)]
+    return [path for source in sources for path in _expand(source, sources, suffixes, notice)]
 
 
-def _expand(source: Path, suffixes: frozenset[str], notice: Notice) -> list[Path]:
+def _expand(
+    source: Path, named: Sequence[Path], suffixes: frozenset[str], notice: Notice
+) -> list[Path]:
     try:
         if not stat.S_ISDIR(source.stat().st_mode):
             return [source]
@@ -58,7 +60,7 @@ def _expand(source: Path, suffixes: frozenset[str], notice: Notice) -> list[Path
         found = [path for path in entries if path.suffix.lower() in suffixes and path.is_file()]
     except (OSError, ValueError) as error:
         raise unreadable(source, error) from error
-    others = sorted(set(entries).difference(found), key=_natural_order)
+    others = sorted(set(entries).difference(found, named), key=_natural_order)
     if not found:
         rest = f", only {_names(others)}" if others else ""
         hint = "Put the photos in it, or name a file."

@@ -98,6 +98,11 @@ def test_each_file_in_a_folder_is_used_or_named(tmp_path, function, names, used,
     assert [name for name in names.split() if name in "".join(notices)] == noticed.split()
 
 
+def test_a_file_named_beside_its_folder_is_not_said_to_be_left_out(tmp_path):
+    sources = [*folder_of(tmp_path, "a.jpg saved.json"), tmp_path / "saved.json"]
+    assert image_paths(sources, pytest.fail) == [tmp_path / "a.jpg", tmp_path / "saved.json"]
+
+
 def test_a_folder_without_pictures_says_what_it_holds(tmp_path):
     with raises("no-pictures", quoting="only 1.dng, 2.dng, 3.dng, 4.dng, 5.dng, 6.dng and 4 more"):
         image_paths(folder_of(tmp_path, " ".join(f"{n}.dng" for n in range(1, 11))))

@@ -10,8 +10,7 @@ namespace {
 using lines::Words;
 using motion::Target;
 
-const char kVersions[] = " protocol=1 firmware=1 board=";
-const uint8_t kStopByte = '!', kPauseByte = '%';
+const char kVersions[] = " protocol=1 firmware=2 board=";
 const uint16_t kUnasked = 0;
 const uint8_t kQueueLength = 2, kMostSegments = 5, kMostWords = 24, kBytesPerPoll = 32;
 const int32_t kLongestWaitMs = 1000, kLargestNumber = 99999999L;
@@ -245,8 +244,8 @@ void handle_line(uint16_t number, Words words) {
 }
 
 void receive(uint8_t byte) {
-  if (byte == kStopByte) return stop();
-  if (byte == kPauseByte) return pause(kPaused);
+  if (byte == hal::kStopByte) return stop();
+  if (byte == hal::kPauseByte) return pause(kPaused);
   const lines::Reader::Result result = reader.add(byte);
   if (result == lines::Reader::kGarbled) send(kUnasked, kGarbled);
   if (result == lines::Reader::kLine) handle_line(reader.number(), reader.words());
@@ -267,7 +266,7 @@ void poll() {
     const int16_t byte = hal::receive();
     if (byte < 0) break;
     receive(byte);
-    if (byte == '\n' || byte == kStopByte) break;
+    if (byte == '\n' || byte == hal::kStopByte) break;
   }
   if (queued && motion::poll()) finish_segment();
   if (queued && hal::now_ms() - heard_ms >= silence_ms) pause(kSilence);

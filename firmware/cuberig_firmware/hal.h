@@ -8,13 +8,14 @@ namespace hal {
 const uint8_t kSteppers = 6;
 const uint8_t kServos = 8;
 const uint16_t kTicksPerSecond = 20000;
+const uint8_t kStopByte = '!', kPauseByte = '%';
 
 void begin();
 const char* board_name();
 uint8_t pin_count();
 uint32_t now_ms();
 
-// The next byte from the host, or -1.
+// The next byte from the host, or -1. A flood may lose bytes, but not a stop or a pause.
 int16_t receive();
 // False if there is no room yet.
 bool try_send(uint8_t byte);

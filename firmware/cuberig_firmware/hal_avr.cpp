@@ -28,7 +28,49 @@ struct ServoSlot {
 ServoSlot slots[hal::kServos];
 volatile bool ticking;
 
+// Bytes on their way between an interrupt and the main loop. Each side moves only its own count.
+struct Ring {
+  static const uint8_t kSize = 64;
+  volatile uint8_t bytes[kSize];
+  volatile uint8_t added, taken;
+
+  bool is_empty() const { return added == taken; }
+  volatile uint8_t& newest() { return bytes[static_cast<uint8_t>(added - 1) % kSize]; }
+
+  bool add(uint8_t byte) {
+    if (static_cast<uint8_t>(added - taken) == kSize) return false;
+    bytes[added % kSize] = byte;
+    added++;
+    return true;
+  }
+
+  uint8_t take() {
+    const uint8_t byte = bytes[taken % kSize];
+    taken++;
+    return byte;
+  }
+};
+
+Ring inbox, outbox;
+
 }  // namespace
+
+#ifndef USART0_RX_vect
+#define USART0_RX_vect USART_RX_vect
+#define USART0_UDRE_vect USART_UDRE_vect
+#endif
+
+// Arduino's Serial is not used, because it drops whatever comes when its buffer is full.
+ISR(USART0_RX_vect) {
+  const uint8_t byte = UDR0;
+  const bool is_urgent = byte == hal::kStopByte || byte == hal::kPauseByte;
+  if (!inbox.add(byte) && is_urgent && inbox.newest() != hal::kStopByte) inbox.newest() = byte;
+}
+
+ISR(USART0_UDRE_vect) {
+  UDR0 = outbox.take();
+  if (outbox.is_empty()) UCSR0B &= ~_BV(UDRIE0);
+}
 
 // The servos take turns, and the rest of the frame is idle. Each edge is the first thing that its
 // interrupt does, so both edges of a pulse are equally late.
@@ -70,7 +112,11 @@ void begin() {
   // Some bootloaders leave the watchdog running, which would reset the board every 16 ms.
   MCUSR = 0;
   wdt_disable();
-  Serial.begin(kBaud);
+  // Double speed, with 8 data bits, no parity and 1 stop bit.
+  UCSR0A = _BV(U2X0);
+  UBRR0 = (F_CPU + 4 * kBaud) / (8 * kBaud) - 1;
+  UCSR0C = _BV(UCSZ01) | _BV(UCSZ00);
+  UCSR0B = _BV(RXEN0) | _BV(TXEN0) | _BV(RXCIE0);
   TCCR1A = 0;
   TCCR1B = _BV(CS11);
   TIMSK1 = _BV(OCIE1A);
@@ -85,9 +131,15 @@ uint8_t pin_count() { return NUM_DIGITAL_PINS; }
 
 uint32_t now_ms() { return millis(); }
 
-int16_t receive() { return Serial.read(); }
+int16_t receive() { return inbox.is_empty() ? -1 : inbox.take(); }
 
-bool try_send(uint8_t byte) { return Serial.availableForWrite() > 0 && Serial.write(byte); }
+bool try_send(uint8_t byte) {
+  if (!outbox.add(byte)) return false;
+  ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {
+    if (!outbox.is_empty()) UCSR0B |= _BV(UDRIE0);
+  }
+  return true;
+}
 
 void make_output(uint8_t pin, bool level) {
   // The level comes first, so that the pin never drives the other one.

@@ -10,7 +10,7 @@ from cuberig.robot.motion import Segment, Servo, Stepper
 
 VERSION = 1
 # The version of the sketch that ships with this package.
-FIRMWARE = 1
+FIRMWARE = 2
 BAUD: Final = 115_200
 LONGEST_LINE = 120
 MOST_SEGMENTS = 5

@@ -28,11 +28,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get(CACHE_VARIABLE) or default).expanduser()
 
 
+def state_folder() -> Path:
+    """For run records, an unfinished scan, logs and locks."""
+    default = user_state_path("cuberig", appauthor=False)
+    return Path(os.environ.get(STATE_VARIABLE) or default).expanduser()
+
+
 def state_path(kind: str, name: str, suffix: str) -> Path:
-    """For a run record, an unfinished scan or a log. The `name` may be any text."""
-    folder = os.environ.get(STATE_VARIABLE) or user_state_path("cuberig", appauthor=False)
+    """A file in the state folder. The `name` may be any text."""
     safe = re.sub(r"[^\w-]", "_", name)[:100]
-    return Path(folder).expanduser() / f"{kind}-{safe}{suffix}"
+    return state_folder() / f"{kind}-{safe}{suffix}"
 
 
 def is_there(path: Path) -> bool:

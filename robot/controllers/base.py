@@ -67,8 +67,11 @@ class Controller(Settings):
             cause = f"There are boards on {listed(found)}."
             raise RigError("many-boards", cause, hint=Remedy.NAME_PORT)
         if not found:
-            absence = RigError("no-board", "No board for this rig answered on any USB port.")
-            raise absence.add_hints(*failures, "`cuberig doctor` lists them.", Remedy.NAME_PORT)
+            absence = RigError("no-board", "No board for this rig greeted on any USB port.")
+            silent = "One that does not reset when its port is opened cannot be found this way."
+            raise absence.add_hints(
+                *failures, silent, "`cuberig doctor` lists the ports.", Remedy.NAME_PORT
+            )
         return found[0]
 
 

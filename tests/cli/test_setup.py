@@ -11,6 +11,8 @@ import pytest
 from cuberig.robot.config.rig_file import load_rig, rig_text
 from cuberig.robot.controllers.firmware import client, controller, flashing
 from cuberig.robot.controllers.firmware.protocol import Line
+from cuberig.robot.controllers.firmware.twin import SimBoard
+from cuberig.robot.sim.port import SimPort
 from tests.support import ROOT, refused
 
 GREETING = Line(0, ("READY", "protocol=1", "firmware=1", "board=uno", "pins=20")).encode()
@@ -29,15 +31,14 @@ def plugged_in(monkeypatch):
             for device in devices:
                 os.write(device.master, device.says)
 
-    def plug(vendor, says):
+    def plug(vendor, says, may_be_asked=False):
         master, slave = os.openpty()
         tty.setraw(slave)
         os.set_blocking(master, False)
         name = os.ttyname(slave)
+        listing = {"device": name, "description": "test", "vid": vendor, "location": None}
         devices.append(
-            SimpleNamespace(
-                device=name, description="test", vid=vendor, master=master, slave=slave, says=says
-            )
+            SimpleNamespace(**listing, master=master, slave=slave, says=says, asked=may_be_asked)
         )
         return name
 
@@ -50,8 +51,9 @@ def plugged_in(monkeypatch):
     done.set()
     thread.join()
     for device in devices:
-        with pytest.raises(BlockingIOError):
-            os.read(device.master, 1)
+        if not device.asked:
+            with pytest.raises(BlockingIOError):
+                os.read(device.master, 1)
         os.close(device.master)
         os.close(device.slave)
 
@@ -83,10 +85,21 @@ def test_doctor(cuberig, plugged_in):
 @pytest.mark.parametrize(
     "says", [b"hello\n", Line(0, ("READY", "protocol=9", "firmware=9")).encode()]
 )
-def test_doctor_finds_the_wrong_firmware(cuberig, plugged_in, says):
-    ran = cuberig("doctor", "--port", plugged_in(0x2341, says), "--json")
+def test_doctor_finds_the_wrong_firmware(cuberig, plugged_in, monkeypatch, says):
+    monkeypatch.setattr(client, "REPLY_SECONDS", 0.01)
+    ran = cuberig("doctor", "--port", plugged_in(0x2341, says, may_be_asked=True), "--json")
     [finding] = [f for f in ran.json["findings"] if f["topic"] == "firmware"]
     assert (ran.status, finding["ok"], "firmware flash" in finding["message"]) == (4, False, True)
+
+
+def test_doctor_asks_a_board_that_does_not_reset(cuberig, monkeypatch):
+    board = SimBoard()
+    board.run_until(10)
+    board.output.clear()
+    monkeypatch.setattr(controller, "open_port", lambda *_: SimPort(board))
+    ran = cuberig("doctor", "--port", "COM7", "--json")
+    [finding] = [f for f in ran.json["findings"] if f["topic"] == "firmware"]
+    assert (finding["ok"], "flash" in finding["message"]) == (True, False)
 
 
 @posix

@@ -78,12 +78,12 @@ def _firmware(port: str | None) -> Finding:
         return Finding("firmware", None, "Not checked. Add --port auto, or name the port.")
     try:
         device = FirmwareController().find_port() if port == AUTO else port
-        identity = FirmwareController().probe(device)
+        identity = FirmwareController().probe(device, ask=True)
     except RigError as error:
         return Finding("firmware", False, error.worded(FLAGS))
     flash = protocol.REFLASH
     if identity is None:
-        return Finding("firmware", False, f"No cuberig board greeted on {device}. {flash}")
+        return Finding("firmware", False, f"No cuberig board answered on {device}. {flash}")
     found = f"{device} ({identity.board}) runs firmware {identity.firmware}."
     if (identity.protocol, identity.firmware) == (str(protocol.VERSION), str(protocol.FIRMWARE)):
         return Finding("firmware", True, found)

@@ -107,7 +107,7 @@ def flash(
         raise InputError("usage", "Name the port to flash.", hint="`cuberig doctor` lists them.")
     with terminal.aside.status("Building and uploading"):
         terminal.say(flashing.flash(flashing.BOARDS[board], port))
-        identity = FirmwareController().probe(port)
+        identity = FirmwareController().probe(port, ask=True)
     if identity is None:
         cause = "The upload finished, but the board did not greet."
         raise RigError("no-greeting", cause, hint="Check the kind of board.")

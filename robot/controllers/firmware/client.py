@@ -21,14 +21,17 @@ class ProtocolClient:
         line = _greeting_in(self.transport.greeting(BOOT_SECONDS, _greeting_in) or b"")
         return Identity.read(line) if line else None
 
+    def identify(self) -> Identity | None:
+        """Ask, for a board that was not reset. It starts a session, and nothing moves."""
+        reply = self._exchange(("HELLO",), may_reset=True)
+        return Identity.read(_accepted(reply, "HELLO")) if reply else None
+
     def greet(self) -> Identity:
         """Start a session with a board that speaks this version of the protocol."""
-        reply = self._exchange(("HELLO",), may_reset=True)
-        if reply is None:
+        if (identity := self.identify()) is None:
             cause = f"Nothing on {self.transport.name} answered as a cuberig board."
             hint = "Check the port with `cuberig doctor`, and run `cuberig firmware flash`."
             raise RigError("no-greeting", cause, hint=hint)
-        identity = Identity.read(_accepted(reply, "HELLO"))
         if identity.protocol != str(protocol.VERSION):
             cause = f"The board speaks protocol {identity.protocol}, not {protocol.VERSION}."
             raise RigError("protocol-version", cause, hint=protocol.REFLASH)

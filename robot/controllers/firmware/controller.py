@@ -1,6 +1,7 @@
 """An Arduino that runs cuberig's firmware: its keys in the rig file, and the rules for its pins."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -81,10 +82,13 @@ class FirmwareController(SerialController):
     def twin(self, mechanism: SimMechanism) -> SimBoard:
         return SimBoard(lambda signals: mechanism.drive(joint_motion(signals, mechanism.joints)))
 
-    def probe(self, port: str) -> Identity | None:
-        """Opening a port resets an Arduino, which then greets. Nothing is sent."""
-        if is_simulated(port):
-            twin = SimPort(SimBoard(), self.baud, Faults.from_url(port))
-            return ProtocolClient(LineTransport(twin)).listen()
-        with open_port(port, self.baud) as opened:
-            return ProtocolClient(LineTransport(opened, RigListener().trace)).listen()
+    def probe(self, port: str, ask: bool = False) -> Identity | None:
+        """Opening a port resets most Arduinos, which then greet. Only to `ask` sends anything."""
+        with ExitStack() as stack:
+            if is_simulated(port):
+                twin = SimPort(SimBoard(), self.baud, Faults.from_url(port))
+                client = ProtocolClient(LineTransport(twin))
+            else:
+                opened = stack.enter_context(open_port(port, self.baud))
+                client = ProtocolClient(LineTransport(opened, RigListener().trace))
+            return client.listen() or (client.identify() if ask else None)

@@ -6,6 +6,7 @@ from itertools import count
 
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import HaltedError, InputError, RigError
+from cuberig.common.words import counted
 from cuberig.robot.controllers.driver import Driver, OnProgress, RigListener
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import REPLY_SECONDS, ProtocolClient, halted
@@ -15,6 +16,11 @@ from cuberig.robot.motion import Action, Joint, Segment, Servo, Stepper
 # The board halts after this long without a line: three of the host's longest waits.
 _SILENCE_MS = 3 * (protocol.LONGEST_WAIT_MS + round(1000 * REPLY_SECONDS))
 _POLL_SECONDS = 0.1
+# An action that has taken twice its time, and this much more, is never going to end.
+_GRACE_SECONDS = 5
+# After these the board cannot be trusted to finish the action in hand, so it is stopped at once.
+_STALLED, _MISCOUNT = "board-stalled", "board-miscount"
+_UNCONFIRMED = "The board did not confirm the stop: cut the power."
 
 
 def pins_of(joint: Joint) -> dict[str, int]:
@@ -38,6 +44,7 @@ class FirmwareDriver(Driver):
         self._client = client
         self._channels: dict[str, str] = {}
         self._pausing = False
+        self._progress_at = 0.0
 
     def start(self, joints: Sequence[Joint]) -> None:
         client = self._client
@@ -77,10 +84,10 @@ class FirmwareDriver(Driver):
             while done < len(actions) or self._pausing:
                 self._poll_control()
                 if self._pausing:
-                    status = self._come_to_rest(status)
+                    status = self._come_to_rest(status, actions[done:sent])
                     done = sent = status.done - first.done
                     on_progress(done, sent)
-                    rested_at, status = status.ms, self._rest()
+                    rested_at, status = status.ms, self._rest(status)
                     paused_ms += status.ms - rested_at
                 elif status.fault != protocol.NO_FAULT and not status.queued:
                     raise halted(status.fault)
@@ -90,20 +97,31 @@ class FirmwareDriver(Driver):
                     on_progress(done, sent)
                     words = protocol.move_words(map(self._by_channel, actions[sent - 1].segments))
                     self._client.command(*words, poll=self.listener.cancel.check)
+                    if sent == done + 1:
+                        self._progress_at = self._client.transport.clock()
                 else:
-                    status = self._wait(status.done + 1)
+                    status = self._follow(status, actions[done:sent])
                     done = status.done - first.done
                     on_progress(done, sent)
         except BaseException as error:
-            last = self._halt(actions[done:sent], at_once=not isinstance(error, Exception))
+            code = error.code if isinstance(error, RigError) else None
+            at_once = not isinstance(error, Exception) or code in (_STALLED, _MISCOUNT)
+            last = self._halt(actions[done:sent], at_once)
             # A board that has restarted counts from nothing again, so its count says nothing.
-            if last and first and status and last.done >= max(status.done, 1):
+            if (
+                last
+                and first
+                and status
+                and code != _MISCOUNT
+                and max(status.done, 1) <= last.done <= first.done + sent
+            ):
                 done = last.done - first.done
                 sent = min(sent, done + (last.queued > 0 or last.fault == protocol.STOPPED))
             if isinstance(error, RigError):
-                raise HaltedError(error, done, sent) from error
+                unsure = at_once and not last
+                raise HaltedError(error, done, sent, _UNCONFIRMED * unsure) from error
             if isinstance(error, INTERRUPTIONS):
-                said = "Stopped." if last else "The board did not confirm the stop: cut the power."
+                said = "Stopped." if last else _UNCONFIRMED
                 raise HaltedError(RigError("stopped", said), done, sent) from error
             raise
         return (status.ms - first.ms - paused_ms) % 2**32 / 1000
@@ -117,26 +135,47 @@ class FirmwareDriver(Driver):
         words = ("WAIT", str(done), str(longest))
         return Status.read(self._client.command(*words, wait_ms=longest, poll=self._poll_control))
 
+    def _follow(self, before: Status, under_way: Sequence[Action]) -> Status:
+        """The next status, which must account for the actions `under_way`, and in good time."""
+        status, now = self._wait(before.done + 1), self._client.transport.clock()
+        finished = status.done - before.done
+        # A halt drops actions, and nothing else may.
+        dropped = len(under_way) - finished - status.queued
+        if finished < 0 or dropped < 0 or (dropped and status.fault == protocol.NO_FAULT):
+            cause = (
+                f"The board says that it has made {finished} and holds {status.queued} of the "
+                f"{counted(len(under_way), 'action')} that it had."
+            )
+            raise RigError(_MISCOUNT, cause, hint=protocol.REFLASH)
+        if finished:
+            self._progress_at = now
+        taken = now - self._progress_at
+        if status.queued and taken > 2 * under_way[finished].seconds + _GRACE_SECONDS:
+            cause = f"The board answers, but has not finished {under_way[0].name} in {taken:.0f} s."
+            raise RigError(_STALLED, cause, hint=protocol.REFLASH)
+        return status
+
     def _poll_control(self) -> None:
         self.listener.cancel.check()
         if not self._pausing and self.listener.should_pause():
             self._pausing = True
             self._client.ask_for_pause()
 
-    def _come_to_rest(self, status: Status) -> Status:
+    def _come_to_rest(self, status: Status, under_way: Sequence[Action]) -> Status:
         """The board finishes the action in hand, and drops the next."""
-        while (status := self._wait(status.done + 1)).queued:
+        first = status.done
+        while (status := self._follow(status, under_way[status.done - first :])).queued:
             if status.fault == protocol.NO_FAULT:
                 self._client.ask_for_pause()
         if status.fault == protocol.STOPPED:
             raise halted(status.fault)
         return status
 
-    def _rest(self) -> Status:
+    def _rest(self, status: Status) -> Status:
         self.wait_out_pause(lambda: self._wait(0))
         self._client.command("CLEAR")
         self._pausing = False
-        return self._wait(0)
+        return self._follow(status, [])
 
     def _halt(self, under_way: Sequence[Action], at_once: bool) -> Status | None:
         """The board's status once it is at rest, or the last that it gave."""

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from cuberig.common.errors import InputError, RigError
+from cuberig.robot.controllers.ports import port_lock
 
 SKETCH = "cuberig_firmware"
 _LONGEST_SECONDS = 300
@@ -96,7 +97,7 @@ def build(board: BoardKind, folder: Path) -> Image:
 
 def flash(board: BoardKind, port: str) -> str:
     """Build the firmware and upload it through the board's bootloader. Returns its sizes."""
-    with TemporaryDirectory() as folder:
+    with port_lock(port), TemporaryDirectory() as folder:
         image = build(board, Path(folder))
         if find_toolchain() == "arduino-cli":
             command = ["arduino-cli", "upload", "--fqbn", board.fqbn, "--port", port, "--verify"]

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated
 
@@ -39,7 +40,9 @@ def refuse_a_path(words: Sequence[str], hint: str) -> None:
 
 def read_file(file: Path, most_bytes: int) -> str:
     if file == STDIN:
-        return read_stream(sys.stdin.buffer, "Standard input", most_bytes)
+        return read_stream(
+            sys.stdin.buffer if sys.stdin else BytesIO(), "Standard input", most_bytes
+        )
     return read_text(file, most_bytes)
 
 

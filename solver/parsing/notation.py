@@ -9,6 +9,7 @@ from cuberig.solver.parsing.tokens import is_piece_list, plain_lines
 
 MOST_MOVES = 100_000
 MOST_DEPTH = 1000
+_MOST_CHARACTERS = 10 * MOST_MOVES
 
 _TOKEN = re.compile(
     r"""[\s;.]+
@@ -41,6 +42,8 @@ class _Group:
 
 def parse_moves(text: str) -> Moves:
     """Read moves such as "R U2 F' Rw M x (R U)3 [R, U]". As is customary, r is the wide turn Rw."""
+    if len(text) > _MOST_CHARACTERS:
+        raise _too_many()
     text = _POWER_OF_MINUS_ONE.sub("'", _HEADING.sub("", " ".join(plain_lines(text))))
     if is_piece_list(text):
         cause = "This is a list of pieces, not of moves."
@@ -97,8 +100,7 @@ def _parsed(text: str) -> Moves:
             else:
                 moves = groups.pop().expanded()
             if len(groups[-1].moves) + len(moves) * count > MOST_MOVES:
-                hint = f"Give at most {MOST_MOVES:,} moves."
-                raise InputError("bad-moves", "There are too many moves.", hint=hint)
+                raise _too_many()
             groups[-1].moves += (
                 invert(moves) if token["before"] or token["after"] else moves
             ) * count
@@ -125,6 +127,11 @@ def _refuse_if_case_is_unclear(text: str) -> None:
         cause = "Every move is in lower case, which could mean face turns or wide turns."
         hint = "Write R U F for face turns, or Rw Uw Fw for wide turns."
         raise InputError("bad-moves", cause, hint=hint)
+
+
+def _too_many() -> InputError:
+    hint = f"Give at most {MOST_MOVES:,} moves."
+    return InputError("bad-moves", "There are too many moves.", hint=hint)
 
 
 def _unclear_bracket() -> InputError:

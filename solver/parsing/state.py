@@ -40,10 +40,9 @@ def read_state(text: str, order: str | None = None) -> Cube:
     An unfolded net, or faces with labels such as "front:", carry their own order.
     """
     layout = layout_of(order or STANDARD)
+    if len(text) > tokens.MOST_CHARACTERS:
+        raise tokens.too_long("This state")
     text = "\n".join(lines := tokens.plain_lines(text))
-    if tokens.is_too_long(text):
-        cause = f"This has over {tokens.MOST_CHARACTERS:,} characters, and a cube has 54 stickers."
-        raise InputError("sticker-count", cause, hint="Check that it is the right text.")
     if tokens.is_piece_list(text):
         return _read_pieces(text)
     if LABEL.search(text):

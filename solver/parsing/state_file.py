@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile, groupby, islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from cuberig.common.errors import InputError
@@ -29,6 +29,9 @@ class Entry(NamedTuple):
 
 
 def split_states(text: str) -> list[Entry]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if len(line) > tokens.MOST_CHARACTERS:
+            raise tokens.too_long(f"Line {number}")
     if (column := _under_heading(text)) is not None:
         return column
     texts = list(map(_without_name, tokens.plain_lines(text)))
@@ -66,8 +69,8 @@ def _under_heading(text: str) -> list[Entry] | None:
 
 def _without_name(line: str) -> str:
     """The state alone, from a line that also has a name, a number or a remark."""
-    states = _WHOLE_STATE.findall(line[: tokens.MOST_CHARACTERS])
-    return str(states[0]) if len(states) == 1 and not tokens.is_too_long(line) else line
+    states = _WHOLE_STATE.findall(line)
+    return str(states[0]) if len(states) == 1 else line
 
 
 class _Line(NamedTuple):
@@ -112,5 +115,5 @@ def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
 
 
 def _entry(lines: Sequence[_Line]) -> Entry:
-    written = list(dropwhile(lambda line: not line.text.strip(), lines))
+    written = [line for line in lines if line.text.strip(" ,;")]
     return Entry(written[0].number, "\n".join(line.text for line in written))

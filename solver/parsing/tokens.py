@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
+from cuberig.common.errors import InputError
 from cuberig.solver.model.colours import NAMED, Colour
 from cuberig.solver.model.legend import SHADE, SHADE_AFTER, legend
 
@@ -47,11 +48,9 @@ class Symbol(NamedTuple):
     column: int
 
 
-def is_too_long(text: str) -> bool:
-    """Whether it cannot be one cube, even allowing for any amount of padding."""
-    return (
-        len(text) > MOST_CHARACTERS and len(text) - sum(map(text.count, " \n,;")) > MOST_CHARACTERS
-    )
+def too_long(what: str) -> InputError:
+    cause = f"{what} has over {MOST_CHARACTERS:,} characters, and a cube has 54 stickers."
+    return InputError("sticker-count", cause, hint="Check that it is the right text.")
 
 
 def is_piece_list(text: str) -> bool:
@@ -71,7 +70,7 @@ def count_symbols(lines: Sequence[str]) -> list[int]:
     """How many stickers each line has, in a file of any number of cubes."""
 
     def words_of(line: str) -> list[str]:
-        return _WORD.findall(line[:MOST_CHARACTERS].lower())
+        return _WORD.findall(line.lower())
 
     names = {*NAMED, *_own_names(Counter(word for line in lines for word in words_of(line)))}
     counts = []

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import mode
 
 import numpy as np
@@ -19,16 +19,18 @@ _HEX = re.compile(r"#[0-9a-f]{6}", re.IGNORECASE)
 _CHANNELS = (RED, GREEN, BLUE)
 _OTHER_SPACES = ("h s v", "h s l", "l a b", "hue saturation", "hsv", "hsl")
 # "R: 245" or "red=245", but not the start of a longer name.
-_LABELLED = re.compile(r"(?<![a-z])([a-z]+)[ \t]*[:= \t][ \t]*(-?[0-9]+\.?[0-9]*)", re.IGNORECASE)
-_TIME = re.compile(r"[0-9]+:[0-9]{2}:[0-9]{2}([.,][0-9]{1,6}(?= *->))?")
+_LABELLED = re.compile(r"(?<![a-z])([a-z]++)[:= \t]++(-?[0-9]+\.?[0-9]*)", re.IGNORECASE)
+_TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}([.,][0-9]{1,6}(?= *->))?")
 # Around a Python literal: an assignment, and the names in NumPy's way of printing.
 _NOT_LITERAL = re.compile(r"\A\s*\w+ *=|\b(?:np\.\w+|array)(?=\()|, *dtype=\w+")
-_MOST_DEPTH = 20
+_MOST_DEPTH, _MOST_WORDS = 20, 20_000
 _HINT = "Give red, green and blue for each of 54 stickers, face by face and row by row."
 
 
 def python_literal(text: str) -> object | None:
     """What Python printed as this text, if it is a list, a tuple or a dict. Nothing is run."""
+    if _is_far_too_much(text):
+        return None
     try:
         data = ast.literal_eval(_NOT_LITERAL.sub("", text).strip())
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
@@ -43,6 +45,8 @@ def observations_from_data(data: object, source: str) -> list[FaceObservation]:
 
 def observations_from_table(text: str, source: str) -> list[FaceObservation]:
     """Six observations, from lines of numbers, which a header or labels may name."""
+    if _is_far_too_much(text):
+        raise _error(f"{source} holds far more than 54 readings.")
     labelled = [(_channel(name), float(level)) for name, level in _LABELLED.findall(text)]
     channels = [[level for channel, level in labelled if channel == n] for n in range(3)]
     # Fewer are labels of stickers, such as "red: 190, 30, 40".
@@ -70,6 +74,10 @@ def observations_from_table(text: str, source: str) -> list[FaceObservation]:
     levels = np.reshape(_unnamed_levels(data, source), (-1, 3))
     order = np.argsort(np.argsort(columns[:3])) if columns else _order_in(header)
     return _observations(levels[:, order].ravel().tolist(), source)
+
+
+def _is_far_too_much(text: str) -> bool:
+    return any(islice(re.finditer(r"\w+", text), _MOST_WORDS, None))
 
 
 def _words(name: str) -> list[str]:
@@ -163,7 +171,7 @@ def _numbers(cells: Sequence[str]) -> list[float]:
             if _HEX.fullmatch(word):
                 found += bytes.fromhex(word[1:])
             elif re.fullmatch(
-                r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf)", word.lower()
+                r"[-+]?(([0-9]++\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|nan|inf)", word.lower()
             ):
                 found.append(float(word))
     return found

@@ -247,8 +247,9 @@ def test_another_size_of_cube_is_named(size):
 
 
 def test_a_huge_line_is_refused_by_its_length():
-    [entry] = split_states("WR" * 500_000)
-    assert "20,000 characters" in refusal(entry.text).cause
+    with pytest.raises(InputError, match="Line 2 has over 20,000"):
+        split_states("\n" + "WR" * 500_000)
+    assert "20,000 characters" in refusal("WR" * 500_000).cause
 
 
 @pytest.mark.parametrize(

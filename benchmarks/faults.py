@@ -1,6 +1,7 @@
 """Seeded runs over a faulty line. Each must end solved, or with a true account of its stop.
 
-In half of them, pause is pressed too.
+In some, pause or stop is pressed too, or the board itself goes wrong. After a stop, the cube as
+it would be once squared must be among those that its record offers.
 
 python -m benchmarks.faults [--count N]
 """
@@ -11,35 +12,40 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import count
 from math import inf
 from multiprocessing import Pool
-from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
 
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import HaltedError, RigError
 from cuberig.common.files import STATE_VARIABLE
-from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.record import load_record, record_path
+from cuberig.pipeline.listener import JobListener, Phase
+from cuberig.pipeline.record import stored_runs
 from cuberig.pipeline.run import RunRequest, RunResult, run
 from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
+from cuberig.robot.controllers.firmware.twin import SimBoard
 from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.planning.planner import MotionPlan
 from cuberig.robot.sim.mechanism import Motion, SimMechanism
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.moves import Move
 from cuberig.solver.model.orientation import ORIENTATIONS
 
 RIGS = [rig for rig in map(load_rig, shipped_rigs()) if rig.joints]
+DEFECTS = ("stalls", "over-counts")
 # Far more lines than any run needs, so more than this is a hang.
 _MOST_LINES = 50_000
 
 
 class Trial(NamedTuple):
     ending: str
+    is_askew: bool
     lies: list[str]
 
 
@@ -50,12 +56,18 @@ class Outcome(NamedTuple):
 
 
 class Operator(JobListener):
-    """Guards against a hang, and presses pause once, after so many lines."""
+    """Guards against a hang, pauses after so many lines, and stops so many polls into turning."""
 
-    def __init__(self, pause_after: float) -> None:
-        super().__init__()
+    def __init__(self, pause_after: float = inf, stop_after: float = inf) -> None:
+        polls, self._phase = count(), Phase.PLANNING
+        super().__init__(
+            CancelToken(lambda: self._phase is Phase.TURNING and next(polls) >= stop_after)
+        )
         self.lines = 0
         self._pause_after = pause_after
+
+    def entered(self, phase: Phase) -> None:
+        self._phase = phase
 
     def should_pause(self) -> bool:
         return self.lines >= self._pause_after
@@ -69,14 +81,16 @@ class Operator(JobListener):
             raise SystemExit("a run hung")
 
 
-def observed(rig: Rig, port: str, cube: Cube, pause_after: float = inf) -> Outcome:
+def observed(
+    rig: Rig, port: str, cube: Cube, operator: Operator, plan: MotionPlan | None = None
+) -> Outcome:
     """Run a job, and note every motion that reaches the joints."""
     bench = SimBench(rig, port, cube)
-    request = RunRequest(rig, port, cube, options=SolverOptions("layered"))
+    request = RunRequest(rig, port, cube, options=SolverOptions("layered"), plan=plan)
     result: RunResult | RigError
     with patch.object(bench.mechanism, "drive", wraps=bench.mechanism.drive) as probe:
         try:
-            result = run(request, Operator(pause_after), bench)
+            result = run(request, operator, bench)
         except RigError as error:
             result = error
     return Outcome(result, bench.mechanism, [call.args[0] for call in probe.call_args_list])
@@ -88,6 +102,23 @@ def own_state_folder() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def defective(defect: str | None, segment: int) -> Iterator[None]:
+    """Have the board go wrong as it finishes the segment of this number."""
+    finish, segments = SimBoard._finish_segment, count()
+
+    def finish_badly(board: SimBoard) -> None:
+        is_due = next(segments) == segment
+        if is_due and defect == "stalls":
+            board._outputs.ends_at = 1e9
+            return
+        finish(board)
+        board._done += 3 * (is_due and defect == "over-counts")
+
+    with patch.object(SimBoard, "_finish_segment", finish_badly):
+        yield
+
+
 @cache
 def faultless(rig_number: int, cube_number: int) -> tuple[Cube, RunResult, list[Motion]]:
     random = Random(cube_number)
@@ -95,7 +126,7 @@ def faultless(rig_number: int, cube_number: int) -> tuple[Cube, RunResult, list[
         Move(random.choice("URFDLB"), random.randint(1, 3)) for _ in range(2 + cube_number)
     )
     with own_state_folder():
-        result, _, motions = observed(RIGS[rig_number], "sim://", cube)
+        result, _, motions = observed(RIGS[rig_number], "sim://", cube, Operator())
     assert isinstance(result, RunResult)
     return cube, result, motions
 
@@ -112,15 +143,22 @@ def trial(seed: int) -> Trial:
         if random.random() < 0.25
     }
     port = f"sim://?seed={seed}" + "".join(f"&{kind}={value:.6f}" for kind, value in faults.items())
-    with own_state_folder():
-        record = record_path(rig.name, simulated=True)
-        outcome = observed(rig, port, cube, random.choice([inf, random.randrange(10, 100)]))
+    # A run polls about ten times a second, and a few times for each line.
+    polls = 10 * clean.seconds + 8 * len(clean.plans[0].actions)
+    operator = Operator(
+        random.choice([inf, random.randrange(10, 100)]),
+        random.choice([inf, inf, random.uniform(0, polls)]),
+    )
+    defect = random.choice([*DEFECTS, *[None] * 18])
+    with own_state_folder(), defective(defect, random.randrange(len(planned))):
+        outcome = observed(rig, port, cube, operator, clean.plans[0])
         lies = [
             *motion_lies(outcome, planned),
-            *account_lies(outcome, rig, cube, clean, planned, record),
+            *account_lies(outcome, rig, cube, clean, planned),
         ]
     ending = "solved" if isinstance(outcome.result, RunResult) else outcome.result.code
-    return Trial(ending, [f"{rig.name} {port}: {lie}" for lie in lies])
+    is_askew = not outcome.mechanism.is_square
+    return Trial(ending, is_askew, [f"seed {seed}, {rig.name} {port}: {lie}" for lie in lies])
 
 
 def motion_lies(outcome: Outcome, planned: list[Motion]) -> Iterator[str]:
@@ -137,10 +175,10 @@ def motion_lies(outcome: Outcome, planned: list[Motion]) -> Iterator[str]:
 
 
 def account_lies(
-    outcome: Outcome, rig: Rig, cube: Cube, clean: RunResult, planned: list[Motion], record: Path
+    outcome: Outcome, rig: Rig, cube: Cube, clean: RunResult, planned: list[Motion]
 ) -> Iterator[str]:
     error, real = outcome.result, outcome.mechanism.cube
-    if not record.exists():
+    if not (runs := stored_runs()):
         if real != cube and not real.is_solved:
             yield "it stopped part way and left no record"
         return
@@ -155,20 +193,19 @@ def account_lies(
     )
     if not least <= len(outcome.motions) <= most:
         yield f"{len(outcome.motions)} segments were made, but it said: {error.message}"
-    # A cube that was caught in mid-action lies between two of the record's states.
-    whole = {sum(len(a.segments) for a in actions[:count]) for count in range(len(actions) + 1)}
-    at_rest = len(outcome.motions) in whole and outcome.motions == planned[: len(outcome.motions)]
-    if at_rest and not set(map(real.held, ORIENTATIONS)) & set(load_record(record).cubes):
+    # The simulator's cube is always as it would be with each layer squared to the nearest.
+    if not set(map(real.held, ORIENTATIONS)) & set(runs[-1].record.cubes):
         yield "the cube is in none of the record's states"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--count", type=int, default=10_000)
     with Pool() as pool:
         trials = pool.map(trial, range(parser.parse_args().count))
-    for ending, count in Counter(trial.ending for trial in trials).most_common():
-        print(f"{ending:<16} {count}")
+    for ending, runs in Counter(trial.ending for trial in trials).most_common():
+        print(f"{ending:<16} {runs}")
+    print(f"{sum(trial.is_askew for trial in trials)} ended in the middle of a turn or a spin")
     lies = [lie for trial in trials for lie in trial.lies]
     print(*lies, f"{len(lies)} untrue accounts or wrong motions", sep="\n")
     raise SystemExit(bool(lies))

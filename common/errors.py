@@ -27,6 +27,7 @@ class Remedy(Enum):
     CONFIRM = "Start again, and confirm when asked."
     CONFIRM_OR_WAIVE = "Start again, and confirm that the cube is loaded."
     RESUME_RUN = "Then scan it afresh."
+    LIST_RUNS = "`cuberig runs` lists the unfinished runs, and how to resume any of them."
     DROP_CAMERA = "Type the cube in W, Y, R, O, G and B, or run without the rig's camera."
     CALIBRATE = "Check the rig's grip and directions with `cuberig calibrate`."
     CHOOSE_ADDRESS = "Choose another port, and an address of this computer."

@@ -93,12 +93,13 @@ class Cube:
     Raises `InputError`, which lists every fault, if no real cube looks like that.
     """
 
-    __slots__ = ("_model",)
+    __slots__ = ("_may_be_mirrored", "_model")
 
     @_with_keywords()
     def __init__(self, state: str | None = None, order: str | None = None) -> None:
         _require_type(state, str | None, "A state is text")
         self._model = model.Cube() if state is None else read_state(state, order)
+        self._may_be_mirrored = False
 
     @staticmethod
     def random(seed: int | None = None) -> "Cube":
@@ -305,6 +306,10 @@ def run(
     from cuberig.robot.config.rig_file import load_rig
 
     _require_type(port, str, 'A port is text such as "COM3", "auto" or "sim://"')
+    if getattr(cube, "_may_be_mirrored", False):
+        cause = "This cube was read from pictures that show another if the camera mirrors them."
+        hint = "Scan it with `mirrored=True` or `mirrored=False`."
+        raise AmbiguityError("maybe-mirrored", cause, hint=hint)
     request = running.RunRequest(
         load_rig(rig),
         port,
@@ -329,10 +334,13 @@ class Scan:
     """Every cube that could have been seen; nearly always just one.
 
     `doubtful` are the stickers, 0 to 53, that looked unclear and were settled by their pieces.
+    `if_mirrored` are the other cubes that fit if the pictures are mirrored. While there are any,
+    `run` refuses `cube`: scan again, and give `mirrored`.
     """
 
     candidates: tuple[Cube, ...]
     doubtful: tuple[int, ...]
+    if_mirrored: tuple[Cube, ...] = ()
 
     @property
     def cube(self) -> Cube:
@@ -360,7 +368,7 @@ def scan(
     Arrays need `channels`: "BGR" from OpenCV, and "RGB" from most other libraries. A `camera`, by
     number or URL, is watched until the cube is read or no new face has come for `timeout` seconds.
     """
-    from cuberig.vision.estimate.result import AmbiguousScanError
+    from cuberig.vision.estimate.result import IF_MIRRORED, AmbiguousScanError
     from cuberig.vision.sources.images import from_array
 
     paths, pictures = [], {}
@@ -375,7 +383,11 @@ def scan(
         found = scanning.scan(request, _Callbacks(progress))
     except AmbiguousScanError as ambiguity:
         found = ambiguity.scan
-    return Scan(candidates=tuple(map(_wrapped, found.candidates)), doubtful=found.doubtful)
+    cubes, others = (tuple(map(_wrapped, each)) for each in (found.candidates, found.if_mirrored))
+    if others:
+        _log.info("%s", IF_MIRRORED)
+        cubes[0]._may_be_mirrored = len(cubes) == 1
+    return Scan(candidates=cubes, doubtful=found.doubtful, if_mirrored=others)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,8 @@ from cuberig.solver.model.moves import Moves
 PULSES_US = range(400, 2601)
 FASTEST_SWEEP = 60_000
 GENTLEST_RAMP = 100
+# In µs a second: about 60 degrees in 0.03 s, as the quickest racing servos claim with no load.
+QUICKEST_SERVO = 20_000
 
 # Where a rig's joints are. Each mechanism has its own hashable kind, which only it looks into.
 Pose: TypeAlias = Any

@@ -27,6 +27,8 @@ def load_solver(name: str) -> Solver:
         return cast(Solver, import_module(SOLVERS[name]))
     except (ImportError, OSError) as error:
         cause = f"The {name} solver needs Numba, which cannot be loaded here ({error})."
-        raise CuberigError(
-            "no-numba", cause, hint="The layered solver works without it."
-        ) from error
+        hint = (
+            "The layered solver works without it. "
+            "On 64-bit Raspberry Pi OS, install cuberig with its pi64 extra."
+        )
+        raise CuberigError("no-numba", cause, hint=hint) from error

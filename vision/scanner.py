@@ -8,12 +8,12 @@ import numpy as np
 
 from cuberig.common.errors import InputError, ScanError
 from cuberig.common.words import listed
-from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
+from cuberig.solver.model.colours import PALETTE, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.detect.detector import FaceDetection, find_faces
 from cuberig.vision.estimate.association import Association, associate
-from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus
+from cuberig.vision.estimate.result import IF_MIRRORED, Origin, ScanResult, ScanStatus
 from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.frame import Frame
 from cuberig.vision.observation import MIRRORED_CELLS, FaceObservation, observations_of
@@ -36,7 +36,8 @@ class Scanner:
         self.order = order
         self.mirrored = mirrored
         self.observations = tuple(observations)
-        self._tracker = Tracker(first_number=self._next_batch())
+        self.is_restored = bool(observations)
+        self.start_video()
         self._photo_batch: int | None = None
         self._seen_before_frame = self.observations
         self._estimated: tuple[object, ScanStatus] | None = None
@@ -72,14 +73,19 @@ class Scanner:
         """Raises `ScanError` if the scan is refused as it stands."""
         cube, scan = self.cube, self.status.scan
         if cube and (scan is None or scan.candidates != (cube,)):
+            # To choose a cube by comparing it with the real one is to rule out any mirror image.
             return ScanResult((cube,))
-        return self.status.require_scan()
+        return replace(self.status.require_scan(), if_mirrored=self.status.if_mirrored)
 
     def advice(self, tracked: TrackResult | None = None) -> str:
         """What the user should do next."""
         outcome = self.status.outcome
         if self.cube:
-            return "The cube is read."
+            return (
+                f"The cube is read. {IF_MIRRORED}"
+                if self.result().if_mirrored
+                else "The cube is read."
+            )
         if isinstance(outcome, ScanResult):
             return f"The faces fit together in {len(outcome.candidates)} ways. Choose one."
         return (tracked.error if tracked and tracked.error else outcome).message
@@ -122,6 +128,10 @@ class Scanner:
         """The photos that follow may be retakes, made after the cube was changed."""
         self._photo_batch = None
 
+    def start_video(self) -> None:
+        """The frames that follow do not continue from any before them."""
+        self._tracker = Tracker(first_number=self._next_batch())
+
     def update(self, frame: Frame) -> TrackResult:
         """Take the next frame of a video. A face that is held steady is added."""
         tracked, self._seen_before_frame = self._tracker.update(frame), self.observations
@@ -139,12 +149,15 @@ class Scanner:
         """Say what colour some cells of `status.faces` really are."""
         overrides = {obs: dict(obs.overrides) for obs in self.observations}
         for (face, cell), colour in colours.items():
-            if colour not in WESTERN_SCHEME:
-                hint = f"Use {listed(WESTERN_SCHEME, 'or')}."
+            if colour not in PALETTE:
+                hint = f"Use {listed(PALETTE, 'or')}."
                 raise InputError("unknown-colour", f"A scan has no {colour}.", hint=hint)
             overrides[self._observation_of(face)][
                 MIRRORED_CELLS[cell] if self.mirrored else cell
             ] = colour
+        if len({colour for fixed in overrides.values() for colour in fixed.values()}) > 6:
+            cause = "These corrections would give the cube more than six colours."
+            raise InputError("unknown-colour", cause, hint="Correct the wrong one first.")
         self.observations = tuple(
             obs if fixed == obs.overrides else replace(obs, overrides=fixed)
             for obs, fixed in overrides.items()

@@ -4,17 +4,20 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Exit, Option, Typer, TyperException
 
 from cuberig.cli import options
-from cuberig.cli.command import TakingMoves
+from cuberig.cli.command import WholeInput
 from cuberig.cli.commands.calibrate import calibrate
 from cuberig.cli.commands.demo import demo
 from cuberig.cli.commands.doctor import doctor
 from cuberig.cli.commands.run import run
+from cuberig.cli.commands.runs import runs
 from cuberig.cli.commands.scan import detect, scan
 from cuberig.cli.commands.scramble import scramble
 from cuberig.cli.commands.setup import firmware, rigs, tables
@@ -33,9 +36,9 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 JOBS = (demo, ui, scan, solve, plan, run, scramble, stack, detect)
-COMMANDS = (*JOBS, rigs, doctor, calibrate, tables)
+COMMANDS = (*JOBS, runs, rigs, doctor, calibrate, tables)
 for command in COMMANDS:
-    app.command(cls=TakingMoves)(command)
+    app.command(cls=WholeInput)(command)
 app.add_typer(firmware, name="firmware")
 
 
@@ -61,6 +64,8 @@ def execute(arguments: Sequence[str] | None = None) -> int:
     try:
         # None lets Typer expand wildcards, which Windows shells leave to the program.
         status = app(arguments if words else ["--help"], prog_name="cuberig", standalone_mode=False)
+        # Now, while a full disk can still be reported.
+        print(end="", flush=True)
         return int(status or 0)
     except TyperException as error:
         known = words[0] in ("firmware", *(command.__name__ for command in COMMANDS))
@@ -68,9 +73,24 @@ def execute(arguments: Sequence[str] | None = None) -> int:
         failure = InputError("usage", f"{error.format_message()}\n{hint}")
     except ImportError as error:
         failure = _broken_installation(error)
+    except OSError as error:
+        failure = _refused_by_the_system(error)
     output = Output(as_json="--json" in words)
-    output.fail(failure)
+    try:
+        output.fail(failure)
+    except OSError:
+        with suppress(OSError):
+            print(failure.message, file=sys.stderr)
     return output.status
+
+
+def _refused_by_the_system(error: OSError) -> InputError:
+    """For what nothing nearer has explained. Only the standard streams have no file name."""
+    if error.filename is None:
+        cause = f"Cannot write the output: {error.strerror or error}."
+        return InputError("unwritable-file", cause, hint="Make room, or send it elsewhere.")
+    cause = f"Cannot use {str(error.filename)[:200]}: {error.strerror}."
+    return InputError("unreadable-file", cause, hint="Check the path.")
 
 
 def _broken_installation(error: ImportError) -> InputError:
@@ -86,13 +106,20 @@ def _broken_installation(error: ImportError) -> InputError:
 
 
 def main() -> None:
-    # OpenCV and FFmpeg print warnings of their own; cuberig's errors say the same with a way out.
+    # These libraries print warnings of their own; cuberig's errors say the same with a way out.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    warnings.filterwarnings("ignore", module="PIL")
     # A file's name may hold letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = execute()
+    # Or Python would try again at exit, and complain of what has been reported already.
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     # Python would otherwise spend a moment at exit sweeping up Numba's many objects.
     gc.freeze()
     sys.exit(status)

@@ -55,8 +55,8 @@ def command(has_json: bool = True) -> Callable[[Command], Command]:
     return decorate
 
 
-class TakingMoves(TyperCommand):
-    """Moves that follow --scramble or --goal with no quotes round them are all its value."""
+class WholeInput(TyperCommand):
+    """Drops no input: unquoted moves are all one option's, and a second source is an error."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         words = list(args)
@@ -69,6 +69,10 @@ class TakingMoves(TyperCommand):
                     advice = f"Put all the moves in double quotes: {option} \"R' U'\"."
                     raise BadParameter(f"{cause} {advice}", param_hint=option)
                 words[at + 1 : at + 1 + len(moves)] = [" ".join(moves)] * bool(moves)
+        once = {name for each in self.params if not each.multiple for name in each.opts}
+        for option in once & {"--camera", "--check", "--file", "--goal", "--scramble"}:
+            if sum(word.partition("=")[0] == option for word in words) > 1:
+                raise BadParameter("it takes one, and was given several.", param_hint=option)
         return super().parse_args(ctx, words)
 
 

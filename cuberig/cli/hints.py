@@ -19,6 +19,7 @@ FLAGS: Wording = {
     Remedy.CONFIRM_OR_WAIVE: "Run again and press Enter when asked, or add --yes.",
     Remedy.RESUME_RUN: "Then use `cuberig run --resume` with the same --rig and --port, or scan it "
     "afresh.",
+    Remedy.LIST_RUNS: "`cuberig runs` lists the unfinished runs. Give one with --resume-id.",
     Remedy.DROP_CAMERA: "Type the cube in W, Y, R, O, G and B, or leave out --camera.",
     Remedy.CHOOSE_ADDRESS: "Choose another --http-port, and a --host that is an address of this "
     "computer.",

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+from cuberig.cli.terminal.output import Output
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.solver.parsing.state import read_goal
-from cuberig.solver.registry import SOLVERS
+from cuberig.solver.registry import LAYERED, SOLVERS
 
 Order = Annotated[
     str | None,
@@ -67,7 +68,14 @@ class Searching:
         Option(metavar="N", min=1, help="How many cores to search on. By default, up to 8."),
     ] = None
 
-    def options(self) -> SolverOptions:
+    def options(self, output: Output) -> SolverOptions:
+        chosen = self._as_given()
+        if chosen.method == LAYERED or chosen.first_colour is not None:
+            unused = {"--time-ms": self.time_ms, "--threads": self.threads}
+            output.note_unused(unused, "the fast method")
+        return chosen
+
+    def _as_given(self) -> SolverOptions:
         return SolverOptions(self.method, None, self.time_ms, self.max_moves, self.threads)
 
 
@@ -82,6 +90,6 @@ class Solving(Searching):
         Option(metavar="COLOUR", help="Use the layered method, starting with this layer."),
     ] = None
 
-    def options(self) -> SolverOptions:
+    def _as_given(self) -> SolverOptions:
         goal = None if self.goal is None else read_goal(self.goal)
-        return replace(super().options(), first_colour=self.first, goal=goal)
+        return replace(super()._as_given(), first_colour=self.first, goal=goal)

@@ -20,7 +20,7 @@ from cuberig.vision.observation import FaceObservation, observe
 def scan_in_rig(session: Session, scheme: Scheme, phase: Phase) -> Cube:
     """The cube, named as it was loaded. `scheme` is used only if some centres cannot be seen."""
     cameras = session.bench.cameras
-    plan = plan_scan(session.planner, session.rig_state, len(cameras))
+    plan = plan_scan(session.planner, session.rig_state, len(cameras), session.listener.cancel)
     session.enter(phase, plan.action_count)
     shots = [*plan.shots, plan.last_look] if plan.last_look else plan.shots
     frames: list[Frame] = []
@@ -57,7 +57,8 @@ def _observations(
 ) -> Iterator[FaceObservation]:
     for number, (frame, mount) in enumerate(zip(frames, mounts, strict=True), 1):
         name = f"the rig's picture {number}"
-        observations = observe(np.rot90(frame, 2 * mount.is_upside_down).copy(), name)
+        upright = np.rot90(np.fliplr(frame) if mount.mirrored else frame, 2 * mount.is_upside_down)
+        observations = observe(upright.copy(), name)
         places, visible = mount.places, mount.visible_places
         if 9 * len(observations) != len(places):
             wanted = "three faces" if mount.corner else "one face"

@@ -2,13 +2,12 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from cuberig.common.errors import AmbiguityError, InputError, Remedy, RigError, ScanError
 from cuberig.common.words import listed
 from cuberig.pipeline.bench import Bench, Chore, Prompt, real_bench
 from cuberig.pipeline.listener import JobListener, Phase, chosen
-from cuberig.pipeline.record import load_record, record_path
+from cuberig.pipeline.record import RunJournal, StoredRun, run_to_resume
 from cuberig.pipeline.scan import ScanRequest, scan
 from cuberig.pipeline.session import Session, connect, stoppable
 from cuberig.pipeline.simulation import SimBench
@@ -20,6 +19,7 @@ from cuberig.robot.planning.scan import cameras_of, plan_scan
 from cuberig.solver.model.colours import WESTERN_SCHEME, Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.legend import can_be_scanned, in_english
 
 MOST_ATTEMPTS = 3
 
@@ -29,7 +29,8 @@ class RunRequest:
     """The cube is given, scanned by hand, resumed from the rig's record, or seen by its `cameras`.
 
     With a `scan`, even an empty one, a camera that cannot be the rig's is held by hand. `pick` is
-    for a resumed run that has several candidates, and `plan` is one already made for `cube`.
+    for a resumed run that has several candidates, and `run_id` for one that is not the rig's last.
+    `plan` is one already made for `cube`.
     A `dry_run` is simulated whatever the `port`, and keeps no record.
     """
 
@@ -38,6 +39,7 @@ class RunRequest:
     cube: Cube | None = None
     scan: ScanRequest | None = None
     resume: bool = False
+    run_id: str | None = None
     pick: int | None = None
     cameras: tuple[str, ...] = ()
     options: SolverOptions = field(default_factory=SolverOptions)
@@ -45,8 +47,8 @@ class RunRequest:
     dry_run: bool = False
 
     @property
-    def record(self) -> Path:
-        return record_path(self.rig.name, is_simulated(self.port))
+    def resumed(self) -> StoredRun:
+        return run_to_resume(self.rig, self.port, self.run_id)
 
     @property
     def port_to_open(self) -> str:
@@ -114,14 +116,23 @@ def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
             if len(cameras) == 1 and (by_hand.sources or not is_given):
                 by_hand, cameras = replace(by_hand, camera=cameras[0]), ()
             elif request.dry_run and is_given:
+                listener.notice("A real camera cannot see into a dry run, so it is not opened.")
                 cameras = ()
         if by_hand.sources or by_hand.camera is not None:
-            cube = scan(by_hand, listener).cube
+            cube = scan(replace(by_hand, for_rig=True), listener).cube
         elif by_hand.fixes:
             cause = "Only a scan that is made by hand can be corrected."
             raise InputError("usage", cause, hint="Scan the cube first, or correct nothing.")
+        elif by_hand.order or by_hand.pick:
+            cause = "A rig's camera sees the faces in a known order, and so gives just one cube."
+            raise InputError("usage", cause, hint="Give no order, and pick none.")
+        elif cameras and by_hand.mirrored is not None:
+            _require_mirroring(request.rig, len(cameras), by_hand.mirrored)
     if request.resume:
-        record = load_record(request.record)
+        stored = request.resumed
+        record, request = stored.record, replace(request, run_id=stored.id)
+        if not cube:
+            listener.notice(f"The run to resume is {stored.id}: {stored}.")
         options = replace(options, goal=options.goal or record.goal_cube)
         if record.in_doubt and not cube:
             listener.notice(
@@ -131,6 +142,13 @@ def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
             cause = f"The cube may be in any of {len(record.cubes)} states."
             raise AmbiguityError("ambiguous-resume", cause, hint=Remedy.PICK_RESUMED)
     return replace(request, cube=cube, scan=None, cameras=cameras, options=options)
+
+
+def _require_mirroring(rig: Rig, cameras: int, mirrored: bool) -> None:
+    if any(mount.mirrored != mirrored for mount in cameras_of(rig, cameras)):
+        cause = "Whether a rig's own camera mirrors its pictures is a setting in the rig file."
+        hint = f"Put `mirrored = {str(mirrored).lower()}` in that camera's table instead."
+        raise InputError("usage", cause, hint=hint)
 
 
 def _bench_for(request: RunRequest) -> AbstractContextManager[Bench]:
@@ -148,6 +166,7 @@ def _bench_for(request: RunRequest) -> AbstractContextManager[Bench]:
 def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResult:
     planner, cube, options = Planner(request.rig), request.cube, request.options
     goal, plans = options.goal or Cube(), []
+    resumed = request.resumed.path if request.resume else None
 
     def plan(state: Cube, start: RigState, given: MotionPlan | None = None) -> None:
         plans.append(given or plan_solution(SolveRequest(state, options, planner, start), listener))
@@ -162,7 +181,7 @@ def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResu
     # Planned before the port is opened, so that nothing moves for a job that cannot be done.
     with stoppable(Phase.PLANNING):
         listener.entered(Phase.PLANNING)
-        scheme = _scheme_to_load(request, planner, len(bench.cameras))
+        scheme = _scheme_to_load(request, planner, len(bench.cameras), listener)
         if request.plan and (not cube or cube.apply(request.plan.moves).facelets != goal.facelets):
             raise InputError(
                 "stale-plan", "This plan was made for another cube.", hint="Plan again."
@@ -172,15 +191,15 @@ def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResu
         listener.cancel.check()
     with connect(planner, bench, listener) as session:
         session.load(_loading_prompt(request, scheme))
-        session.record, session.goal = None if request.dry_run else request.record, options.goal
+        if not request.dry_run:
+            session.journal = RunJournal(request.rig, bench.port, options.goal, listener, resumed)
         if cube is None:
-            session.clear_state()
-            cube = _look(session, scheme, Phase.SCANNING)
+            cube = _look(session, scheme, Phase.SCANNING, options.goal)
         session.set_state(cube)
         seconds = session.carry_out(plans[0], "Turning") if plans else turn(cube)
         seen, reached = None, True
         while bench.cameras:
-            seen = _look(session, scheme, Phase.CHECKING)
+            seen = _look(session, scheme, Phase.CHECKING, options.goal)
             session.set_state(seen)
             reached = seen.facelets == goal.facelets
             if reached or len(plans) == MOST_ATTEMPTS:
@@ -190,7 +209,7 @@ def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResu
             seconds += turn(seen)
         solved = reached and not bench.refutes(goal)
         if reached:
-            session.clear_state()
+            session.finish()
     checked_by = bench.witness or ("camera" if seen else None)
     return RunResult(cube, tuple(plans), round(seconds, 3), seen, solved, checked_by, options.goal)
 
@@ -199,16 +218,21 @@ def _aim_in_words(goal: Cube | None) -> str:
     return "solved" if goal is None or goal.is_solved else "in the state asked for"
 
 
-def _scheme_to_load(request: RunRequest, planner: Planner, cameras: int) -> Scheme | None:
+def _scheme_to_load(
+    request: RunRequest, planner: Planner, cameras: int, listener: JobListener
+) -> Scheme | None:
     """The colours that must face each way, or None if the camera will see for itself."""
     if request.cube is None and not cameras:
         raise InputError("usage", "A run needs a cube's state, or a camera to read it with.")
     # A goal is painted in its own colours only if the cube is loaded the same way round.
     model = request.cube or request.options.goal
     scheme = model.scheme if model else None
-    if not cameras or plan_scan(planner, planner.loaded, cameras).sees_every_centre:
+    if (
+        not cameras
+        or plan_scan(planner, planner.loaded, cameras, listener.cancel).sees_every_centre
+    ):
         return scheme
-    if scheme and {colour.name for colour in scheme} != {colour.name for colour in WESTERN_SCHEME}:
+    if scheme and not can_be_scanned(scheme):
         cause = "This rig's camera cannot see every centre, so it must be told their colours."
         raise InputError("unknown-colour", cause, hint=Remedy.DROP_CAMERA)
     return scheme or WESTERN_SCHEME
@@ -225,18 +249,18 @@ def _loading_prompt(request: RunRequest, scheme: Scheme | None) -> Prompt:
     return Prompt(Chore.LOAD, text, reload)
 
 
-def _look(session: Session, scheme: Scheme | None, phase: Phase) -> Cube:
+def _look(session: Session, scheme: Scheme | None, phase: Phase, goal: Cube | None) -> Cube:
     # Imported here so that a run with no camera does not wait for OpenCV.
     from cuberig.pipeline.rig_scan import scan_in_rig
 
     for last_try in (False, True):
         try:
-            return scan_in_rig(session, scheme or WESTERN_SCHEME, phase)
+            return scan_in_rig(session, in_english(scheme or WESTERN_SCHEME), phase)
         except ScanError as error:
             cause = error.cause
             if not last_try:
                 session.listener.notice(f"{cause} Looking again.")
     session.clear_state()
-    cause += f" The cube is not known to be {_aim_in_words(session.goal)}."
+    cause += f" The cube is not known to be {_aim_in_words(goal)}."
     hint = "Check for a jam, how it was loaded, the light, and the camera's pose in the rig file."
     raise RigError("rig-scan-failed", cause, hint=hint)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from cuberig.common.errors import CuberigError, InputError, Remedy
 from cuberig.common.files import state_path
 from cuberig.common.log import LOG
+from cuberig.common.words import listed
 from cuberig.pipeline.listener import JobListener, chosen
-from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
-from cuberig.solver.model.legend import face_of_colour
+from cuberig.solver.model.colours import PALETTE, Colour
+from cuberig.solver.model.legend import colour_among
 
 # The modules that need OpenCV are imported by `scan`, since a run may only hold a request.
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ class ScanRequest:
     """`pictures` are photos in memory, by name. A `camera` is watched after the rest are read.
 
     `fixes` are corrections such as "3:1,2=red", and `pick` numbers a candidate from 1. The scan is
-    kept in `save` however it ends, and annotated pictures go in the folder `debug`.
+    kept in `save` however it ends, and annotated pictures go in the folder `debug`. One that is
+    `for_rig` is refused while it holds only if the pictures are not mirrored.
     """
 
     sources: Sequence[Path] = ()
@@ -41,6 +43,7 @@ class ScanRequest:
     timeout: float | None = None
     save: Path | None = None
     debug: Path | None = None
+    for_rig: bool = False
 
 
 def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
@@ -67,7 +70,7 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
                 on_frame = debug.frame if debug else None
                 watch(scanner, request.camera, listener, request.timeout, on_frame)
             scanner.override_colour(fixes)
-            return _settled(scanner, request.pick, listener)
+            return _settled(scanner, request, listener)
     except CuberigError as error:
         # A live scan cannot be repeated, so what it saw is kept.
         was_live = request.camera is not None and error.code != "camera-unavailable"
@@ -79,20 +82,28 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
         raise
 
 
-def _settled(scanner: "Scanner", pick: int | None, listener: JobListener) -> "ScanResult":
+def _settled(scanner: "Scanner", request: ScanRequest, listener: JobListener) -> "ScanResult":
     """Put any question that is left to the user."""
-    from cuberig.vision.estimate.result import AmbiguousScanError
+    from cuberig.vision.estimate.result import AmbiguousScanError, MaybeMirroredError
 
     LOG.debug(
         "scan of %s: %s", [obs.name for obs in scanner.observations], scanner.status.code or "ok"
     )
-    if scanner.status.code == "mirrored" and (mirrored := listener.ask_if_mirrored()) is not None:
+    if replaced := scanner.status.contradicted:
+        listener.notice(f"Left out, since a later picture shows otherwise: {listed(replaced)}.")
+    # One who picks a net has compared it with the cube, and a single cube is given with a warning.
+    is_in_doubt = scanner.result().if_mirrored if scanner.status.scan else ()
+    is_open = request.for_rig if scanner.cube else not request.pick
+    must_ask = (scanner.status.code == "mirrored" and not scanner.cube) or (is_in_doubt and is_open)
+    if must_ask and (mirrored := listener.ask_if_mirrored()) is not None:
         scanner.mirrored = mirrored
     found = scanner.result()
-    if (cube := chosen(found.candidates, pick, listener)) is None:
+    if (cube := chosen(found.candidates, request.pick, listener)) is None:
         raise AmbiguousScanError(found)
     scanner.choose_candidate(cube)
-    return scanner.result()
+    if (found := scanner.result()).if_mirrored and request.for_rig:
+        raise MaybeMirroredError(found)
+    return found
 
 
 def _read_fix(text: str) -> tuple[int, int, Colour]:
@@ -100,4 +111,4 @@ def _read_fix(text: str) -> tuple[int, int, Colour]:
         hint = "Write face:row,column=colour, as in 3:1,2=red."
         raise InputError("usage", f"{text!r} is not a correction.", hint=hint)
     face, row, column = (int(number) - 1 for number in match.groups()[:3])
-    return face, 3 * row + column, WESTERN_SCHEME[face_of_colour(match[4], WESTERN_SCHEME).number]
+    return face, 3 * row + column, colour_among(match[4], PALETTE)

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
 
 from cuberig.common.errors import InputError, ScanError
-from cuberig.common.files import decode, read_text, write_atomically
+from cuberig.common.files import is_there, read_text, write_atomically
 from cuberig.common.progress import Listener
 from cuberig.common.words import listed
 from cuberig.pipeline.scan import ScanRequest
@@ -19,14 +19,14 @@ from cuberig.vision.detect.detector import FaceDetection
 from cuberig.vision.draw.overlays import sample_sheet, with_blobs, with_grids
 from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import MAX_OBSERVATIONS, Scanner
-from cuberig.vision.sources.images import DEBUG_PREFIX, image_paths, load_image
+from cuberig.vision.sources.images import DEBUG_PREFIX, VIDEO_SUFFIXES, load_image, source_paths
 from cuberig.vision.sources.scan_file import dump_scan, is_saved_scan, load_scan
 from cuberig.vision.sources.sensor_file import (
     observations_from_data,
     observations_from_table,
     python_literal,
 )
-from cuberig.vision.sources.video import VIDEO_SUFFIXES, video_frames
+from cuberig.vision.sources.video_file import video_frames
 from cuberig.vision.track.tracker import TrackResult
 
 
@@ -67,9 +67,9 @@ _NOT_JSON = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|```\w*|//.*|,(?=\s*+[\]}])')
 
 
 def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | None) -> Scanner:
-    """A saved scan or readings come first, and faces in photos or a video may replace theirs."""
+    """All must show one cube, except that later pictures may replace a saved scan's faces."""
     order = None if request.order is None else parse_face_order(request.order)
-    paths = list(dict.fromkeys(image_paths(request.sources)))
+    paths = list(dict.fromkeys(source_paths(request.sources, listener.notice)))
     texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
     videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
     photos: dict[str, Path | Frame] = {str(p): p for p in paths if p not in (*texts, *videos)}
@@ -80,13 +80,35 @@ def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | No
     scanner = Scanner()
     if texts:
         scanner = scan_from_text(read_text(texts[0], MOST_TEXT_BYTES), str(texts[0]), order)
+    source_of = {obs.name: str(texts[0]) for obs in scanner.observations if not scanner.is_restored}
     scanner.order = order or scanner.order
     scanner.mirrored = scanner.mirrored if request.mirrored is None else request.mirrored
     if photos:
+        before = scanner.observations
         _add_photos(scanner, photos, listener, debug)
+        source_of |= {obs.name: "the photos" for obs in scanner.observations if obs not in before}
+        _require_one_cube(scanner, source_of, "the photos")
+    strays: list[ScanError] = []
     for path in videos:
-        _add_video(scanner, path, listener, debug)
+        names = {obs.name for obs in scanner.observations}
+        try:
+            _add_video(scanner, path, listener, debug)
+        except ScanError as error:
+            strays.append(error)
+        source_of |= {obs.name: str(path) for obs in scanner.observations if obs.name not in names}
+        _require_one_cube(scanner, source_of, str(path))
+    _report_strays(scanner, strays, listener)
     return scanner
+
+
+def _require_one_cube(scanner: Scanner, source_of: Mapping[str, str], latest: str) -> None:
+    """One face that is contradicted was badly seen. A turn, or another cube, changes more."""
+    if set(source_of.values()) <= {latest}:
+        return
+    sources = [source_of.get(name, latest) for name in scanner.status.contradicted]
+    if len(others := [source for source in sources if source != latest]) > 1:
+        cause = f"The cube in {latest} is not the one in {listed(dict.fromkeys(others))}."
+        raise ScanError("changed-cube", cause, hint="Give only what shows the cube as it is now.")
 
 
 def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) -> Scanner:
@@ -123,7 +145,7 @@ def require_replaceable(path: Path) -> None:
     if path.suffix.lower() != ".json":
         raise InputError("usage", "A scan is saved as JSON.", hint=f"End {path} with .json.")
     with suppress(OSError, ValueError, RecursionError):
-        if not path.exists() or is_saved_scan(json.loads(decode(path.read_bytes(), str(path)))):
+        if not is_there(path) or is_saved_scan(json.loads(read_text(path, MOST_TEXT_BYTES))):
             return
     raise InputError(
         "file-exists", f"{path} exists and is not a saved scan.", hint="Choose another name."
@@ -150,8 +172,12 @@ def _add_photos(
             debug.picture(Path(name).stem, picture, faces)
         listener.cancel.check()
         listener.progress("Reading photos", done, len(photos))
+    _report_strays(scanner, strays, listener)
+
+
+def _report_strays(scanner: Scanner, strays: Sequence[ScanError], listener: Listener) -> None:
     for stray in strays:
-        # With faces still missing, this picture is the likely cause.
+        # With faces still missing, this file is the likely cause.
         if scanner.status.code == "missing-faces":
             scanner.set_error(stray)
             return
@@ -159,12 +185,22 @@ def _add_photos(
 
 
 def _add_video(scanner: Scanner, path: Path, listener: Listener, debug: DebugFolder | None) -> None:
+    earlier, captured = {obs.name for obs in scanner.observations}, False
+    scanner.start_video()
     for frame, share in video_frames(path):
         tracked = scanner.update(frame)
+        captured |= bool(tracked.captured)
         listener.progress("Watching the video", int(99 * share), 100)
         listener.cancel.check()
         if debug:
             debug.frame(frame, tracked)
-        if tracked.captured and scanner.cube:
+        # Until it has shown every face itself, it may yet turn out to be of another cube.
+        if (
+            tracked.captured
+            and scanner.cube
+            and earlier.isdisjoint(f.name for f in scanner.status.faces)
+        ):
             break
+    if earlier and not captured:
+        listener.notice(f"Left out: no face was held still in {path}.")
     listener.progress("Watching the video", 100, 100)

@@ -1,8 +1,7 @@
 """One connection to a rig, and what is known of the cube in it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import CameraError, HaltedError, InputError, Remedy, RigError
@@ -10,7 +9,7 @@ from cuberig.common.log import LOG
 from cuberig.common.words import listed
 from cuberig.pipeline.bench import Bench, Chore, Prompt
 from cuberig.pipeline.listener import JobListener, Phase
-from cuberig.pipeline.record import FORMAT, RunRecord
+from cuberig.pipeline.record import RunJournal
 from cuberig.robot.controllers.driver import Driver
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import Edge, MotionPlan, Planner
@@ -28,7 +27,7 @@ class _FaultSeenError(Exception):
 class Session:
     """`cube` is the state that the cube should be in, named as it was loaded; None if unknown.
 
-    While it is known, `record` is kept up to date before each action is sent.
+    While it is known, the `journal` is kept up to date before each action is sent.
     """
 
     def __init__(
@@ -39,8 +38,7 @@ class Session:
         self.listener = listener
         self.rig_state = planner.loaded
         self.cube: Cube | None = None
-        self.record: Path | None = None
-        self.goal: Cube | None = None
+        self.journal: RunJournal | None = None
         self.is_loaded = False
         self._driver = driver
         self.enter(Phase.CONNECTING)
@@ -111,7 +109,9 @@ class Session:
 
         def note(done: int, started: int) -> None:
             nonlocal acknowledged
-            self._save(states[done : started + 1], actions[done:started])
+            if self.journal and states:
+                names = [action.name for action in actions[done:started]]
+                self.journal.save(states[done : started + 1], turns[done:started], names)
             while (n := acknowledged) < done:
                 acknowledged += 1
                 self._finished += 1
@@ -149,34 +149,20 @@ class Session:
 
     def set_state(self, cube: Cube) -> None:
         self.cube = cube
-        self._save([cube], [])
+        if self.journal:
+            self.journal.save([cube], [], [])
 
     def clear_state(self) -> None:
-        """There is nothing to resume: the job is done, or the cube is not as it was thought."""
+        """The cube is not as it was thought."""
         self.cube = None
-        if self.record:
-            with suppress(OSError):
-                self.record.unlink()
+        if self.journal:
+            self.journal.outdate()
 
-    def _save(self, states: Sequence[Cube], in_doubt: Sequence[Action]) -> None:
-        if not self.record or not states:
-            return
-        record = RunRecord(
-            format=FORMAT,
-            rig=self.planner.rig.name,
-            scheme=list(states[0].scheme),
-            candidates=list(dict.fromkeys(state.facelets for state in states)),
-            in_doubt=[action.name for action in in_doubt],
-            goal=self.goal.facelets if self.goal else None,
-        )
-        try:
-            record.save(self.record)
-        except InputError as error:
-            # A full disk need not stop the run, but an outdated record would be a lie.
-            with suppress(OSError):
-                self.record.unlink()
-            self.record = None
-            self.listener.notice(f"{error.message} This run goes on, but cannot be resumed.")
+    def finish(self) -> None:
+        """The job is done, so there is nothing to resume."""
+        self.cube = None
+        if self.journal:
+            self.journal.finish()
 
     def _perform_if_any(self, action: Action | None) -> None:
         self._perform([action] if action and action.segments else [])
@@ -189,13 +175,16 @@ class Session:
         by_hand = "Square up the cube."
         if self.planner.rig.rotates_cube:
             by_hand = "Take the cube out and square it up: it has to be loaded again."
-        return [by_hand, Remedy.RESUME_RUN if self.record and self.cube else "Then scan it afresh."]
+        can_resume = self.journal and self.journal.is_kept and self.cube
+        return [by_hand, Remedy.RESUME_RUN if can_resume else "Then scan it afresh."]
 
 
 @contextmanager
 def connect(planner: Planner, bench: Bench, listener: JobListener) -> Iterator[Session]:
     """A rig that is homed and empty. A cube that is still in it at the end is unloaded."""
     grips = planner.rig.gripping() is not None
+    for warning in planner.rig.warnings:
+        listener.notice(warning)
     with ExitStack() as stack:
         with stoppable(Phase.CONNECTING):
             if grips:

@@ -97,4 +97,5 @@ class VirtualCamera:
         seen = [colours[n].rgb if n in mount.visible_places else _STEEL for n in mount.places]
         body = list(Body)[self._seed % len(Body)]
         frame = (render_corner if mount.corner else render_face)(seen, self._random, body)
-        return frame[::-1, ::-1].copy() if mount.is_upside_down else frame
+        frame = frame[::-1, ::-1] if mount.is_upside_down else frame
+        return (frame[:, ::-1] if mount.mirrored else frame).copy()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from cuberig.solver.model.colours import Colour
+from cuberig.solver.model.colours import PALETTE, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, NET, STICKERS, dot
 from cuberig.solver.model.moves import LAYERS, Move, permute
@@ -34,6 +34,7 @@ def model_json() -> Json:
     moves = [Move(layer, quarters) for layer in LAYERS for quarters in (1, 2, 3)]
     return {
         "solved": colours_json(Cube().colours),
+        "palette": colours_json(PALETTE),
         "faces": {face: face.word for face in FACES},
         "pieces": pieces,
         "stickers": [

@@ -15,13 +15,15 @@ class CameraMount(Settings):
     """It looks at the `face` side of the rig, with the `top` side at the top of its picture.
 
     At a `corner` it has moved from there to the right, and up or down, and sees three sides.
-    `hidden` names the stickers that something covers, such as U5 for the top centre.
+    `hidden` names the stickers that something covers, such as U5 for the top centre. All this is
+    as the rig is built, also where the camera's pictures are `mirrored`.
     """
 
     face: Side
     top: Side
     corner: Literal["above", "below"] | None = None
     hidden: list[str] = Field(default_factory=list)
+    mirrored: bool = False
     settle_seconds: Seconds = 0.3
 
     @model_validator(mode="after")

@@ -71,6 +71,11 @@ class RotaryServo(ServoTable):
         }
         return {position: pulse for position, pulse in pulses.items() if pulse is not None}
 
+    @property
+    def quarter_us(self) -> int:
+        """The longest quarter turn."""
+        return max(abs(a - b) for a, b in pairwise(self.positions.values()))
+
     def overshoot(self, start: int, position: int) -> int:
         """The pulse that overshoots `position`, coming from `start`."""
         rising = self.positions[position] > self.positions[start]

@@ -1,5 +1,6 @@
 """Load a rig from its TOML file."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -76,7 +77,11 @@ def _as_typed(text: str) -> str:
 
 
 def load_rig(name_or_path: str | Path) -> Rig:
-    return parse_rig(rig_text(name_or_path), str(name_or_path))
+    rig = parse_rig(rig_text(name_or_path), str(name_or_path))
+    is_shipped = name_or_path in shipped_rigs()
+    path = str(name_or_path) if is_shipped else os.path.realpath(name_or_path)
+    # A name that is not valid Unicode could not be stored in a run record.
+    return rig.loaded_from(path.encode(errors="backslashreplace").decode())
 
 
 def parse_rig(text: str, source: str) -> Rig:

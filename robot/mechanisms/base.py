@@ -1,7 +1,7 @@
 """What every rig has: its settings, and a state machine for the planner to search."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import ClassVar, Self
 
@@ -10,7 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from cuberig.robot.config.camera_mount import MOST_CAMERAS, CameraMount
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.controllers.base import Controller
-from cuberig.robot.motion import Action, Joint, Motor, Pose, Segment
+from cuberig.robot.motion import QUICKEST_SERVO, Action, Joint, Motor, Pose, Segment
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import Moves
 
@@ -31,6 +31,7 @@ class Rig(Settings):
     controller: Controller = Field(default={}, validate_default=True)
     camera: CameraMount | None = None
     cameras: list[CameraMount] = Field(default_factory=list, max_length=MOST_CAMERAS)
+    _file: str = ""
 
     @field_validator("controller", mode="plain")
     @classmethod
@@ -43,6 +44,33 @@ class Rig(Settings):
     def _controller_can_drive_it(self) -> Self:
         self.controller.check(self.joints)
         return self
+
+    @property
+    def file(self) -> str:
+        """What tells it from a copy of the same name: its file's path, or a shipped rig's name."""
+        return self._file or self.name
+
+    def loaded_from(self, file: str) -> Self:
+        self._file = file
+        return self
+
+    @property
+    def warnings(self) -> list[str]:
+        """Settings that are allowed, but that no real rig could keep to."""
+        least: dict[str, float] = {}
+        for key, wait, joint, travel_us in self._servo_waits():
+            needed = abs(travel_us) / QUICKEST_SERVO - self._motors[joint].seconds(travel_us)
+            if needed > wait:
+                least[key] = max(needed, least.get(key, 0))
+        return [
+            f"seconds.{key} is too short: the quickest servos need {needed:.3f} s for that "
+            "movement, and most need several times as long. Raise it in the rig file."
+            for key, needed in least.items()
+        ]
+
+    def _servo_waits(self) -> Iterator[tuple[str, float, str, int]]:
+        """For each wait in [seconds]: its key and value, a joint that it is for, and its µs."""
+        return iter(())
 
     @property
     @abstractmethod

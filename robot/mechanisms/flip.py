@@ -129,6 +129,16 @@ class FlipRig(Rig):
             joints.append(self.turntable.joint(self.turntable, TURNTABLE, "below"))
         return tuple(joints)
 
+    def _servo_waits(self) -> Iterator[tuple[str, float, str, int]]:
+        at = self.lid.positions
+        for key in ("open_closed", "open_read", "open_flip", "closed_flip"):
+            start, end = map(Lid, key.split("_"))
+            yield key, getattr(self.seconds, key), LID, at.get(end, at[start]) - at[start]
+        if holder := self.holder:
+            for key in ("spin_quarter", "turn_quarter", "release"):
+                travel = holder.overshoot_us if key == "release" else holder.quarter_us
+                yield key, getattr(self.seconds, key), HOLDER, travel
+
     @property
     def home(self) -> FlipPose:
         return FlipPose(Lid.OPEN, 0)

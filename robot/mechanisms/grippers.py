@@ -95,6 +95,16 @@ class GripperRig(Rig):
         ]
         return (*jaws, *wrists)
 
+    def _servo_waits(self) -> Iterator[tuple[str, float, str, int]]:
+        for (key, wait), (face, gripper) in product(self.seconds, self.grippers.items()):
+            jaw, wrist = gripper.jaw, gripper.wrist
+            if key == "jaw":
+                yield key, wait, jaw_name(face), jaw.open_us - jaw.closed_us
+            elif key == "release":
+                yield key, wait, wrist_name(face), wrist.overshoot_us
+            elif key.endswith("quarter") or len(wrist.positions) > 2:
+                yield key, wait, wrist_name(face), wrist.quarter_us * (1 + key.endswith("half"))
+
     @property
     def home(self) -> GripPose:
         return GripPose((0,) * len(self.grippers), ())

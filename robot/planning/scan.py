@@ -2,22 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.config.camera_mount import CameraMount
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import Edge, MotionPlan, Planner, RigState, Route, dijkstra
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cubies import ORBITS
 from cuberig.solver.model.geometry import CENTRES, STICKERS
 from cuberig.solver.model.moves import Move, invert, permutation, permute, simplify
 from cuberig.solver.model.orientation import Orientation
 
 # How many of the nearest useful views are compared before one is chosen.
 _VIEWS_COMPARED = 120
+# The search for them stops after this many, since turns lead to more views than could be listed.
+_MOST_VIEWS = 20_000
+_UNCOVER = "Check `hidden` in the rig file, or move the camera so that less is covered."
 
 # The rig's state, and where the turns so far have taken each sticker.
 _Node = tuple[RigState, bytes]
@@ -51,6 +57,10 @@ class ScanPlan:
         return sum(len(s.actions) for s in (*self.shots, self.restore, self.last_look) if s)
 
 
+# A run scans from the same state more than once.
+_PLANS: WeakKeyDictionary[Planner, dict[tuple[RigState, int], ScanPlan]] = WeakKeyDictionary()
+
+
 def cameras_of(rig: Rig, count: int) -> tuple[CameraMount, ...]:
     """Where the cameras are, if the user has this many."""
     if count == 1 and rig.camera:
@@ -70,19 +80,36 @@ def camera_of(rig: Rig) -> CameraMount:
     return cameras_of(rig, 1)[0]
 
 
-@lru_cache(maxsize=4)
-def plan_scan(planner: Planner, start: RigState, camera_count: int = 1) -> ScanPlan:
+def plan_scan(
+    planner: Planner, start: RigState, camera_count: int = 1, cancel: CancelToken | None = None
+) -> ScanPlan:
+    plans = _PLANS.setdefault(planner, {})
+    if (start, camera_count) not in plans:
+        cameras = cameras_of(planner.rig, camera_count)
+        plans[start, camera_count] = _plan(planner, start, cameras, cancel or CancelToken())
+    return plans[start, camera_count]
+
+
+def _plan(
+    planner: Planner, start: RigState, cameras: tuple[CameraMount, ...], cancel: CancelToken
+) -> ScanPlan:
     """Greedy next-best-view: go each time to the view that shows the most new stickers a second."""
-    cameras = cameras_of(planner.rig, camera_count)
     in_frame = [place for camera in cameras for place in camera.places]
     in_view = [place for camera in cameras for place in camera.visible_places]
+    # No move takes a corner's sticker to an edge's place, or an edge's to a corner's.
+    for orbit in ORBITS:
+        if set(in_view).isdisjoint(chain(*orbit.slots)):
+            cause = (
+                f"The {planner.rig.name} rig's cameras can never see a sticker of any {orbit.word}."
+            )
+            raise InputError("cannot-plan", cause, hint=_UNCOVER)
     node = (start, permutation(()))
     shots: list[Shot] = []
     turns: list[Move] = []
     unseen = set(range(54))
     framed: set[int] = set()
     while wanted := _still_wanted(unseen, framed):
-        (rig_state, table), route = _next_view(planner, in_view, node, wanted)
+        (rig_state, table), route = _next_view(planner, in_view, node, wanted, cancel)
         edges = [*route.edges, Edge.of(planner.rig.camera_pose(rig_state.pose), rig_state)]
         node = (edges[-1].to, table)
         shots.append(Shot(tuple(edge.action for edge in edges), _stickers_at(in_frame, node)))
@@ -121,7 +148,7 @@ def _own_places(held: Orientation) -> tuple[int, ...]:
 
 
 def _next_view(
-    planner: Planner, in_view: Sequence[int], start: _Node, unseen: set[int]
+    planner: Planner, in_view: Sequence[int], start: _Node, unseen: set[int], cancel: CancelToken
 ) -> tuple[_Node, Route]:
     def rotations(node: _Node) -> Iterator[tuple[Edge, _Node]]:
         return ((edge, (edge.to, node[1])) for edge in planner.edges(node[0]) if not edge.turns)
@@ -131,15 +158,18 @@ def _next_view(
             yield edge, (edge.to, node[1].translate(permutation(edge.turns)))
 
     def gain(node: _Node) -> int:
+        cancel.check()
         return len(unseen.intersection(_stickers_at(in_view, node)))
 
     # Layers are turned only on a rig that has no other way to show a sticker.
     for onward in (rotations, any_actions):
-        useful = (found for found in dijkstra(start, onward) if gain(found[0]))
+        searched = islice(dijkstra(start, onward), _MOST_VIEWS)
+        useful = (found for found in searched if gain(found[0]))
         if nearest := list(islice(useful, _VIEWS_COMPARED)):
             pause = planner.rig.camera_seconds + 0.01
             return max(nearest, key=lambda found: gain(found[0]) / (found[1].seconds + pause))
-    raise InputError("cannot-plan", f"The {planner.rig.name} rig cannot show every sticker.")
+    cause = f"No way was found for the {planner.rig.name} rig to show every sticker."
+    raise InputError("cannot-plan", cause, hint=_UNCOVER)
 
 
 def _replay(shots: list[Shot], in_frame: Sequence[int], start: RigState) -> None:

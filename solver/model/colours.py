@@ -35,6 +35,7 @@ PURPLE_OR_PINK = Colour("purple or pink", "P", (185, 85, 185))
 # The colour of each face, in URFDLB order.
 Scheme = tuple[Colour, ...]
 WESTERN_SCHEME: Scheme = (WHITE, RED, GREEN, YELLOW, ORANGE, BLUE)
+JAPANESE_SCHEME: Scheme = (WHITE, RED, GREEN, BLUE, ORANGE, YELLOW)
 # The colours that a scan can name, and whose letters can be typed.
 PALETTE = (*WESTERN_SCHEME, BLACK, PURPLE_OR_PINK)
 
@@ -61,6 +62,20 @@ def scheme_held(scheme: Scheme, orientation: Orientation) -> Scheme:
     return tuple(scheme[orientation.face_at(side).number] for side in FACES)
 
 
-def is_same_scheme(one: Scheme, other: Scheme) -> bool:
-    """Whether two schemes differ only in how the cube is held."""
-    return any(scheme_held(one, orientation) == other for orientation in ORIENTATIONS)
+def in_usual_colours(scheme: Scheme) -> Scheme:
+    """The same with the usual six, each in place of the one that replaced it: black for white."""
+    missing = [colour for colour in WESTERN_SCHEME if colour not in scheme]
+    others = sorted((c for c in scheme if c not in WESTERN_SCHEME), key=lambda c: c != BLACK)
+    replaced = dict(zip(others, missing, strict=False))
+    return tuple(replaced.get(colour, colour) for colour in scheme)
+
+
+def is_arranged_as(scheme: Scheme, usual: Scheme) -> bool:
+    """Whether it differs only in how the cube is held, and in any colour that was replaced."""
+    scheme = in_usual_colours(scheme)
+    return any(scheme_held(scheme, orientation) == usual for orientation in ORIENTATIONS)
+
+
+def mirror_image(scheme: Scheme) -> Scheme:
+    up, right, front, down, left, back = scheme
+    return up, left, front, down, right, back

@@ -82,6 +82,10 @@ def legend(symbols: Sequence[str], colours: int) -> dict[str, Colour]:
 
 def face_of_colour(text: str, scheme: Scheme) -> Face:
     """The face whose centre has this colour, given by name or letter, or the face's own letter."""
+    return FACES[scheme.index(colour_among(text, scheme))]
+
+
+def colour_among(text: str, scheme: Scheme) -> Colour:
     word, meant = text.strip().casefold(), named_colour(text)
     for matches in (
         [colour.name.casefold() == word for colour in scheme],
@@ -91,14 +95,20 @@ def face_of_colour(text: str, scheme: Scheme) -> Face:
         [meant in map(named_colour, colour.name.split(" or ")) for colour in scheme if meant],
     ):
         if sum(matches) == 1:
-            return FACES[matches.index(True)]
+            return scheme[matches.index(True)]
     hint = f"Choose {listed(scheme, 'or')}.{did_you_mean(word, (c.name for c in scheme))}"
-    raise InputError("unknown-colour", f"This cube has no {text!r} centre.", hint=hint)
+    raise InputError("unknown-colour", f"There is no colour {text!r} here.", hint=hint)
 
 
 def in_english(scheme: Scheme) -> Scheme:
     """The same with each colour that we know as it is in `NAMED`, for comparing schemes."""
     return tuple(named_colour(colour.name) or colour for colour in scheme)
+
+
+def can_be_scanned(scheme: Scheme) -> bool:
+    """Whether a camera can say which of these colours is which."""
+    names = {name for colour in PALETTE for name in (colour.name, *colour.name.split(" or "))}
+    return all(colour.name in names for colour in in_english(scheme))
 
 
 @cache

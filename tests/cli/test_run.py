@@ -1,5 +1,8 @@
 import io
 import re
+import subprocess
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -7,7 +10,7 @@ import serial
 
 from cuberig.cli.app import COMMANDS
 from cuberig.cli.inputs import MOST_FILE_BYTES
-from cuberig.robot.config.rig_file import rig_text, shipped_rigs
+from cuberig.robot.config.rig_file import load_rig, rig_text, shipped_rigs
 from tests.support import seeded_cube
 
 
@@ -102,3 +105,54 @@ def test_a_camera_that_cannot_see_into_the_rig_scans_by_hand(cuberig, monkeypatc
     ran = cuberig("run", "--rig", rig if real else "cubotino", "--camera", 0, *where)
     assert asked == ["0"]
     assert ran.status == (4 if real else 0)
+
+
+@pytest.mark.parametrize("name", shipped_rigs())
+def test_no_shipped_rig_has_a_wait_that_is_too_short(name):
+    assert load_rig(name).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("cubotino", "open_flip"),
+        ("cubotino", "turn_quarter"),
+        ("two-gripper", "jaw"),
+        ("two-gripper", "rotate_half"),
+    ],
+)
+@pytest.mark.parametrize("wait", [0, 0.005])
+def test_a_wait_that_no_servo_could_meet_is_warned_of(cuberig, tmp_path, name, key, wait):
+    rig = tmp_path / "hasty.toml"
+    rig.write_text(re.sub(f"(?m)^{key} = .*", f"{key} = {wait}", rig_text(name)))
+    for command in (["plan"], ["run", "--dry-run"]):
+        ran = cuberig(*command, "--rig", rig, "--scramble", "R", "--method", "layered", "--json")
+        assert (ran.status, re.findall(r"seconds\.(\w+) is too short", ran.err)) == (0, [key])
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    "command", [["rigs", "cubotino"], ["stack"], ["stack", "--json"], ["--help"]]
+)
+def test_output_to_a_full_disk_is_an_error_and_no_traceback(command):
+    with Path("/dev/full").open("w") as full:
+        ran = subprocess.run(
+            [sys.executable, "-m", "cuberig", *command],
+            stdout=full,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+    assert (ran.returncode, ran.stderr.count("\n"), "No space" in ran.stderr) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["solve --file", "solve", "scan", "detect", "stack --scan", "stack --check", "firmware export"],
+)
+def test_an_overlong_path_is_bad_input(cuberig, command):
+    assert cuberig(*command.split(), "x" * 5000).status == 2
+
+
+def test_closed_standard_input_holds_no_cube(cuberig, monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    assert cuberig("solve", "-", "--json").json["error"]["code"] == "no-states"

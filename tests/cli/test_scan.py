@@ -76,7 +76,7 @@ def test_stray_files_are_left_out_with_a_word(cuberig, photos, tmp_path):
     (folder / "notes.txt").touch()
     shutil.copy(folder / "1.jpg", folder / "1 - Copy.jpg")
     ran = cuberig("scan", folder, "--json")
-    assert (ran.json["facelets"], ran.err.count("Left out")) == (CUBE.facelets, 2)
+    assert (ran.json["facelets"], ran.err.count("Left out")) == (CUBE.facelets, 3)
     (folder / "2.jpg").unlink()
     (folder / "broken.jpg").unlink()
     assert "cat.png" in cuberig("scan", folder, "--json").json["error"]["message"]

@@ -9,21 +9,23 @@ from types import SimpleNamespace
 
 import pytest
 
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import HaltedError
 from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.record import stored_runs
 from cuberig.pipeline.run import RunRequest, run
 from cuberig.pipeline.simulation import VirtualCamera
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import ProtocolClient
-from cuberig.robot.controllers.firmware.protocol import FASTEST_STEP_RATE
+from cuberig.robot.controllers.firmware.protocol import FASTEST_STEP_RATE, Line
 from cuberig.robot.controllers.firmware.twin import Signals, joint_motion
 from cuberig.robot.controllers.ports import open_port
 from cuberig.robot.controllers.transport import LineTransport
 from cuberig.robot.sim.build import build_mechanism
 from cuberig.solver.parsing.notation import parse_moves
 from tests.firmware.emulator import CORE, CYCLES_PER_US
-from tests.support import edited_rig_text, scrambled, seeded_cube
+from tests.support import edited_rig, edited_rig_text, scrambled, seeded_cube
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("first_answer")]
 
@@ -242,6 +244,19 @@ def test_a_real_port_that_fails_gives_an_account(emulate, deed, code):
     assert caught.value.code == code
 
 
+def test_the_cube_that_the_pins_leave_after_a_stop_is_offered(emulate):
+    edits = [
+        (f"{key}_steps_per_second = ", f"{key}_steps_per_second = 50 #") for key in ("start", "top")
+    ]
+    emulator, rig, cube = emulate("uno"), edited_rig("five-stepper", *edits), scrambled("R2")
+    user = Saboteur(None)
+    user.cancel = CancelToken(lambda: len(emulator.pulses(4)) > 25)
+    with pytest.raises(HaltedError):
+        run(RunRequest(rig, emulator.port, cube), user)
+    quarters = round(len(emulator.pulses(4)) / 50)
+    assert scrambled("R2" + " R" * quarters) in stored_runs()[-1].record.cubes
+
+
 def test_a_run_that_is_paused_makes_every_step_once(emulate):
     emulator, user, rests = emulate("uno", speed_limit=3), Saboteur(None), []
     made = []
@@ -300,8 +315,20 @@ def test_flashing_through_the_bootloader(cuberig, emulate, monkeypatch, board, b
     emulator = emulate(board, CORE / "bootloaders" / bootloader)
     flashed = cuberig("firmware", "flash", "--board", board, "--port", emulator.port)
     assert flashed.status == 0, flashed.err
-    assert "now runs firmware 1" in flashed.out
+    assert "now runs firmware 2" in flashed.out
     ran = cuberig(
         "run", "--rig", "five-stepper", "--port", emulator.port, "--scramble", "R", "--yes"
     )
     assert (ran.status, len(emulator.pulses(4))) == (0, 50), ran.err
+
+
+@pytest.mark.parametrize("junk", [b"x\n", Line(7, ("STATUS",)).encode()], ids=["junk", "commands"])
+def test_a_stop_is_not_lost_behind_a_flood(uno, junk):
+    emulator, link = uno
+    for lines in range(300, 304):
+        commands(link, *(f"STEPPER m{n} {2 + n} 9 0 1 0 9000 9000 100" for n in range(3)))
+        commands(link, "CLEAR", "ARM 60000", "MOVE m0=32000 m1=32000 m2=32000 +0")
+        link.transport.write(junk * lines + protocol.STOP + b"\n")
+        emulator.run_for(0.7)
+        assert link.status().fault == protocol.STOPPED
+        link.greet()

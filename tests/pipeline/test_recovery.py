@@ -3,17 +3,17 @@ from unittest.mock import Mock
 
 import pytest
 
-from benchmarks.faults import trial
+from benchmarks.faults import defective, trial
 from cuberig.common.errors import HaltedError, RigError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.record import load_record, record_path
+from cuberig.pipeline.record import stored_runs
 from cuberig.pipeline.run import RunRequest, run
 from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.controllers.sketch import SimSketch
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.parsing.notation import parse_moves
-from tests.support import ROOT, edited_rig, refused, run_on, scrambled, seeded_cube
+from tests.support import edited_rig, refused, run_on, scrambled, seeded_cube
 
 pytestmark = pytest.mark.usefixtures("first_answer")
 
@@ -88,46 +88,26 @@ def test_a_resumed_run_keeps_its_goal(cuberig):
     assert Cube(resumed["facelets"]).apply(parse_moves(resumed["moves"])) == goal
 
 
-def test_a_simulated_run_leaves_a_real_runs_record_alone(cuberig):
-    real = record_path("cubotino", simulated=False)
-    real.parent.mkdir()
-    real.write_text("precious")
-    for where in (["--port", "sim://"], ["--port", "COM9", "--dry-run"]):
-        assert cuberig("run", "--rig", "cubotino", "--scramble", "R", *where).status == 0
-    assert real.read_text() == "precious"
-
-
-def test_a_run_goes_on_when_its_record_cannot_be_written(cuberig, state_folder):
-    state_folder.touch()
-    ran = cuberig("run", "--rig", "cubotino", "--port", "sim://", "--scramble", "R")
-    assert (ran.status, ran.out.count("cannot be resumed")) == (0, 1)
-
-
-# As the first release wrote it. Never edit the sample.
-FORMAT_1 = ROOT / "tests/released/files/run-with-goal.json"
-
-
-def test_a_format_1_record_opens():
-    record = load_record(FORMAT_1)
-    assert (record.cubes, record.in_doubt) == ([scrambled("R"), Cube()], ["turn -1"])
-    assert record.goal_cube == scrambled("U")
-
-
+@pytest.mark.parametrize("pausing", [False, True])
 @pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        (FORMAT_1.read_text()[:50], "damaged"),
-        (FORMAT_1.read_text().replace("UUF", "UU", 1), "damaged"),
-        (FORMAT_1.read_text().replace('"format": 1', '"format": 0'), "damaged"),
-        ("[]", "damaged"),
-        ('{"format": 2}', "newer"),
-    ],
-    ids=["cut short", "short state", "format 0", "no record", "newer"],
+    ("defect", "code"), [("stalls", "board-stalled"), ("over-counts", "board-miscount")]
 )
-def test_a_bad_record_is_refused(tmp_path, text, says):
-    (tmp_path / "run.json").write_text(text)
-    with refused("bad-record", says):
-        load_record(tmp_path / "run.json")
+def test_a_board_that_goes_wrong_is_stopped_with_a_true_account(defect, code, pausing):
+    rig, user = load_rig("six-stepper"), CtrlC(None)
+    bench = SimBench(rig, cube=CUBE)
+    rests = []
+    user.paused = rests.append
+    user.should_pause = lambda: pausing and not rests and str(user.sent).count("MOVE") > 4
+    with defective(defect, 3), refused(code, f"{2 + (defect != 'stalls')} of .* finished"):
+        run_on(bench, CUBE, user)
+    assert "!" in user.sent
+    assert bench.mechanism.cube in stored_runs()[-1].record.cubes
+
+
+def test_an_action_is_given_as_long_as_it_needs():
+    slow = [("start_steps_per_second = ", "start_steps_per_second = 10 #"), ("= 746", "= 10")]
+    rig = edited_rig("six-stepper", *slow, ("revolution = 200", "revolution = 1600"))
+    assert run_on(SimBench(rig, cube=scrambled("R2")), scrambled("R2")).seconds > 60
 
 
 def test_an_own_sketch_is_sent_each_move_once():

@@ -30,6 +30,15 @@ def filmed(cube, rolls=EVERY_FACE, body=Body.BLACK, held=6, rolling=7):
     ]
 
 
+def save_video(cube, path):
+    frames = filmed(cube)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 15, frames[0].shape[1::-1])
+    for frame in frames:
+        writer.write(frame[..., ::-1].copy())
+    writer.release()
+    return path
+
+
 class _Stream(BaseHTTPRequestHandler):
     """Motion JPEG at /video, as phone camera apps serve it."""
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from cuberig.pipeline.record import load_record, record_path
+from cuberig.pipeline.record import stored_runs
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.web.rig_jobs import UNWATCHED_SECONDS
 from tests.web.pages import colours_of, drawn_cube, go_to, press, tab_to, type_moves, wait_until
@@ -46,7 +46,7 @@ def test_a_simulated_run_is_stopped_halfway_and_resumed(serve, visit):
     expect(page.locator("#log")).to_contain_text("MOVE")
 
     page.reload()
-    recorded = load_record(record_path("cubotino", simulated=True)).cubes
+    recorded = stored_runs()[-1].record.cubes
     candidates = page.locator("#unfinished-cubes button")
     expect(candidates).to_have_count(len(recorded))
     assert colours_of(candidates.first.locator(".sticker")) == recorded[0].colours

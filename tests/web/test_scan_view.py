@@ -146,6 +146,16 @@ def test_mirrored_photos_raise_a_question_and_a_reload_loses_nothing(site, visit
     expect(page.locator("#scan-title")).to_have_text("0 of 6 faces")
 
 
+def test_a_cube_that_may_be_mirrored_is_not_handed_on_until_that_is_settled(site, visit, tmp_path):
+    page, cube = visit(site.url), scrambled("D' F2 R")
+    give_photos(page, [p[:, ::-1].copy() for p in face_pictures(cube.colours)], tmp_path)
+    expect(page.locator("#scan-advice")).to_contain_text("only if the pictures are not mirrored")
+    expect(page.locator("#use-scan")).to_be_hidden()
+    press(page, "It mirrors")
+    expect(page.locator("#use-scan")).to_be_visible()
+    assert net_of(page) == cube.colours
+
+
 def test_a_dropped_photo_is_read(site, visit):
     page = visit(site.url)
     expect(page.locator("#scan-view")).to_be_visible()

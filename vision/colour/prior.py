@@ -13,10 +13,11 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
+from cuberig.solver.model.colours import BLACK, PALETTE, WHITE, Colour
 from cuberig.vision.frame import Floats, Indices
 
-# In `WESTERN_SCHEME` order: hue in degrees, saturation, and log brightness relative to white.
+# In `PALETTE` order: hue in degrees, saturation, and log brightness relative to white.
+# Its last colour has two rows, purple and pink, and takes the likelier.
 _MEANS = np.array(
     [
         (0, 0, 0),
@@ -25,6 +26,9 @@ _MEANS = np.array(
         (57, 0.8, 0),
         (21, 0.85, 0.05),
         (217, 0.8, -0.3),
+        (0, 0.1, -1.7),
+        (280, 0.6, -0.45),
+        (328, 0.55, -0.05),
     ]
 )
 _SIGMAS = np.array(
@@ -35,8 +39,15 @@ _SIGMAS = np.array(
         (10, 0.22, 0.15),
         (9, 0.15, 0.13),
         (13, 0.18, 0.35),
+        (1, 0.25, 0.45),
+        (14, 0.18, 0.3),
+        (9, 0.18, 0.13),
     ]
 )
+_HAS_NO_HUE = [PALETTE.index(WHITE), PALETTE.index(BLACK)]
+# The cost of a cube's having each colour at all. White's makes it the likeliest to be replaced.
+_RARITY = np.array([0, 0, 0, 0, 0, 0, 4.0, 4.0])
+_WHITE_RARITY = 2.0
 _CASTS = np.array([(red, 0, blue) for red, blue in product(np.linspace(-0.45, 0.45, 7), repeat=2)])
 _CAST_SIGMA = 0.15
 _EXPOSURES = np.linspace(-0.5, 0.2, 8)
@@ -58,23 +69,28 @@ def classify_single_face(samples: Floats) -> tuple[Colour, ...]:
     """The maximum a posteriori colours, over a grid of colour casts and exposures."""
     samples, count, clusters = _cluster(samples)
     colours = np.array([np.median(samples[clusters == n], axis=0) for n in range(count)])
-    # Axes: lighting, cluster, label.
-    costs = _costs(colours).reshape(-1, count, 6)
-    cast_costs = np.repeat((_CASTS**2).sum(axis=1) / (2 * _CAST_SIGMA**2), len(_EXPOSURES))
-    lightings = np.argsort(costs.min(axis=2).sum(axis=1) + cast_costs)[:40]
-    costs, each = costs[lightings], np.arange(count)
+    costs, cast_costs = _likeliest_lightings(_costs(colours) + _RARITY)
+    each = np.arange(count)
     # Every way to give each cluster one of its two likeliest labels.
     labels = np.argsort(costs)[:, each, np.array(list(product((0, 1), repeat=count)))]
     totals = costs[np.arange(len(costs))[:, None, None], each, labels].sum(axis=2)
     same_label = labels[..., None] == labels[..., None, :]
     penalties = (same_label * _same_label_costs(colours)).sum(axis=(2, 3))
-    totals += penalties + cast_costs[lightings, None]
+    totals += penalties + cast_costs[:, None]
     best = labels.reshape(-1, count)[totals.argmin()]
-    return tuple(WESTERN_SCHEME[best[cluster]] for cluster in clusters)
+    return tuple(PALETTE[best[cluster]] for cluster in clusters)
+
+
+def _likeliest_lightings(costs: Floats) -> tuple[Floats, Floats]:
+    """The costs by (lighting, cluster, label) under the best few, and those lightings' own."""
+    costs = costs.reshape(-1, *costs.shape[2:])
+    cast_costs = np.repeat((_CASTS**2).sum(axis=1) / (2 * _CAST_SIGMA**2), len(_EXPOSURES))
+    lightings = np.argsort(costs.min(axis=2).sum(axis=1) + cast_costs)[:40]
+    return costs[lightings], cast_costs[lightings]
 
 
 def _normalise_exposure(samples: Floats, colours: Sequence[Colour]) -> Floats:
-    usual = _MEANS[[WESTERN_SCHEME.index(colour) for colour in colours], 2]
+    usual = _MEANS[[PALETTE.index(colour) for colour in colours], 2]
     return np.asarray(samples / np.exp(np.median(np.log1p(samples.max(axis=1)) - usual)))
 
 
@@ -104,34 +120,57 @@ def _costs(colours: Floats) -> Floats:
     balanced = (colours * np.exp(_CASTS)[:, None] / colours.max()).astype(np.float32)
     hue, saturation, value = np.moveaxis(cv2.cvtColor(balanced, cv2.COLOR_RGB2HSV), 2, 0)[..., None]
     hue_cost = _student_t_nll((hue - _MEANS[:, 0] + 180) % 360 - 180, _SIGMAS[:, 0])
-    # White has no hue, so its hue likelihood is flat.
-    hue_cost[..., 0] = np.log(60)
+    hue_cost[..., _HAS_NO_HUE] = np.log(60)
     tone_cost = hue_cost + _student_t_nll(saturation - _MEANS[:, 1], _SIGMAS[:, 1])
     brightness = np.log(value)[:, None] + _EXPOSURES[:, None, None] - _MEANS[:, 2]
-    return np.asarray(tone_cost[:, None] + _student_t_nll(brightness, _SIGMAS[:, 2]))
+    costs = tone_cost[:, None] + _student_t_nll(brightness, _SIGMAS[:, 2])
+    return np.minimum.reduceat(costs, range(len(PALETTE)), axis=-1)
 
 
 def _student_t_nll(residuals: Floats, sigmas: Floats) -> Floats:
     return np.asarray(4 * np.log1p((residuals / sigmas) ** 2 / 7) + np.log(sigmas))
 
 
-# Roughly how a camera records the usual colours, in the order of `WESTERN_SCHEME`.
+# Roughly how a camera records each colour, in `PALETTE` order.
 _TYPICAL = np.array(
-    [(215, 215, 215), (185, 35, 40), (40, 155, 85), (210, 200, 50), (225, 105, 35), (30, 80, 160)],
+    [
+        (215, 215, 215),
+        (185, 35, 40),
+        (40, 155, 85),
+        (210, 200, 50),
+        (225, 105, 35),
+        (30, 80, 160),
+        (35, 35, 38),
+        (170, 80, 160),
+    ],
     np.float64,
 )
 
 
-def prior_means(samples: Floats) -> Floats:
-    """The typical colours, matched to the mean and variance of samples with all six in them."""
-    flat = samples.reshape(-1, 3)
-    return np.asarray(_standardised(_TYPICAL) * flat.std(axis=0) + flat.mean(axis=0)).clip(0)
+def prior_means(samples: Floats, palette: Sequence[Colour]) -> Floats:
+    """Six typical colours, matched to the mean and variance of samples with all six in them."""
+    flat, typical = samples.reshape(-1, 3), _TYPICAL[list(map(PALETTE.index, palette))]
+    return np.asarray(_standardised(typical) * flat.std(axis=0) + flat.mean(axis=0)).clip(0)
 
 
 def name_means(colours: Floats) -> tuple[Colour, ...]:
     """A different name for each mean, by linear assignment. Standardising cancels any cast."""
-    costs = cdist(_standardised(colours), _standardised(_TYPICAL), "sqeuclidean")
-    return tuple(WESTERN_SCHEME[label] for label in linear_sum_assignment(costs)[1])
+    labels = _palette_of(colours)
+    costs = cdist(_standardised(colours), _standardised(_TYPICAL[labels]), "sqeuclidean")
+    return tuple(PALETTE[labels[n]] for n in linear_sum_assignment(costs)[1])
+
+
+def _palette_of(colours: Floats) -> Indices:
+    """Which six of `PALETTE` these are. It takes hues, which standardising would hide."""
+    # Haze lifts every channel, and would make any colour pink or grey.
+    clear = colours - colours.min() + 0.06 * colours.max() + 1e-6
+    # A sensor's cast can be beyond any camera's, so some is taken out beforehand.
+    clear /= clear.max(axis=0) ** 0.3
+    rarity = _RARITY + [_WHITE_RARITY * (c == WHITE) for c in PALETTE]
+    costs, cast_costs = _likeliest_lightings(_costs(clear))
+    assignments = [linear_sum_assignment(each + rarity) for each in costs]
+    totals = [(each + rarity)[at].sum() for each, at in zip(costs, assignments, strict=True)]
+    return np.sort(assignments[int(np.argmin(totals + cast_costs))][1])
 
 
 def _standardised(colours: Floats) -> Floats:

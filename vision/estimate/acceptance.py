@@ -10,7 +10,9 @@ from cuberig.solver.model.colours import (
     WESTERN_SCHEME,
     WHITE,
     Scheme,
-    is_same_scheme,
+    in_usual_colours,
+    is_arranged_as,
+    mirror_image,
     scheme_held,
 )
 from cuberig.solver.model.cube import Cube
@@ -28,7 +30,7 @@ from cuberig.vision.estimate.hypotheses import (
 )
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 
-_MIRRORED_WESTERN: Scheme = tuple(WESTERN_SCHEME[Face(letter).number] for letter in "ULFDRB")
+_MIRRORED_WESTERN: Scheme = mirror_image(WESTERN_SCHEME)
 # More mismatches than this are not isolated misreadings, so none is singled out.
 _MAX_SUSPECTS = 6
 # One adjacency from optical flow can be wrong, so it takes two to reject a cube.
@@ -64,8 +66,8 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
         )
 
     # The mirror image of a legal cube is legal too. Only its colour scheme gives it away.
-    western = [h for h in hypotheses if is_same_scheme(h.cube.scheme, WESTERN_SCHEME)]
-    unmirrored = [h for h in hypotheses if not is_same_scheme(h.cube.scheme, _MIRRORED_WESTERN)]
+    western = [h for h in hypotheses if is_arranged_as(h.cube.scheme, WESTERN_SCHEME)]
+    unmirrored = [h for h in hypotheses if not is_arranged_as(h.cube.scheme, _MIRRORED_WESTERN)]
     if western:
         hypotheses = western + unmirrored
     elif len(unmirrored) < len(hypotheses) and mirrored is not False:
@@ -84,7 +86,7 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
 
 def _candidate_order(cube: Cube) -> tuple[bool, str]:
     """A sort key: the Western scheme first, and independent of the order of the observations."""
-    return not is_same_scheme(cube.scheme, WESTERN_SCHEME), cube.facelets
+    return not is_arranged_as(cube.scheme, WESTERN_SCHEME), cube.facelets
 
 
 def _as_reported(hypothesis: Hypothesis, data: Association) -> Hypothesis:
@@ -96,7 +98,8 @@ def _as_reported(hypothesis: Hypothesis, data: Association) -> Hypothesis:
         front = scheme[Face.F.number]
         return scheme[Face.U.number] == WHITE, front == GREEN, front == BLUE
 
-    hold = max(ORIENTATIONS, key=lambda hold: preference(scheme_held(hypothesis.cube.scheme, hold)))
+    usual = in_usual_colours(hypothesis.cube.scheme)
+    hold = max(ORIENTATIONS, key=lambda hold: preference(scheme_held(usual, hold)))
     landmark_of = np.array(permute(hypothesis.landmark_of.tolist(), hold.rotations))
     return hypothesis._replace(cube=hypothesis.cube.held(hold), landmark_of=landmark_of)
 

@@ -7,14 +7,23 @@ from numpy.typing import NDArray
 
 from cuberig.common.errors import Hint, ScanError
 from cuberig.common.words import listed
-from cuberig.solver.model.colours import ORANGE, RED, WESTERN_SCHEME, WHITE, YELLOW, Colour
+from cuberig.solver.model.colours import (
+    ORANGE,
+    PALETTE,
+    PURPLE_OR_PINK,
+    RED,
+    WESTERN_SCHEME,
+    WHITE,
+    YELLOW,
+    Colour,
+)
 from cuberig.solver.model.geometry import CENTRES
 from cuberig.vision.colour.prior import classify_single_face
 from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus, SeenFace, marked_facelets
 from cuberig.vision.frame import Indices
 
-_CONFUSED_WITH = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE}
+_CONFUSED_WITH = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE, PURPLE_OR_PINK: RED}
 
 
 class Diagnostics(NamedTuple):
@@ -49,7 +58,7 @@ class Diagnostics(NamedTuple):
         return tuple(
             SeenFace(
                 self.data.observations[n].name,
-                tuple(WESTERN_SCHEME[label] for label in self.labels[self.data.landmarks[n]]),
+                tuple(PALETTE[label] for label in self.labels[self.data.landmarks[n]]),
                 tuple(np.flatnonzero(self.marked[self.data.landmarks[n]]).tolist()),
             )
             for n in self.data.latest
@@ -67,7 +76,7 @@ class Diagnostics(NamedTuple):
 
 def _provisional_net(centres: list[Colour]) -> tuple[Origin | None, ...]:
     """Origins for unassembled faces, each placed by its centre as in the Western scheme."""
-    face_of = {centre: centres.index(centre) for centre in centres}
+    face_of = {centre: centres.index(centre) for centre in centres if centre in WESTERN_SCHEME}
     for face, centre in enumerate(centres):
         if face not in face_of.values():
             preferences = (_CONFUSED_WITH.get(centre, WHITE), *WESTERN_SCHEME)
@@ -88,9 +97,7 @@ def _cells_in_words(cells: tuple[int, ...]) -> str:
 def missing_faces(data: Association) -> ScanStatus:
     """The status of an incomplete scan. Its colours come from the prior, not a fitted model."""
     colours = [colour for n in data.latest for colour in classify_single_face(data.samples[n])]
-    labels = [
-        WESTERN_SCHEME.index(data.overrides.get(n, colour)) for n, colour in enumerate(colours)
-    ]
+    labels = [PALETTE.index(data.overrides.get(n, colour)) for n, colour in enumerate(colours)]
     report = Diagnostics(data, np.array(labels), np.zeros(54, bool), None)
     origins, count = report.origins, len(data.latest)
     missing = [c for c, centre in zip(WESTERN_SCHEME, CENTRES, strict=True) if not origins[centre]]

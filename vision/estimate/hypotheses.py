@@ -7,7 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from cuberig.solver.model.colours import WESTERN_SCHEME, WHITE, Colour, Scheme
+from cuberig.solver.model.colours import (
+    BLACK,
+    PALETTE,
+    WESTERN_SCHEME,
+    WHITE,
+    Colour,
+    Scheme,
+    in_usual_colours,
+)
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, rotated_face, view
 from cuberig.vision.colour.model import ColourModel
@@ -34,7 +42,7 @@ _CENTRE_ORDERS = np.array(list(permutations(range(6))))
 class Hypothesis(NamedTuple):
     """A legal cube that may explain the scan. Its facelet n is `landmark_of[n]`.
 
-    `labels` is each landmark's colour, as an index into `WESTERN_SCHEME`.
+    `labels` is each landmark's colour, as an index into `PALETTE`.
     """
 
     cube: Cube
@@ -45,7 +53,7 @@ class Hypothesis(NamedTuple):
     def violations(self, data: Association, certain: bool) -> set[tuple[str, Adjacency]]:
         """The certain, or else the uncertain, adjacencies that do not hold on this cube."""
         shown = [
-            (obs, [WESTERN_SCHEME[n] for n in self.labels[landmarks]])
+            (obs, [PALETTE[n] for n in self.labels[landmarks]])
             for obs, landmarks in zip(data.observations, data.landmarks, strict=True)
             if obs.weights.any()
         ]
@@ -92,10 +100,10 @@ class Fit(NamedTuple):
 
     def residuals(self, data: Association, hypothesis: Hypothesis) -> Floats:
         """Each observation's weighted excess NLL under the hypothesis."""
-        model, components = self.model, _component_of_label(self.model)
+        model, components = self.model, _component_of_label(self.model, data)
         excess = model.excess_costs(components[hypothesis.labels[data.landmarks]])
         # Glare makes any sticker white, and a finger makes it none of the six.
-        is_coloured = model.costs().argmin(axis=2) != components[WESTERN_SCHEME.index(WHITE)]
+        is_coloured = model.costs().argmin(axis=2) != components[PALETTE.index(WHITE)]
         return np.asarray((excess * data.weights * is_coloured * model.inlier_probability()).sum(1))
 
 
@@ -118,14 +126,16 @@ def nearest_hypothesis(data: Association, model: ColourModel) -> Hypothesis | No
 
 
 def _initial_models(data: Association) -> Iterator[ColourModel]:
-    """Two starts: the prior is robust to a logo, and the centres suit unusual colours."""
+    """The prior is robust to a logo, and the centres suit unusual colours."""
     samples, weights = data.samples, data.weights
-    means = prior_means(samples[weights > 0] if weights.any() else samples)
-    yield ColourModel.initial(samples, weights, means)
+    seen = samples[weights > 0] if weights.any() else samples
+    yield ColourModel.initial(samples, weights, prior_means(seen, WESTERN_SCHEME))
     in_view = weights[:, 4] > 0
     centres = dict(zip(data.landmarks[in_view, 4], samples[in_view, 4], strict=True))
     if len(centres) == 6:
         yield ColourModel.initial(samples, weights, np.array(list(centres.values())))
+    else:
+        yield ColourModel.initial(samples, weights, prior_means(seen, (BLACK, *WESTERN_SCHEME[1:])))
 
 
 def _cluster(model: ColourModel, data: Association) -> tuple[ColourModel, Indices]:
@@ -148,25 +158,38 @@ def _landmark_costs(model: ColourModel, data: Association) -> Floats:
     np.add.at(totals, landmarks, model.costs() * weights[..., None])
     # The mean, not the sum: repeated samples of a sticker share its dirt and glare.
     costs = totals / np.maximum(np.bincount(landmarks.ravel(), weights.ravel(), 54), 1)[:, None]
+    names = _names(model, data) if data.overrides else ()
     for landmark, colour in data.overrides.items():
-        costs[landmark] = [_OVERRIDE_COST * (name != colour) for name in name_means(model.means)]
+        costs[landmark] = [_OVERRIDE_COST * (name != colour) for name in names]
     return np.asarray(costs - costs.min(axis=1, keepdims=True))
 
 
-def _component_of_label(model: ColourModel) -> Indices:
-    names = name_means(model.means)
-    return np.array([names.index(colour) for colour in WESTERN_SCHEME])
+def _names(model: ColourModel, data: Association) -> Scheme:
+    """Each component's colour. To give a sticker one that the cube lacked renames its component."""
+    names, given = list(name_means(model.means)), set(data.overrides.values())
+    for landmark, colour in data.overrides.items():
+        if colour not in names:
+            costs = model.costs()[data.landmarks == landmark].sum(axis=0)
+            names[next(n for n in np.argsort(costs) if names[n] not in given)] = colour
+    return tuple(names)
+
+
+def _component_of_label(model: ColourModel, data: Association) -> Indices:
+    """-1 for a colour that this cube lacks."""
+    names = _names(model, data)
+    return np.array([names.index(colour) if colour in names else -1 for colour in PALETTE])
 
 
 def _fit(data: Association, model: ColourModel, components: Indices) -> Fit:
     hypotheses = _search(data, model)
-    corrected = _component_of_label(model)[hypotheses[0].labels] if hypotheses else components
+    corrected = _component_of_label(model, data)[hypotheses[0].labels] if hypotheses else components
     by_sample = corrected[data.landmarks]
     if not np.array_equal(corrected, components):
         # The search has corrected some labels, so the model can be improved.
         model = model.refit(by_sample).refit(by_sample)
         hypotheses = _search(data, model)
-    costs = _landmark_costs(model, data)[:, _component_of_label(model)]
+    of_label = _component_of_label(model, data)
+    costs = np.where(of_label < 0, np.inf, _landmark_costs(model, data)[:, of_label])
     if hypotheses:
         # Centres are left out, since they may carry logos.
         nll = costs[np.arange(54), hypotheses[0].labels][~_IS_CENTRE]
@@ -181,7 +204,7 @@ def _search(
     max_nll: float = _MAX_EXCESS_NLL,
     margin: float = MIN_LOG_ODDS,
 ) -> list[Hypothesis]:
-    costs, names = _landmark_costs(model, data), name_means(model.means)
+    costs, names = _landmark_costs(model, data), _names(model, data)
     budget, limit = SearchBudget(_SEARCH_STEPS), max_nll + margin
     hypotheses = []
     try:
@@ -206,8 +229,7 @@ def _centre_colours(data: Association, costs: Floats, names: Scheme) -> list[tup
     """The likeliest assignments of a different component to each centre, with their costs."""
     orders = _CENTRE_ORDERS
     if data.scheme:
-        by_name = {colour.name: number for number, colour in enumerate(names)}
-        orders = np.array([[by_name[colour.name] for colour in data.scheme]])
+        orders = np.array([list(map(in_usual_colours(names).index, in_usual_colours(data.scheme)))])
     # Halved, because a logo can make a centre look like any colour.
     nll = costs[_IS_CENTRE][np.arange(6), orders].sum(axis=1) / 2
     likely = [n for n in np.argsort(nll)[:4] if nll[n] <= nll.min() + MIN_LOG_ODDS]
@@ -225,5 +247,5 @@ def _assemblies(
 def _hypothesis(facelets: str, excess_nll: float, assembly: Assembly, names: Scheme) -> Hypothesis:
     cube = Cube(facelets, tuple(names[component] for component in assembly.colours))
     labels = np.zeros(54, np.intp)
-    labels[assembly.landmark_of] = [WESTERN_SCHEME.index(colour) for colour in cube.colours]
+    labels[assembly.landmark_of] = [PALETTE.index(colour) for colour in cube.colours]
     return Hypothesis(cube, excess_nll, assembly.landmark_of, labels)

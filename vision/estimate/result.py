@@ -8,6 +8,11 @@ from cuberig.common.errors import AmbiguityError, Remedy, ScanError
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 
+IF_MIRRORED = (
+    "This reading holds only if the pictures are not mirrored: "
+    "another cube fits if the camera mirrors them."
+)
+
 
 @dataclass(frozen=True)
 class ScanResult:
@@ -15,12 +20,14 @@ class ScanResult:
 
     With one candidate, `confidence` is each facelet's probability from its colour alone, or 0 if it
     was hidden, and `doubtful` lists those that looked like another colour. The constraints of a
-    legal cube have resolved both kinds.
+    legal cube have resolved both kinds. `if_mirrored` are the other cubes that fit if the pictures
+    are mirrored, while that is not known.
     """
 
     candidates: tuple[Cube, ...]
     doubtful: tuple[int, ...] = ()
     confidence: tuple[float, ...] = ()
+    if_mirrored: tuple[Cube, ...] = ()
 
     @property
     def cube(self) -> Cube:
@@ -35,6 +42,17 @@ class AmbiguousScanError(AmbiguityError):
         self.scan = scan
         cause = f"These faces fit together in {len(scan.candidates)} ways."
         super().__init__("ambiguous-scan", cause, hint=Remedy.PICK_SCANNED)
+        if scan.if_mirrored:
+            self.add_hints(IF_MIRRORED, Remedy.SAY_IF_MIRRORED)
+
+
+class MaybeMirroredError(AmbiguityError):
+    """One cube fits the pictures as they are, and another fits their mirror image."""
+
+    def __init__(self, scan: ScanResult) -> None:
+        self.scan = scan
+        cause = f"{IF_MIRRORED} Nothing moves until that is settled."
+        super().__init__("maybe-mirrored", cause, hint=Remedy.SAY_IF_MIRRORED)
 
 
 class SeenFace(NamedTuple):
@@ -54,11 +72,17 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class ScanStatus:
-    """A scan so far: the faces seen, the origin of each facelet, and the result or refusal."""
+    """A scan so far: the faces seen, the origin of each facelet, and the result or refusal.
+
+    `if_mirrored` is as for a result, but a refusal may have some too. `contradicted` names the
+    observations that a later one of the same face has replaced, and that do not show this cube.
+    """
 
     faces: tuple[SeenFace, ...]
     origins: tuple[Origin | None, ...]
     outcome: ScanResult | ScanError
+    if_mirrored: tuple[Cube, ...] = ()
+    contradicted: tuple[str, ...] = ()
 
     @property
     def scan(self) -> ScanResult | None:

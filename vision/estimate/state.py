@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cuberig.common.errors import Remedy, ScanError
-from cuberig.solver.model.colours import Scheme
+from cuberig.solver.model.colours import JAPANESE_SCHEME, Scheme, is_arranged_as, mirror_image
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.colour.model import ColourModel
@@ -15,6 +15,7 @@ from cuberig.vision.estimate.association import Association, associate
 from cuberig.vision.estimate.diagnostics import missing_faces
 from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
+from cuberig.vision.frame import Floats, Indices
 from cuberig.vision.observation import FaceObservation
 
 # On a solved cube in poor light, red can pass for orange and yellow for white.
@@ -32,8 +33,28 @@ def estimate_state(
     as held. Without, it is reported with white up and green in front. `mirrored` says whether the
     camera mirrors; if it is None and the colours look mirrored, the scan is refused.
     """
-    if mirrored:
-        observations = [obs.mirrored() for obs in observations]
+    images = [obs.mirrored() for obs in observations]
+    status = _estimate_as_seen(images if mirrored else observations, order, mirrored)
+    if mirrored is not None or status.code not in (None, "mirrored", "wrong-order"):
+        return status
+    # The mirror image of a legal cube is legal, and near to solved both may have usual colours.
+    other = _estimate_as_seen(images, order, True).scan
+    known = {cube.facelets for cube in status.scan.candidates} if status.scan else set()
+    cubes = tuple(
+        cube
+        for cube in (other.candidates if other else ())
+        if cube.facelets not in known
+        and not is_arranged_as(cube.scheme, mirror_image(JAPANESE_SCHEME))
+    )
+    if cubes and status.code == "wrong-order":
+        cause = "The faces fit in that order only if the camera mirrors its pictures."
+        status = replace(status, outcome=ScanError("mirrored", cause, hint=Remedy.SAY_IF_MIRRORED))
+    return replace(status, if_mirrored=cubes)
+
+
+def _estimate_as_seen(
+    observations: Sequence[FaceObservation], order: Sequence[Face] | None, mirrored: bool | None
+) -> ScanStatus:
     if not observations:
         hint = "Show any face of the cube."
         error = ScanError("missing-faces", "No face has been seen.", hint=hint)
@@ -45,6 +66,8 @@ def estimate_state(
     status = _estimate(data, order, mirrored)
     if status.scan is None and (newest := _without_superseded(data)):
         status = _estimate(newest, order, mirrored)
+        if status.needs_no_more_pictures:
+            status = replace(status, contradicted=_contradicted(data, newest, status))
     if status.code == "missing-faces" and len(patterns.latest) < 6:
         return missing_faces(patterns)
     return status
@@ -83,6 +106,30 @@ def _without_superseded(data: Association) -> Association | None:
     return None if kept == list(data.observations) else replace(data, observations=kept)
 
 
+def _contradicted(data: Association, newest: Association, status: ScanStatus) -> tuple[str, ...]:
+    colours = [colour for face in status.faces for colour in face.colours]
+    misfits = _misfits(data, np.array(list(map(list(dict.fromkeys(colours)).index, colours))))
+    return tuple(
+        obs.name
+        for obs, kept, misfit in zip(data.observations, newest.observations, misfits, strict=True)
+        if kept is not obs and misfit > MIN_LOG_ODDS
+    )
+
+
+def _misfits(data: Association, colours: Indices) -> Floats:
+    """Each observation's excess NLL, given each landmark's colour as a number from 0 to 5."""
+    labels = colours[data.landmarks]
+    seen = [(labels == n) & (data.weights > 0) for n in range(6)]
+    # The user may have painted every sticker of a colour.
+    means = [
+        np.median(data.samples[s if s.any() else labels == n], axis=0) for n, s in enumerate(seen)
+    ]
+    model = ColourModel.initial(data.samples, data.weights, np.array(means))
+    return np.asarray(
+        (model.refit(labels).refit(labels).excess_costs(labels) * data.weights).sum(1)
+    )
+
+
 def verify_state(
     cube: Cube,
     before: Sequence[FaceObservation],
@@ -91,8 +138,5 @@ def verify_state(
 ) -> bool:
     """Whether `after` still shows `cube`. `facelets` covers `before`, then `after`."""
     data = Association([*before, *after], np.array(facelets), known_layout=True)
-    labels = np.array([FACES.index(letter) for letter in cube.facelets])[data.landmarks]
-    means = [np.median(data.samples[(labels == n) & (data.weights > 0)], axis=0) for n in range(6)]
-    model = ColourModel.initial(data.samples, data.weights, np.array(means))
-    excess = model.refit(labels).refit(labels).excess_costs(labels) * data.weights
-    return bool(excess[len(before) :].sum() < MIN_LOG_ODDS / 2)
+    misfits = _misfits(data, np.array([FACES.index(letter) for letter in cube.facelets]))
+    return bool(misfits[len(before) :].sum() < MIN_LOG_ODDS / 2)

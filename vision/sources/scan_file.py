@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.colours import NAMED, letters_of
+from cuberig.solver.model.colours import PALETTE, letters_of
 from cuberig.solver.model.face_order import parse_face_order
 from cuberig.solver.parsing.state import read_state
 from cuberig.vision.observation import Adjacency, FaceObservation
@@ -18,7 +18,10 @@ _KIND = "cuberig scan"
 
 _Level = Annotated[float, Field(ge=0, le=255)]
 _Side = Annotated[int, Field(ge=0, le=3)]
-_ColourName = Literal["white", "red", "green", "yellow", "orange", "blue"]
+_ColourName = Literal[
+    "white", "red", "green", "yellow", "orange", "blue", "black", "purple or pink"
+]
+_BY_NAME = {colour.name: colour for colour in PALETTE}
 
 
 class _SavedObservation(BaseModel, extra="forbid"):
@@ -86,7 +89,7 @@ def load_scan(data: object, source: str) -> Scanner:
             np.array(obs.samples),
             np.array(obs.clarity),
             tuple(Adjacency(*adjacency) for adjacency in obs.borders),
-            {cell: NAMED[name] for cell, name in obs.fixes.items()},
+            {cell: _BY_NAME[name] for cell, name in obs.fixes.items()},
             obs.batch,
         )
         for obs in saved.views

@@ -15,10 +15,8 @@ import cv2
 from cuberig.common.errors import CameraError
 from cuberig.vision.frame import Frame
 from cuberig.vision.sources.http_camera import Reads, http_reads
-from cuberig.vision.sources.images import VIDEO_SUFFIXES, downscaled, from_capture
-from cuberig.vision.sources.video_file import has_ffmpeg, video_frames
-
-__all__ = ["VIDEO_SUFFIXES", "VideoSource", "parse_camera", "video_frames", "working_cameras"]
+from cuberig.vision.sources.images import downscaled, from_capture
+from cuberig.vision.sources.video_file import has_ffmpeg
 
 _TIMEOUT_SECONDS = 8
 # A camera's first reads often fail, above all on macOS, so it is given up only after this long.

@@ -1,6 +1,6 @@
 """`cuberig run`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -41,6 +41,9 @@ class RunInput(CubeInput):
         ),
     ] = None
     resume: Annotated[bool, Option("--resume", help="Finish this rig's last run.")] = False
+    resume_id: Annotated[
+        str | None, Option(metavar="ID", help="Finish this one of `cuberig runs`, on this rig.")
+    ] = None
     mirrored: options.Mirrored = None
     pick: options.Pick = None
     fix: options.Fix = None
@@ -49,6 +52,7 @@ class RunInput(CubeInput):
         """After --scan, further words are more photos. Raises unless just one cube is given."""
         photos = [*self.scan, *map(Path, self.state or ())] if self.scan else []
         self.state = None if photos else self.state
+        self.resume |= self.resume_id is not None
         sources = self.sources | {"--scan": photos or None, "--resume": self.resume or None}
         is_given = any(source is not None for source in sources.values())
         require_one(sources if is_given else sources | {"--camera": self.cameras or None})
@@ -76,19 +80,27 @@ def run(
     from cuberig.pipeline import run as job
     from cuberig.robot.config.rig_file import load_rig
 
-    rig, solver_options, terminal.yes = load_rig(rig_name), solving.options(), yes
+    rig, solver_options, terminal.yes = load_rig(rig_name), solving.options(terminal), yes
     if port is None and not dry_run:
         raise InputError("usage", "No port was given.", hint="Give --port, or use --dry-run.")
     refuse_cameras(terminal, photos := given.take_photos())
-    by_hand = ScanRequest(
-        photos, order=given.order, mirrored=given.mirrored, fixes=given.fix or (), pick=given.pick
-    )
+    by_hand = ScanRequest(photos, fixes=given.fix or ())
+    is_typed = bool(given.state or given.file or given.scramble is not None)
+    if photos or not (is_typed or given.resume):
+        by_hand = replace(by_hand, order=given.order, mirrored=given.mirrored, pick=given.pick)
+    else:
+        # A rig's camera may still check the cube.
+        by_hand = replace(by_hand, mirrored=given.mirrored)
+        unused = {"--pick": given.pick} if is_typed else {"--order": given.order}
+        mirrored = None if given.cameras else given.mirrored
+        terminal.note_unused({**unused, "--mirrored": mirrored}, "a scan")
     request = job.RunRequest(
         rig,
         port or "",
         cube=given.one_cube(),
         scan=by_hand,
         resume=given.resume,
+        run_id=given.resume_id,
         pick=given.pick,
         cameras=tuple(given.cameras or ()),
         options=solver_options,

@@ -9,9 +9,10 @@ from typer import Argument, Option
 
 from cuberig.cli import options
 from cuberig.cli.command import command
+from cuberig.cli.hints import FLAGS
 from cuberig.cli.terminal.drawing import draw_face, draw_net, grip, solution_lines
 from cuberig.cli.terminal.listener import Terminal
-from cuberig.common.errors import CuberigError, InputError
+from cuberig.common.errors import CuberigError, InputError, Remedy
 from cuberig.common.files import is_there
 from cuberig.pipeline import scan as job
 from cuberig.pipeline import solve as solving
@@ -57,6 +58,8 @@ def scan(
     """
     refuse_cameras(terminal, sources or ())
     terminal.wants_window = not no_window
+    if camera is None:
+        terminal.note_unused({"--timeout": timeout, "--no-window": no_window or None}, "a camera")
     request = job.ScanRequest(
         sources or (), {}, camera, order, mirrored, fix or (), pick, timeout, save, debug
     )
@@ -78,6 +81,7 @@ def refuse_cameras(terminal: Terminal, sources: Sequence[Path]) -> None:
 
 def _show(terminal: Terminal, found: "ScanResult", solve: bool) -> None:
     from cuberig.cli.terminal.scanning import scan_fields
+    from cuberig.vision.estimate.result import IF_MIRRORED
 
     cube = found.cube
     colours = letters_of(cube.colours)
@@ -86,6 +90,8 @@ def _show(terminal: Terminal, found: "ScanResult", solve: bool) -> None:
     terminal.say(f"With {grip(cube)}:", "", draw_net(cube.colours, found.doubtful), "")
     if found.doubtful:
         terminal.say("Stickers in brackets were unclear, and were settled by their pieces.")
+    if found.if_mirrored:
+        terminal.notice(f"{IF_MIRRORED} {FLAGS[Remedy.SAY_IF_MIRRORED]}")
     if solve:
         terminal.say(f"For a lesson: cuberig solve {colours} --explain", "")
         moves = solving.solve(solving.SolveRequest(cube), terminal).complete().moves
@@ -109,7 +115,7 @@ def detect(
 
     for image in images:
         try:
-            paths = image_paths([image])
+            paths = image_paths([image], terminal.notice)
         except CuberigError as error:
             terminal.explain({"source": str(image), "faces": []})
             terminal.fail(error)

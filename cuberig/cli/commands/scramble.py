@@ -48,7 +48,10 @@ def scramble(
     if port is not None and (rig_name is None or count > 1):
         raise InputError("usage", "--port scrambles one cube.", hint="Give --rig, and no --count.")
     planner, terminal.yes = None if rig_name is None else Planner(load_rig(rig_name)), yes
-    chosen = replace(searching.options(), method=resolve_method(searching.options(), terminal))
+    if port is None:
+        terminal.note_unused({"--yes": yes or None}, "--port")
+    chosen = searching.options(terminal)
+    chosen = replace(chosen, method=resolve_method(chosen, terminal))
     random = SystemRandom() if seed is None else Random(seed)
     for _ in range(count):
         goal = random_cube(random)

@@ -56,7 +56,7 @@ def solve(
     if explain and (solving.method not in (None, LAYERED) or solving.goal is not None):
         cause = "--explain teaches the layered method's way to a solved cube."
         raise InputError("usage", cause, hint="Leave out --method and --goal.")
-    chosen = replace(solving, method=LAYERED if explain else solving.method).options()
+    chosen = replace(solving, method=LAYERED if explain else solving.method).options(terminal)
 
     def show(solution: SolveResult) -> dict[str, object]:
         if not terminal.as_json:
@@ -87,7 +87,9 @@ def plan(
         return show_plan(terminal, solution)
 
     planner = Planner(load_rig(rig_name))
-    _solve_each(terminal, given, solving.options(), planner, show)
+    for warning in planner.rig.warnings:
+        terminal.notice(warning)
+    _solve_each(terminal, given, solving.options(terminal), planner, show)
 
 
 def _solve_each(

@@ -103,7 +103,13 @@ def stack(
         )
     if camera is not None and live is None and not is_simulated(port or ""):
         raise InputError("usage", f"The camera {SIMULATED} needs --rig and --port {SIMULATED}.")
+    if live is None:
+        terminal.note_unused({"--timeout": timeout, "--no-window": no_window or None}, "a camera")
     if check:
+        searching = {"--all": list_all, "--count": count, "--obstacle": obstacle}
+        searching["--method"] = method is not StackMethod.GRAPH
+        unused = {name: given or None for name, given in searching.items()}
+        terminal.note_unused(unused | {"--time-ms": time_ms}, "a puzzle to solve")
         _check_row(terminal, check, size)
         return
     rig = None

@@ -10,7 +10,7 @@ from cuberig.cli.terminal.output import Output
 from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import CuberigError
 from cuberig.pipeline.listener import JobListener, Preview
-from cuberig.solver.model.colours import WESTERN_SCHEME, is_same_scheme
+from cuberig.solver.model.colours import WESTERN_SCHEME, is_arranged_as
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.stack.puzzle import Faces, Puzzle
 
@@ -51,7 +51,7 @@ class Terminal(Output, JobListener):
     def ask_if_mirrored(self) -> bool | None:
         if self.as_json or not is_interactive():
             return None
-        self.tell("The colours came out as the mirror image of a usual cube's.")
+        self.tell("These pictures could be the mirror image of a cube.")
         return yes_or_no(
             self.ask("Does writing look backwards in this camera's pictures? (y or n)")
         )
@@ -62,7 +62,7 @@ class Terminal(Output, JobListener):
             self.explain({"candidates": [cube.facelets for cube in candidates]})
             return None
         numbered = {str(number): cube for number, cube in enumerate(candidates, 1)}
-        usual = [n for n, cube in numbered.items() if is_same_scheme(cube.scheme, WESTERN_SCHEME)]
+        usual = [n for n, cube in numbered.items() if is_arranged_as(cube.scheme, WESTERN_SCHEME)]
         rest = [n for n in numbered if n not in usual] if usual and len(numbered) > _FEW else []
 
         def show(numbers: Sequence[str]) -> None:

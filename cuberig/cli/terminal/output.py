@@ -19,6 +19,7 @@ from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import AmbiguityError, CameraError, CuberigError, InputError, RigError
 from cuberig.common.log import LOG
 from cuberig.common.progress import Listener
+from cuberig.common.words import listed
 from cuberig.solver.model.validation import IllegalCubeError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -70,6 +71,11 @@ class Output(Listener):
 
     def notice(self, text: str) -> None:
         self.tell(text, style="bold")
+
+    def note_unused(self, options: Mapping[str, object], needed: str) -> None:
+        """For options, None where not given, that mean nothing here but do no harm."""
+        if given := [name for name, value in options.items() if value is not None]:
+            self.note(f"Ignoring {listed(given)}: there is no use for that without {needed}.")
 
     def record(self, **fields: object) -> None:
         if self.as_json:

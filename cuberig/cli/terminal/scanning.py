@@ -14,7 +14,12 @@ from cuberig.common.words import listed
 from cuberig.pipeline.listener import Preview
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.stack.puzzle import FACE_WORDS
-from cuberig.vision.estimate.result import AmbiguousScanError, ScanResult, ScanStatus
+from cuberig.vision.estimate.result import (
+    AmbiguousScanError,
+    MaybeMirroredError,
+    ScanResult,
+    ScanStatus,
+)
 from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import Scanner
 from cuberig.vision.stack.scanner import StackReading, StackScanner, face_name
@@ -82,6 +87,7 @@ def scan_fields(status: str, found: ScanResult) -> dict[str, object]:
         "candidates": [cube.facelets for cube in found.candidates],
         "candidate_colors": [letters_of(cube.colours) for cube in found.candidates],
         "doubtful": found.doubtful,
+        "if_mirrored": [cube.facelets for cube in found.if_mirrored],
     }
 
 
@@ -101,12 +107,13 @@ def explain_failure(
         output.explain(
             {"cubes": reading.cubes, "doubtful": doubtful}, retyping * bool(reading.names)
         )
-    elif isinstance(error, AmbiguousScanError):
+    elif isinstance(error, AmbiguousScanError | MaybeMirroredError):
         output.explain(scan_fields("ambiguous", error.scan))
     else:
         is_refusal = scanner and error.code == scanner.status.code != "mirrored"
         faces = list(_refused_faces(scanner.status)) if scanner and is_refusal else []
-        output.explain(scan_fields("refused", ScanResult((), error.stickers)), faces)
+        found = ScanResult((), error.stickers, (), scanner.status.if_mirrored if scanner else ())
+        output.explain(scan_fields("refused", found), faces)
 
 
 def _refused_faces(status: ScanStatus) -> Iterator[str | Text]:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from cuberig.cli.terminal.drawing import hex_of, ink_on
-from cuberig.solver.model.colours import NAMED, WESTERN_SCHEME, Colour
+from cuberig.solver.model.colours import NAMED, PALETTE, Colour
 from cuberig.solver.model.geometry import NET
 from cuberig.solver.stack.puzzle import FACE_WORDS
 from cuberig.vision.draw.overlays import with_grids
@@ -107,7 +107,7 @@ class ScanWindow(CameraWindow):
         if sticker is None or not self._drawn or not (origin := self._drawn.origins[sticker]):
             return
         self._menu.delete(0, "end")
-        for colour in WESTERN_SCHEME:
+        for colour in PALETTE:
             self._menu.add_command(label=colour.name, command=partial(self._fix, origin, colour))
         self._menu.tk_popup(click.x_root, click.y_root)
 

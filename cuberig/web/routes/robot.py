@@ -7,7 +7,7 @@ from starlette.routing import BaseRoute
 
 from cuberig.common.errors import InputError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.record import load_record
+from cuberig.pipeline.record import run_to_resume
 from cuberig.pipeline.run import RunRequest, planned
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig
@@ -93,10 +93,12 @@ class RobotCalls:
         return load_rig(setup.rig)
 
     def _unfinished(self, setup: Setup) -> Json | None:
-        path = RunRequest(self._rig(setup), setup.port).record
-        if not path.exists():
-            return None
-        record = load_record(path)
+        try:
+            record = run_to_resume(self._rig(setup), setup.port).record
+        except InputError as error:
+            if error.code == "nothing-to-resume":
+                return None
+            raise
         candidates = [colours_json(cube.colours) for cube in record.cubes]
         return {"candidates": candidates, "in_doubt": record.in_doubt}
 

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 from starlette.routing import BaseRoute
 
-from cuberig.common.errors import ScanError
-from cuberig.solver.model.colours import WESTERN_SCHEME
-from cuberig.solver.model.legend import face_of_colour
-from cuberig.vision.estimate.result import Origin
+from cuberig.common.errors import Remedy, ScanError
+from cuberig.solver.model.colours import PALETTE
+from cuberig.solver.model.legend import colour_among
+from cuberig.vision.estimate.result import IF_MIRRORED, Origin
 from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import Scanner
 from cuberig.vision.track.tracker import TrackResult
@@ -38,7 +38,7 @@ class CubeScan(PageScan):
         self.scanner = Scanner()
 
     def repaint(self, given: ToRepaintSticker) -> None:
-        colour = WESTERN_SCHEME[face_of_colour(given.colour, WESTERN_SCHEME).number]
+        colour = colour_among(given.colour, PALETTE)
         self.scanner.override_colour({Origin(given.face, given.cell): colour})
 
     def forget(self, given: OfFace) -> None:
@@ -65,13 +65,17 @@ class CubeScan(PageScan):
             "marked": status.marked,
             "faces": [{"name": face.name, "centre": face.colours[4].name} for face in status.faces],
             "refusal": status.code,
+            "may_be_mirrored": status.code == "mirrored" or bool(status.if_mirrored),
             "advice": self._advice(),
             "candidates": [colours_json(cube.colours) for cube in cubes],
         }
 
     def _advice(self) -> str:
-        outcome = self.scanner.status.outcome
-        return outcome.worded(BUTTONS) if isinstance(outcome, ScanError) else self.scanner.advice()
+        status = self.scanner.status
+        if isinstance(status.outcome, ScanError):
+            return status.outcome.worded(BUTTONS)
+        asking = f"{IF_MIRRORED} {BUTTONS[Remedy.SAY_IF_MIRRORED]}"
+        return asking if status.if_mirrored else self.scanner.advice()
 
 
 def scan_routes() -> list[BaseRoute]:

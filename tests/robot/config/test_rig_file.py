@@ -95,7 +95,7 @@ def test_a_bad_setting_is_named(name, old, new, says):
 def test_a_file_may_name_its_controller():
     named = edited_rig("cubotino", ("[lid]", '[controller]\nkind = "firmware"\n[lid]'))
     assert type(named.controller) is type(load_rig("cubotino").controller)
-    assert edited_rig("own-sketch", ("[sketch]", "[controller]")) == load_rig("own-sketch")
+    assert edited_rig("own-sketch", ("[sketch]", "[controller]")) == edited_rig("own-sketch")
 
 
 def test_face_turns_need_a_controller_that_takes_them():
@@ -111,7 +111,7 @@ def test_the_led_pin_may_set_a_direction():
 def test_a_file_saved_on_windows(tmp_path, encoding):
     path = tmp_path / "mine.toml"
     path.write_text(rig_text("cubotino"), encoding=encoding, newline="\r\n")
-    assert load_rig(path) == load_rig("cubotino")
+    assert load_rig(path) == load_rig("cubotino").loaded_from(str(path))
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
 )
 def test_a_pasted_file(tmp_path, text):
     (tmp_path / "mine.toml").write_bytes(text.encode())
-    assert load_rig(tmp_path / "mine.toml") == load_rig("cubotino")
+    assert load_rig(tmp_path / "mine.toml").loaded_from("cubotino") == load_rig("cubotino")
 
 
 def test_curly_quotes_inside_a_string_are_kept(tmp_path):

@@ -1,10 +1,12 @@
+import re
 from functools import cache
 
 import pytest
 from hypothesis import given
 
+from cuberig.common.cancel import Cancelled, CancelToken
 from cuberig.common.errors import ReplayError
-from cuberig.robot.config.rig_file import load_rig, shipped_rigs
+from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.motion import Stepper
 from cuberig.robot.planning import planner as planner_module
 from cuberig.robot.planning.planner import Planner
@@ -13,7 +15,7 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES
 from cuberig.solver.model.moves import format_moves, invert
 from cuberig.solver.parsing.notation import parse_moves
-from tests.support import edited_rig, turns
+from tests.support import edited_rig, refused, turns
 
 
 @cache
@@ -99,3 +101,25 @@ def test_a_flip_rig_scans_without_turning_a_layer():
         True,
         "",
     )
+
+
+def with_hidden(name, hidden):
+    text = re.sub(r"(?m)^hidden = .*", "", rig_text(name))
+    return Planner(parse_rig(text.replace("[camera]", f"[camera]\nhidden = {hidden}"), name))
+
+
+@pytest.mark.parametrize(("cells", "kind"), [("2468", "edge"), ("1379", "corner")])
+def test_a_camera_that_can_never_see_enough_is_refused(cells, kind):
+    planner = with_hidden("cubotino", [f"U{n}" for n in cells])
+    with refused("cannot-plan", f"any {kind}"):
+        plan_scan(planner, planner.loaded)
+
+
+def test_scan_planning_is_bounded_and_hears_a_stop(monkeypatch):
+    planner = with_hidden("cubotino", [f"U{n}" for n in "346789"])
+    with pytest.raises(Cancelled):
+        plan_scan(planner, planner.loaded, cancel=CancelToken(lambda: True))
+    with monkeypatch.context() as patch, refused("cannot-plan"):
+        patch.setattr("cuberig.robot.planning.scan._MOST_VIEWS", 2)
+        plan_scan(planner, planner.loaded)
+    assert plan_scan(planner, planner.loaded).sees_every_centre

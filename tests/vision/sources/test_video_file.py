@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from cuberig.vision.sources.video import video_frames
+from cuberig.vision.sources.video_file import video_frames
 from tests.vision.errors import raises
 
 CODECS = {".avi": "MJPG", ".mkv": "MJPG", ".mov": "mp4v", ".mp4": "mp4v"}

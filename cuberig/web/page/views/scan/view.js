@@ -32,22 +32,22 @@ function faceItem({ name, centre }, face) {
 }
 
 const showReport = onChange((report) => {
-  const { faces, refusal, candidates } = report;
-  const choices = candidates.length > 1 ? candidates : [];
+  const { faces, candidates } = report;
+  const choices = candidates.length > 1 && !report.may_be_mirrored ? candidates : [];
   setText(byId("scan-title"), titleOf(report));
   setText(byId("scan-advice"), report.advice);
   showNet(report, (origin) => change("repaint", { ...origin, colour: palette.chosen }));
   byId("scan-candidates").replaceChildren(...candidateButtons(choices, use));
   byId("scan-telling").hidden = choices.length === 0;
   byId("scan-faces").replaceChildren(...faces.map(faceItem));
-  byId("mirror-question").hidden = refusal !== "mirrored";
-  byId("use-scan").hidden = candidates.length !== 1;
+  byId("mirror-question").hidden = !report.may_be_mirrored;
+  byId("use-scan").hidden = candidates.length !== 1 || report.may_be_mirrored;
   byId("use-scan").onclick = () => use(candidates[0]);
   for (const id of ["scan-again", "scan-repair", "scan-faces-card"]) byId(id).hidden = !faces.length;
 });
 
 const sources = new Sources(byId("scan-stage"), scan, showReport, { cells: 3 });
-palette.offer(model.solved.filter((_, number) => number % 9 === 0));
+palette.offer(model.palette);
 byId("is-mirrored").onclick = () => change("mirroring", { mirrored: true });
 byId("not-mirrored").onclick = () => change("mirroring", { mirrored: false });
 byId("scan-again").onclick = () => {

@@ -22,8 +22,7 @@ class Jogger:
 
     def __init__(self, driver: Driver, joints: Sequence[Joint]) -> None:
         self._driver = driver
-        self._pulses: dict[str, int] = {}
-        self._motors = {joint.name: _unlimited(joint).motor for joint in joints}
+        self._powered: set[str] = set()
         driver.start([_unlimited(joint) for joint in joints])
         self._move("wake", motion.WAKE)
         for joint in joints:
@@ -37,7 +36,8 @@ class Jogger:
 
     def move_servo(self, joint: Joint, pulse_us: int) -> None:
         # The first pulse cannot be approached slowly: nothing knows where the servo is.
-        wait = _SETTLE_SECONDS if joint.name in self._pulses else motion.HOMING_SECONDS
+        wait = _SETTLE_SECONDS if joint.name in self._powered else motion.HOMING_SECONDS
+        self._powered.add(joint.name)
         self._move(joint.name, Segment.of({joint.name: pulse_us}, wait))
 
     def turn_stepper(self, joint: Joint, quarters: int) -> None:
@@ -45,9 +45,7 @@ class Jogger:
         self._move(joint.name, Segment.of({joint.name: steps}, _SETTLE_SECONDS))
 
     def _move(self, name: str, segment: Segment) -> None:
-        seconds = segment.travel_seconds(self._motors, self._pulses) + segment.settle_ms / 1000
-        self._pulses.update(segment.targets)
-        self._driver.perform([Action(name, (), (segment,), seconds, None)], lambda *_: None)
+        self._driver.perform([Action(name, (), (segment,), 0, None)], lambda *_: None)
 
 
 def _unlimited(joint: Joint) -> Joint:

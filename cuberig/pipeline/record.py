@@ -16,8 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from cuberig.common.errors import InputError, Remedy
 from cuberig.common.files import read_text, state_folder, state_path, write_atomically
 from cuberig.common.progress import Listener
-from cuberig.common.words import listed
-from cuberig.robot.controllers.ports import is_simulated
+from cuberig.robot.controllers.ports import is_another_port, is_simulated
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
@@ -152,20 +151,25 @@ def run_to_resume(rig: Rig, port: str, run_id: str | None = None) -> StoredRun:
             cause = f"{run_id} was on a {'real' if is_simulated(port) else 'simulated'} rig."
             raise InputError("usage", cause, hint="Resume it on the same kind of port.")
         return run
-    current = [run for run in stored_runs(f"{_kind(port)}-*") if not run.is_replaced]
-    own = [run for run in current if run.place[0] == rig.file]
-    # A record that names no file can be known only by the rig's name.
-    usual_name = state_path(_kind(port), rig.name, "").name
-    own = own or [run for run in current if run.place[0] is None and run.id == usual_name]
-    if not own:
-        error = InputError("nothing-to-resume", f"There is no unfinished run of {rig.file}.")
-        hint = "Scan the cube, or type its state."
-        raise error.add_hints(hint, Remedy.LIST_RUNS if stored_runs() else None)
-    # Ports are renumbered by an unplug, so an older run on this one may well be outdated.
-    if len(own) > 1 and own[-1].place != _place(rig, port):
-        cause = f"{rig.file} has unfinished runs on {listed(run.place[1] for run in own)}."
-        raise InputError("usage", cause, hint=Remedy.LIST_RUNS)
-    return own[-1]
+    if own := _runs_of(rig, port):
+        return own[-1]
+    error = InputError("nothing-to-resume", f"There is no unfinished run of {rig.file}.")
+    hint = "Scan the cube, or type its state."
+    raise error.add_hints(hint, Remedy.LIST_RUNS if stored_runs() else None)
+
+
+def _runs_of(rig: Rig, port: str) -> list[StoredRun]:
+    """Those that a run on this rig may resume, and that it otherwise replaces."""
+
+    def is_own(run: StoredRun) -> bool:
+        rig_file, its_port = run.place
+        if rig_file is None:
+            return run.id == state_path(_kind(port), rig.name, "").name
+        # A board that is plugged in again may get a new name, but its old one is then gone.
+        return rig_file == rig.file and not is_another_port(its_port or port, port)
+
+    runs = [run for run in stored_runs(f"{_kind(port)}-*") if not run.is_replaced and is_own(run)]
+    return sorted(runs, key=lambda run: isinstance(run.content, RunRecord))
 
 
 class RunJournal:
@@ -177,19 +181,18 @@ class RunJournal:
         self._rig, self._port, self._goal, self._listener = rig, port, goal, listener
         self._path = resumed
         self.is_kept = True
-        for run in stored_runs(f"{_kind(port)}-*"):
-            if run.place == _place(rig, port) and not run.is_replaced and run.path != resumed:
+        for run in _runs_of(rig, port):
+            if run.path != resumed and isinstance(run.content, RunRecord):
                 self._set_aside(run.path, "This rig had an unfinished run.")
 
     def save(self, states: Sequence[Cube], turns: Sequence[Moves], in_doubt: Sequence[str]) -> None:
         """The actions `in_doubt` make these `turns`, from each of the `states` to the next."""
         between = (cube for pair in zip(states, turns, strict=False) for cube in _part_way(*pair))
-        rig_file, port = _place(self._rig, self._port)
         record = RunRecord(
             format=FORMAT,
             rig=self._rig.name,
-            rig_file=rig_file,
-            port=port,
+            rig_file=self._rig.file,
+            port=self._port.partition("?")[0],
             scheme=list(states[0].scheme),
             candidates=list(dict.fromkeys(cube.facelets for cube in (*states, *between))),
             in_doubt=list(in_doubt),
@@ -241,10 +244,6 @@ class RunJournal:
 
 def _kind(port: str) -> str:
     return "sim" if is_simulated(port) else "run"
-
-
-def _place(rig: Rig, port: str) -> tuple[str, str]:
-    return rig.file, port.partition("?")[0]
 
 
 def _claim(stem: Path) -> Path:

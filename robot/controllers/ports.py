@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import serial
@@ -13,7 +14,7 @@ from filelock import FileLock, Timeout
 from serial.tools.list_ports import comports
 
 from cuberig.common.errors import RigError
-from cuberig.common.files import state_path
+from cuberig.common.files import is_there, state_path
 from cuberig.common.log import LOG
 
 SIMULATED, AUTO = "sim://", "auto"
@@ -48,12 +49,23 @@ def is_simulated(url: str) -> bool:
     return url.lower().startswith(SIMULATED)
 
 
+def _device_of(url: str) -> str:
+    """One name of the many: links, macOS's tty. and cu., and Windows's com3 and \\\\.\\COM3."""
+    name = os.path.realpath(url) if sys.platform != "win32" and "://" not in url else url
+    return name.removeprefix("\\\\.\\").replace("/dev/tty.", "/dev/cu.").casefold()
+
+
+def is_another_port(url: str, other: str) -> bool:
+    """Whether `url` names a device that is there now, and is not the `other`."""
+    if AUTO in (url, other) or is_simulated(url) or _device_of(url) == _device_of(other):
+        return False
+    return is_there(Path(url)) or any(_device_of(p.device) == _device_of(url) for p in usb_ports())
+
+
 @contextmanager
 def port_lock(url: str) -> Iterator[None]:
     """Keep any other cuberig from opening the port, which alone would reset the board on it."""
-    # One device has many names: links, macOS's tty. and cu., and Windows's \\.\COM3 and com3.
-    name = os.path.realpath(url) if sys.platform != "win32" and "://" not in url else url
-    name = name.removeprefix("\\\\.\\").replace("/dev/tty.", "/dev/cu.").casefold()
+    name = _device_of(url)
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(state_path("port", name[-100:], ".lock"), timeout=0))

@@ -14,7 +14,8 @@ from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import load_record, stored_runs
 from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import parse_rig, rig_text
-from cuberig.robot.controllers import base
+from cuberig.robot.controllers import base, ports
+from cuberig.robot.controllers.ports import PortInfo
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.orientation import ORIENTATIONS
 from tests.support import ROOT, refused, run_on, scrambled, seeded_cube
@@ -76,25 +77,49 @@ def test_runs_go_when_they_are_discarded(run, cuberig):
     assert cuberig("runs", "--discard", kept["id"], "--json").json == {"runs": []}
 
 
-def test_one_file_on_two_ports_is_never_guessed_between(run, monkeypatch):
-    opened = base.open_port
+@pytest.fixture
+def two_ports(monkeypatch, real_port):
+    """COM7 and COM8 both open. The list says which are plugged in."""
+    opened, present = base.open_port, []
     monkeypatch.setattr(base, "open_port", lambda port, baud: opened(port.replace("8", "7"), baud))
-    stop(run, "a.toml", ONE, "COM7")
-    assert "candidates" in run("a.toml", "--resume", port="COM8")
-    later = stop(run, "a.toml", OTHER, "COM8")
-    assert run("a.toml", "--resume", port="COM8")["candidates"] == later
-    assert "COM7 and COM8" in run("a.toml", "--resume", port="COM7")["error"]["message"]
+    monkeypatch.setattr(ports, "usb_ports", lambda: [PortInfo(name, "", 1) for name in present])
+    return present
 
 
-@pytest.mark.parametrize("text", ['{"format": 2, "more": 1}', "{", FORMAT_1.read_text()])
-def test_a_record_that_names_no_rig_file_outlives_other_runs(run, state_folder, text):
+def test_two_rigs_that_share_a_file_keep_their_own_runs(run, two_ports):
+    two_ports += ["COM7", "COM8"]
+    left = stop(run, "a.toml", ONE, "COM7")
+    assert run("a.toml", "--resume", port="COM8")["error"]["code"] == "nothing-to-resume"
+    assert run("a.toml", OTHER, port="COM8")["solved"]
+    assert run("a.toml", "--resume", port="COM7")["candidates"] == left
+
+
+def test_a_board_that_comes_back_under_another_name_is_the_same_rig(run, two_ports):
+    left = stop(run, "a.toml", ONE, "COM7")
+    two_ports.append("COM8")
+    assert run("a.toml", "--resume", port="COM8")["candidates"] == left
+    assert run("a.toml", OTHER, port="COM8")["solved"]
+    assert run("a.toml", "--resume", port="COM8")["error"]["code"] == "nothing-to-resume"
+
+
+def test_a_record_of_the_first_release_is_replaced_like_any_other(run, state_folder):
+    state_folder.mkdir()
+    shutil.copy(FORMAT_1, state_folder / "sim-twin.json")
+    assert run("a.toml", ONE)["solved"]
+    assert run("a.toml", "--resume")["error"]["code"] == "nothing-to-resume"
+    [kept] = stored_runs()
+    assert kept.path.read_text() == FORMAT_1.read_text()
+    assert run("b.toml", "--resume-id", kept.id, "--pick", 1)["solved"]
+
+
+@pytest.mark.parametrize("text", ['{"format": 2, "more": 1}', "{"])
+def test_a_record_that_cannot_be_read_is_left_as_it_is(run, state_folder, text):
     state_folder.mkdir()
     (stored := state_folder / "sim-twin.json").write_text(text)
     stop(run, "a.toml", ONE)
     assert run("a.toml", "--resume", "--pick", 1)["solved"]
     assert stored.read_text() == text
-    answer = run("a.toml", "--resume")
-    assert answer["error"]["code"] == ("ambiguous-resume" if "rig" in text else "bad-record")
+    assert run("a.toml", "--resume")["error"]["code"] == "bad-record"
 
 
 def test_a_simulated_run_is_not_resumed_on_a_real_rig(run, real_port):

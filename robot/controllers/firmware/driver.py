@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, starmap
 
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import HaltedError, InputError, RigError
@@ -11,7 +11,7 @@ from cuberig.robot.controllers.driver import Driver, OnProgress, RigListener
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import REPLY_SECONDS, ProtocolClient, halted
 from cuberig.robot.controllers.firmware.protocol import Channel, Status
-from cuberig.robot.motion import Action, Joint, Segment, Servo, Stepper
+from cuberig.robot.motion import Action, Joint, Motor, Segment, Servo, Stepper
 
 # The board halts after this long without a line: three of the host's longest waits.
 _SILENCE_MS = 3 * (protocol.LONGEST_WAIT_MS + round(1000 * REPLY_SECONDS))
@@ -43,6 +43,7 @@ class FirmwareDriver(Driver):
         super().__init__(listener)
         self._client = client
         self._channels: dict[str, str] = {}
+        self._motors: dict[str, Motor] = {}
         self._pausing = False
         self._progress_at = 0.0
 
@@ -63,6 +64,7 @@ class FirmwareDriver(Driver):
         self.listener.cancel.check()
         client.command("CLEAR")
         self._channels = channel_names(joints)
+        self._motors = {joint.name: joint.motor for joint in joints}
         for joint in joints:
             client.command(*channel_of(joint).setup_words(self._channels[joint.name]))
         client.command("ARM", str(_SILENCE_MS))
@@ -137,7 +139,9 @@ class FirmwareDriver(Driver):
 
     def _follow(self, before: Status, under_way: Sequence[Action]) -> Status:
         """The next status, which must account for the actions `under_way`, and in good time."""
-        status, now = self._wait(before.done + 1), self._client.transport.clock()
+        # Read first, since a host that was suspended finds an old reply waiting.
+        asked_at = self._client.transport.clock()
+        status = self._wait(before.done + 1)
         finished = status.done - before.done
         # A halt drops actions, and nothing else may.
         dropped = len(under_way) - finished - status.queued
@@ -147,13 +151,27 @@ class FirmwareDriver(Driver):
                 f"{counted(len(under_way), 'action')} that it had."
             )
             raise RigError(_MISCOUNT, cause, hint=protocol.REFLASH)
+        taken = asked_at - self._progress_at
         if finished:
-            self._progress_at = now
-        taken = now - self._progress_at
-        if status.queued and taken > 2 * under_way[finished].seconds + _GRACE_SECONDS:
+            self._progress_at = self._client.transport.clock()
+        elif status.queued and taken > 2 * self._most_seconds(under_way[0]) + _GRACE_SECONDS:
             cause = f"The board answers, but has not finished {under_way[0].name} in {taken:.0f} s."
             raise RigError(_STALLED, cause, hint=protocol.REFLASH)
         return status
+
+    def _most_seconds(self, action: Action) -> float:
+        """Wherever the servos are, which homing and calibration do not know."""
+
+        def travel(joint: str, target: int) -> float:
+            motor = self._motors[joint]
+            return motor.seconds(
+                motor.most_us - motor.least_us if isinstance(motor, Servo) else target
+            )
+
+        return sum(
+            max(starmap(travel, targets), default=0) + settle_ms / 1000
+            for targets, settle_ms in action.segments
+        )
 
     def _poll_control(self) -> None:
         self.listener.cancel.check()
@@ -183,7 +201,7 @@ class FirmwareDriver(Driver):
         with suppress(RigError):
             try:
                 last = self._client.halt(protocol.STOP if at_once else protocol.PAUSE)
-                longest = max((action.seconds for action in under_way), default=0) + 1
+                longest = max(map(self._most_seconds, under_way), default=0) + 1
                 for _ in range(round(longest / _POLL_SECONDS)):
                     if not last or not last.queued:
                         break

@@ -9,8 +9,9 @@ from cuberig.robot.controllers.firmware.driver import FirmwareDriver
 from cuberig.robot.controllers.firmware.protocol import Line, Status
 from cuberig.robot.controllers.firmware.twin import BOOT_SECONDS, SimBoard
 from cuberig.robot.controllers.transport import LineTransport
+from cuberig.robot.motion import Action, Segment
 from cuberig.robot.sim.port import SimPort
-from tests.support import refused
+from tests.support import edited_rig, refused
 
 OLD_GREETING = Line(0, ("READY", "protocol=1", "firmware=1", "board=old", "pins=20")).encode()
 
@@ -50,3 +51,32 @@ def test_a_board_whose_host_has_died_starts_no_action_five_seconds_later():
         client.command("MOVE", "s0=1600", "+5000")
         client.command("MOVE", "s0=1900", "+0")
     assert [signals.widths for signals in seen] == [{9: 1600}]
+
+
+def driving(port, joints, clock=None):
+    transport = LineTransport(port, None, clock or (lambda: port.device.now), port.sleep)
+    driver = FirmwareDriver(ProtocolClient(transport), RigListener())
+    driver.start(joints)
+    return driver
+
+
+def test_a_host_that_was_suspended_does_not_blame_the_board():
+    rig = load_rig("cubotino")
+    with SimPort(SimBoard()) as port:
+        # The reply to the first WAIT is a minute old by the time that it is read.
+        driver = driving(port, rig.joints, lambda: port.device.now + 60 * (port.device.now > 2))
+        assert (
+            driver.perform([rig.homing()._replace(segments=(Segment((), 1500),))], lambda *_: None)
+            > 1
+        )
+
+
+def test_a_slow_sweep_is_no_stall_even_if_its_time_was_not_known():
+    rig = edited_rig("cubotino", ("[holder]", "[holder]\nspeed_us_per_second = 100"))
+    sweeps = [
+        Segment((("holder", us),), 0)
+        for us in (rig.holder.clockwise_us, rig.holder.anticlockwise_us)
+    ]
+    with SimPort(SimBoard()) as port:
+        action = Action("sweep", (), tuple(sweeps), 0, None)
+        assert driving(port, rig.joints).perform([action], lambda *_: None) > 8

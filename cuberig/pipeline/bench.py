@@ -11,6 +11,7 @@ from threading import get_ident
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuberig.common import __version__
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import InputError, Remedy, RigError
 from cuberig.common.files import state_path
 from cuberig.common.log import LOG, logging_to
@@ -110,7 +111,9 @@ class RealBench(Bench):
 
 
 @contextmanager
-def real_bench(rig: Rig, port: str, cameras: Sequence[str]) -> Iterator[RealBench]:
+def real_bench(
+    rig: Rig, port: str, cameras: Sequence[str], cancel: CancelToken
+) -> Iterator[RealBench]:
     """With its cameras open, each from its number, device or URL."""
     if len(set(cameras)) < len(cameras):
         raise InputError("usage", "The same camera was given twice.", hint="Give each once.")
@@ -120,7 +123,7 @@ def real_bench(rig: Rig, port: str, cameras: Sequence[str]) -> Iterator[RealBenc
             # Imported here so that a run with no camera does not wait for OpenCV.
             from cuberig.vision.sources.video import VideoSource
 
-            captures.append(stack.enter_context(VideoSource(camera)).capture)
+            captures.append(stack.enter_context(VideoSource(camera, cancel)).capture)
         yield RealBench(rig, port, captures)
 
 

@@ -29,7 +29,10 @@ def watch(
 
     Whatever ends it, the scanner keeps what it has. Give a `lock` if other threads use the scanner.
     """
-    with VideoSource(camera) as video, closing(listener.preview(scanner)) as preview:
+    with (
+        VideoSource(camera, listener.cancel) as video,
+        closing(listener.preview(scanner)) as preview,
+    ):
         if timeout is None and not preview.is_attended:
             timeout = UNATTENDED_TIMEOUT_SECONDS
         most_faces, last_news = 0, time.monotonic()

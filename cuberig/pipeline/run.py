@@ -89,7 +89,7 @@ def run(request: RunRequest, listener: JobListener, bench: Bench | None = None) 
     A `bench` takes the place of the request's port and cameras.
     """
     request = _with_cube(request, listener)
-    with nullcontext(bench) if bench else _bench_for(request) as opened:
+    with nullcontext(bench) if bench else _bench_for(request, listener) as opened:
         return _run_on(opened, request, listener)
 
 
@@ -151,7 +151,7 @@ def _require_mirroring(rig: Rig, cameras: int, mirrored: bool) -> None:
         raise InputError("usage", cause, hint=hint)
 
 
-def _bench_for(request: RunRequest) -> AbstractContextManager[Bench]:
+def _bench_for(request: RunRequest, listener: JobListener) -> AbstractContextManager[Bench]:
     rig, port, cameras = request.rig, request.port_to_open, request.cameras
     if any(is_simulated(camera) != is_simulated(port) for camera in cameras):
         hint = f"Use the camera {SIMULATED} with a simulated rig, and a real one with a real rig."
@@ -160,7 +160,7 @@ def _bench_for(request: RunRequest) -> AbstractContextManager[Bench]:
         cameras_of(rig, len(cameras))
     if is_simulated(port):
         return nullcontext(SimBench(rig, port, request.cube, len(cameras)))
-    return real_bench(rig, port, cameras)
+    return real_bench(rig, port, cameras, listener.cancel)
 
 
 def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResult:

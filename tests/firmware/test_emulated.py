@@ -132,7 +132,7 @@ def test_a_rigs_own_cameras_scan_and_check_a_cube_that_only_the_pins_turn(
             levels[pin] = level
         return VirtualCamera(mechanism, rig.cameras[number], 1, number).capture()
 
-    def webcam(source):
+    def webcam(source, cancel):
         return nullcontext(SimpleNamespace(capture=partial(capture, int(source))))
 
     monkeypatch.setattr("cuberig.vision.sources.video.VideoSource", webcam)

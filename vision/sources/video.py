@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import cv2
 
+from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import CameraError
 from cuberig.vision.frame import Frame
 from cuberig.vision.sources.http_camera import Reads, http_reads
@@ -26,7 +27,7 @@ _FAILURES_AT_END = 5
 # The next frame may have been exposed before it was asked for, so the one after is used.
 _FRAMES_TO_PASS = 2
 # Exposure and white balance take a moment to settle.
-_WARM_UP_FRAMES = 10
+_WARM_UP_FRAMES, _WARM_UP_SECONDS = 10, 2
 # Wi-Fi delivers frames in bursts. They are kept, unless they have waited this long.
 _BACKLOG, _STALE_SECONDS = 256, 2
 _HOST_AND_PORT = re.compile(r"[\w.-]+:[0-9]+(/.*)?")
@@ -38,7 +39,8 @@ class VideoSource:
     A thread keeps reading, because drivers queue frames and would otherwise hand over stale ones.
     """
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, cancel: CancelToken | None = None) -> None:
+        self._cancel = cancel or CancelToken()
         self._name = _without_password(source)
         self._ended = threading.Event()
         first, self._pictures = _open(source, self._ended)
@@ -48,6 +50,7 @@ class VideoSource:
         self._reader = threading.Thread(target=self._read, daemon=True)
         self.size = (first.shape[1], first.shape[0])
         self._keep(first)
+        self._warm_at = time.monotonic() + _WARM_UP_SECONDS
 
     def __enter__(self) -> Self:
         self._reader.start()
@@ -60,7 +63,9 @@ class VideoSource:
     def capture(self) -> Frame:
         """A picture that was taken after this call."""
         with self._changed:
-            wanted = max(self._count, _WARM_UP_FRAMES) + _FRAMES_TO_PASS
+            while self._count < _WARM_UP_FRAMES and time.monotonic() < self._warm_at:
+                self._await_frame()
+            wanted = self._count + _FRAMES_TO_PASS
             while self._count < wanted:
                 self._await_frame()
             return self._backlog[-1][1]
@@ -81,9 +86,14 @@ class VideoSource:
                 yield frame
 
     def _await_frame(self) -> None:
-        if self._ended.is_set() or not self._changed.wait(_TIMEOUT_SECONDS):
-            cause = f"Camera {self._name} has stopped giving pictures."
-            raise CameraError("camera-lost", cause, hint="Check its cable or network.")
+        # Time for one request to fail, and for the next to be answered.
+        count, deadline = self._count, time.monotonic() + 2 * _TIMEOUT_SECONDS
+        while self._count == count:
+            self._cancel.check()
+            if self._ended.is_set() or time.monotonic() > deadline:
+                cause = f"Camera {self._name} has stopped giving pictures."
+                raise CameraError("camera-lost", cause, hint="Check its cable or network.")
+            self._changed.wait(_RETRY_SECONDS)
 
     def _keep(self, picture: Frame) -> None:
         frame = downscaled(picture)
@@ -163,13 +173,14 @@ def _open(source: str, ended: threading.Event) -> tuple[Frame, Generator[Frame, 
 def _pictures(reads: Reads, ended: threading.Event) -> Generator[Frame, None, None]:
     """The reads that succeed, until they have all failed for too long."""
     with closing(reads):
-        last = None
+        failing_since = None
         for frame in reads:
             if frame is not None:
+                failing_since = None
                 yield frame
-            if frame is not None or last is None:
-                last = time.monotonic()
-            elif time.monotonic() - last > _PATIENCE_SECONDS:
+            elif failing_since is None:
+                failing_since = time.monotonic()
+            elif time.monotonic() - failing_since > _PATIENCE_SECONDS:
                 return
             if ended.wait(_RETRY_SECONDS if frame is None else 0):
                 return
@@ -194,10 +205,16 @@ def _network_reads(url: str) -> Reads:
     if has_ffmpeg():
         limits = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC)
         settings = [number for limit in limits for number in (limit, 1000 * _TIMEOUT_SECONDS)]
-        count = failures = 0
+        count, failures, began = 0, 0, time.monotonic()
         with closing(_reads(url, cv2.CAP_FFMPEG, settings)) as stream:
             while failures < _FAILURES_AT_END:
-                frame = next(stream)
+                try:
+                    frame = next(stream)
+                except OSError:
+                    # A prompt refusal is worth a second request, which also learns the reason.
+                    if not is_http or time.monotonic() - began > _TIMEOUT_SECONDS / 2:
+                        raise
+                    break
                 count, failures = (count, failures + 1) if frame is None else (count + 1, 0)
                 yield frame if count > 1 else None
         # To FFmpeg, a still picture is a stream that ends after one frame.

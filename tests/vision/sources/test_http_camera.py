@@ -6,11 +6,12 @@ from base64 import b64encode
 from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
-from itertools import count, cycle, repeat
+from itertools import chain, count, cycle, repeat
 
 import pytest
 from PIL import Image
 
+from cuberig.common.cancel import Cancelled, CancelToken
 from cuberig.common.errors import CameraError
 from cuberig.vision.sources.video import VideoSource
 from tests.vision.errors import raises
@@ -123,3 +124,18 @@ def test_a_stream_is_read_past_thumbnails_and_damaged_frames(serve, either_build
 def test_other_streams_are_said_to_need_ffmpeg(without_ffmpeg):
     with raises("camera-unavailable", CameraError, quoting="no FFmpeg"):
         VideoSource("rtsp://127.0.0.1:1/live")
+
+
+def test_a_still_camera_may_fail_its_first_request(serve):
+    statuses = chain([500], repeat(200))
+    host = serve(lambda _: (next(statuses), JPEG, [jpeg(32)]))
+    with VideoSource(f"http://{host}/capture") as camera:
+        assert camera.capture().shape == (16, 32, 3)
+
+
+def test_a_stop_is_heard_while_a_picture_is_awaited(serve, without_ffmpeg):
+    host, stop = serve(lambda _: (200, JPEG, [jpeg(32)])), CancelToken()
+    with VideoSource(f"http://{host}/capture", stop) as camera:
+        stop.cancel()
+        with pytest.raises(Cancelled):
+            camera.capture()

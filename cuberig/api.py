@@ -124,7 +124,7 @@ class Cube:
         """The cube after moves such as "R U2 F' M x"."""
         _require_type(moves, Iterable, "Moves are text, or a solution's `moves`")
         text = moves if isinstance(moves, str) else " ".join(moves)
-        return _wrapped(self._model.apply(parse_moves(text)))
+        return _wrapped(self._model.apply(parse_moves(text)), self)
 
     def __eq__(self, other: object) -> bool:
         return self._identity() == other._identity() if isinstance(other, Cube) else NotImplemented
@@ -143,9 +143,10 @@ class Cube:
         return f"Cube({str(self)!r})"
 
 
-def _wrapped(inner: model.Cube) -> Cube:
+def _wrapped(inner: model.Cube, origin: Cube | str | None = None) -> Cube:
+    """A cube that comes from one that may be mirrored is in the same doubt."""
     cube = Cube()
-    cube._model = inner
+    cube._model, cube._may_be_mirrored = inner, getattr(origin, "_may_be_mirrored", False)
     return cube
 
 
@@ -209,7 +210,7 @@ def solve(
     ).complete()
     stages = found.layered.stages if found.layered else ()
     return Solution(
-        cube=_wrapped(found.cube),
+        cube=_wrapped(found.cube, cube),
         moves=_names(found.moves),
         method=found.method,
         stages=tuple(Stage(name=stage.name, moves=_names(stage.moves)) for stage in stages),
@@ -259,7 +260,7 @@ def plan(
     request = SolveRequest(state, _solver_options(options), planner)
     planned = solving.plan_solution(request, _Callbacks(progress))
     return Plan(
-        cube=_wrapped(state),
+        cube=_wrapped(state, cube),
         moves=_names(planned.moves),
         actions=tuple(action.name for action in planned.actions),
         seconds=round(planned.seconds, 3),

@@ -1,6 +1,7 @@
 """What every command shares: option groups, --json, --verbose, Ctrl-C and the exit status."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import fields, is_dataclass
@@ -20,6 +21,7 @@ from cuberig.common.log import logging_to
 from cuberig.solver.parsing.notation import looks_like_moves
 
 Command = Callable[..., None]
+_MOVES_OPTIONS = ("--scramble", "--goal")
 
 
 def command(has_json: bool = True) -> Callable[[Command], Command]:
@@ -59,21 +61,33 @@ class WholeInput(TyperCommand):
     """Drops no input: unquoted moves are all one option's, and a second source is an error."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        words = list(args)
+        words = [part for word in args for part in _apart(word)]
         for at, option in enumerate(words):
-            if option in ("--scramble", "--goal"):
-                moves = list(takewhile(looks_like_moves, words[at + 1 :]))
+            if option in _MOVES_OPTIONS and words[at + 2 :]:
+                moves = [words[at + 1], *takewhile(_may_be_a_move, words[at + 2 :])]
+                # A scramble leaves no place for a state, so a slip in it is reported as one.
+                is_scramble = option == "--scramble" and len(moves) < 30
+                if len(moves) == 1 or not (is_scramble or looks_like_moves(" ".join(moves))):
+                    continue
                 # A shell takes R' U' F for the two words "R U" and "F".
-                if len(moves) > 1 and any(" " in word for word in moves):
+                if any(" " in word and not word.startswith("(") for word in moves):
                     cause = "the shell may have taken the primes for quotes."
                     advice = f"Put all the moves in double quotes: {option} \"R' U'\"."
                     raise BadParameter(f"{cause} {advice}", param_hint=option)
-                words[at + 1 : at + 1 + len(moves)] = [" ".join(moves)] * bool(moves)
+                words[at + 1 : at + 1 + len(moves)] = [" ".join(moves)]
         once = {name for each in self.params if not each.multiple for name in each.opts}
         for option in once & {"--camera", "--check", "--file", "--goal", "--scramble"}:
             if sum(word.partition("=")[0] == option for word in words) > 1:
                 raise BadParameter("it takes one, and was given several.", param_hint=option)
         return super().parse_args(ctx, words)
+
+
+def _apart(word: str) -> list[str]:
+    return word.split("=", 1) if word.partition("=")[0] in _MOVES_OPTIONS else [word]
+
+
+def _may_be_a_move(word: str) -> bool:
+    return not word.startswith("-") and not re.search("[a-zA-Z0-9]{6}", word)
 
 
 @contextmanager

@@ -90,6 +90,9 @@ def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | No
         _require_one_cube(scanner, source_of, "the photos")
     strays: list[ScanError] = []
     for path in videos:
+        if photos and path not in request.sources and scanner.status.needs_no_more_pictures:
+            listener.notice(f"Left out, since the photos are enough: {path}.")
+            continue
         names = {obs.name for obs in scanner.observations}
         try:
             _add_video(scanner, path, listener, debug)
@@ -122,7 +125,7 @@ def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) 
         return load_scan(data, source)
     if data is not None or not fault:
         observations = observations_from_data(data, source)
-    elif source.lower().endswith(".json") or re.match(r'\s*{\s*"', text):
+    elif _is_meant_as_json(text, source):
         cause = f"{source} is not valid JSON ({fault})."
         raise ScanError("bad-readings", cause, hint="Mend it, or save it again.") from fault
     else:
@@ -131,6 +134,12 @@ def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) 
     scanner = Scanner(order, mirrored=False if order else None)
     scanner.add(observations)
     return scanner
+
+
+def _is_meant_as_json(text: str, source: str) -> bool:
+    """One whole document, that is, and not a sensor's log with an object on each line."""
+    is_log = len(re.findall(r"(?m)^{.*}$", text)) >= 54
+    return not is_log and (source.lower().endswith(".json") or bool(re.match(r'\s*{\s*"', text)))
 
 
 def save_scan(scanner: Scanner, path: Path, listener: Listener | None = None) -> None:

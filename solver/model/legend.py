@@ -5,6 +5,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from colorsys import hsv_to_rgb
 from functools import cache
@@ -16,21 +17,21 @@ from cuberig.solver.model.colours import NAMED, PALETTE, RGB, WESTERN_SCHEME, Co
 from cuberig.solver.model.geometry import FACES, Face
 
 _TRANSLATIONS = {
-    "white": "blanc blanche weiss blanco blanca bianco bianca branco branca wit vit hvid hvit "
+    "white": "wht blanc blanche weiss blanco blanca bianco bianca branco branca wit vit hvid hvit "
     "valkoinen biały bílá bílý fehér alb beyaz putih белый білий λευκό άσπρο 白 흰 하양",
     "red": "rouge rot rojo roja rosso rossa vermelho vermelha rood röd rød punainen czerwony "
     "červená červený piros roșu kırmızı merah красный червоний κόκκινο 红 紅 赤 빨강 빨간",
-    "green": "vert verte grün gruen verde groen grön grøn grønn vihreä zielony zelená zelený zöld "
-    "yeşil hijau зелёный зелений πράσινο 绿 綠 緑 초록",
-    "yellow": "jaune gelb amarillo amarilla giallo gialla amarelo amarela geel gul keltainen żółty "
-    "žlutá žlutý sárga galben sarı kuning жёлтый жовтий κίτρινο 黄 黃 노랑 노란",
-    "orange": "naranja anaranjado arancione arancio laranja oranje oransje oranssi pomarańczowy "
-    "oranžová oranžový narancs portocaliu turuncu oranye jingga оранжевый помаранчевий πορτοκαλί "
-    "橙 橘 オレンジ 주황",
+    "green": "grn vert verte grün gruen verde groen grön grøn grønn vihreä zielony zelená zelený "
+    "zöld yeşil hijau зелёный зелений πράσινο 绿 綠 緑 초록",
+    "yellow": "yel ylw jaune gelb amarillo amarilla giallo gialla amarelo amarela geel gul "
+    "keltainen żółty žlutá žlutý sárga galben sarı kuning жёлтый жовтий κίτρινο 黄 黃 노랑 노란",
+    "orange": "org naranja anaranjado arancione arancio laranja oranje oransje oranssi "
+    "pomarańczowy oranžová oranžový narancs portocaliu turuncu oranye jingga оранжевый "
+    "помаранчевий πορτοκαλί 橙 橘 オレンジ 주황",
     "blue": "bleu bleue blau azul blu blauw blå sininen niebieski modrá modrý kék albastru mavi "
     "biru синий синій μπλε 蓝 藍 青 파랑 파란",
-    "black": "noir noire schwarz negro negra nero nera preto preta zwart svart sort musta czarny "
-    "černá černý fekete negru siyah hitam чёрный чорний μαύρο 黑 黒 검정 검은",
+    "black": "blk noir noire schwarz negro negra nero nera preto preta zwart svart sort musta "
+    "czarny černá černý fekete negru siyah hitam чёрный чорний μαύρο 黑 黒 검정 검은",
     "purple": "violet violette violett lila morado morada violeta viola roxo roxa paars fioletowy "
     "fialová mor ungu фиолетовый 紫 보라",
     "pink": "rose rosa roze różowy růžová pembe розовый 粉 粉红 ピンク 분홍",
@@ -70,9 +71,11 @@ def legend(symbols: Sequence[str], colours: int) -> dict[str, Colour]:
     # An unknown word may well be a colour, so it is given a tint that claims to be none.
     muted = _hues(0.35)
     letters = {colour.letter for colour in found.values()}
+    initials = Counter(symbol[:1].upper() for symbol in symbols)
     # A symbol of one character is its own letter, so those go first.
     for symbol in sorted(paints, key=lambda symbol: len(symbol) > 1):
-        letter = next(letter for letter in _letters_for(symbol) if letter not in letters)
+        choices = _letters_for(symbol, initials[symbol[:1].upper()] == 1)
+        letter = next(letter for letter in choices if letter not in letters)
         letters.add(letter)
         is_word = len(symbol) > 1 and not any(map(str.isdigit, symbol))
         name = symbol if len(symbol) > 1 or named_colour(symbol) else f"colour {symbol}"
@@ -145,7 +148,7 @@ def _initials(symbols: Sequence[str], colours: int) -> dict[str, Colour]:
 
 
 def _paint(symbol: str) -> RGB | None:
-    if colour := named_colour(symbol) or _BY_LETTER.get(symbol):
+    if colour := named_colour(symbol) or (_BY_LETTER | {"C": NAMED["cyan"]}).get(symbol):
         return colour.rgb
     if len(symbol) == 1:
         return None
@@ -163,12 +166,14 @@ def _paint(symbol: str) -> RGB | None:
     return None
 
 
-def _letters_for(symbol: str) -> Iterator[str]:
-    """Best first. A word gets no letter that would be read back as some other colour."""
+def _letters_for(symbol: str, has_own_initial: bool) -> Iterator[str]:
+    """Best first. No spare letter is one that would be read back as a colour."""
     if colour := named_colour(symbol):
         yield colour.letter
     if len(symbol) == 1:
         yield symbol
+    if symbol and has_own_initial:
+        yield symbol[0].upper()[0]
     spare = chain(symbol.upper(), map(chr, count(ord("A"))))
     yield from (c for c in spare if (c.isupper() or c.isdigit()) and c not in _BY_LETTER)
 

@@ -5,23 +5,26 @@ from dataclasses import dataclass, field
 
 from cuberig.common.errors import InputError
 from cuberig.solver.model.moves import OUTER, Move, Moves, invert
-from cuberig.solver.parsing.tokens import is_piece_list, plain_lines
+from cuberig.solver.parsing.tokens import piece_names, plain_lines
 
 MOST_MOVES = 100_000
 MOST_DEPTH = 1000
 _MOST_CHARACTERS = 10 * MOST_MOVES
 
 _TOKEN = re.compile(
-    r"""[\s;.]+
-      | (?P<mark>[(\[,:])
+    r"""[\s.]+
+      | (?P<mark>[(\[,:;])
       | (?: (?P<layer>[URFDLB]w | [URFDLBMESXYZ]) | (?P<close>[)\]]) )
         (?P<before>['i]?) (?: [*^](?=[0-9]) )? (?P<count>[0-9]{0,6}) (?P<after>['i]?)""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _POWER_OF_MINUS_ONE = re.compile(r"\^?[-\u2212]1(?![0-9])")
 # What timers put before a scramble, and solvers after a solution: "1." and "(21f*)".
-_HEADING = re.compile(r"\A\s*(?:scramble\s*:|[0-9]+[.):](?=\s))", re.IGNORECASE)
-_LENGTH = re.compile(r"\(([0-9]{1,6}) ?([a-z]*)[a-z0-9*, ]{0,30}\)\s*\Z", re.IGNORECASE)
+_HEADING = re.compile(
+    r"\A\s*(?:(?:scramble|solution|moves)[ 0-9]*:|[0-9]+[.):](?=\s))", re.IGNORECASE
+)
+_UNIT = r"[fhqs]|(?i:[hfqse]tm|moves?|turns?)"
+_LENGTH = re.compile(rf"\(([0-9]{{1,6}}) ?({_UNIT})?\*?(?:, ?[0-9]+ ?(?:{_UNIT})\*?)*\)[\s.]*\Z")
 _CLOSING = {"(": ")", "[": "]"}
 
 
@@ -45,14 +48,18 @@ def parse_moves(text: str) -> Moves:
     if len(text) > _MOST_CHARACTERS:
         raise _too_many()
     text = _POWER_OF_MINUS_ONE.sub("'", _HEADING.sub("", " ".join(plain_lines(text))))
-    if is_piece_list(text):
+    if piece_names(text):
         cause = "This is a list of pieces, not of moves."
         raise InputError("bad-moves", cause, hint="Give it as the cube's state.")
+    if repeat := re.search(r"[)\]]x([0-9]{1,6})", text):
+        cause = f"x{repeat[1]} straight after a bracket could be a repeat or a rotation."
+        hint = f"Write (...){repeat[1]} to repeat, or put a space before the rotation."
+        raise InputError("bad-moves", cause, hint=hint)
     length = _LENGTH.search(text)
     text = text[: length.start()] if length else text
     moves = _parsed(text)
     _refuse_if_case_is_unclear(text)
-    is_counted = length and length[2].lower() in ("f", "htm", "ftm")
+    is_counted = length and str(length[2]).lower() in ("f", "htm", "ftm")
     are_turns = all(move.depths == OUTER for move in moves)
     if length and is_counted and are_turns and int(length[1]) != len(moves):
         cause = f"There are {len(moves)} moves, but they end with {length[0].strip()}."
@@ -67,10 +74,11 @@ def looks_like_moves(text: str) -> bool:
     except InputError:
         return False
     text = _LENGTH.sub("", _HEADING.sub("", " ".join(plain_lines(text))))
-    longest = max((len(word.rstrip("wi")) for word in re.findall("[a-zA-Z]+", text)), default=0)
-    if re.search(r"['\[(]|[A-Z][23i]", text) and '"' not in text:
-        return count > 0 and longest < 6
-    return 0 < count < 30 and longest == 1
+    runs = [len(word.rstrip("wi")) for word in re.findall("[a-zA-Z]+", text)]
+    if re.search(r"'|[A-Z][23i]", text):
+        return count > 0 and max(runs) < 6
+    # Bare face letters, in any number like a cube's, are stickers.
+    return count > 0 and len(runs) < 30 and max(runs) == 1
 
 
 def _parsed(text: str) -> Moves:
@@ -82,7 +90,7 @@ def _parsed(text: str) -> Moves:
         if (mark := token["mark"]) in _CLOSING:
             groups.append(_Group(_CLOSING[mark]))
         elif mark and group.closing == "]":
-            if group.separator or not group.moves:
+            if group.separator or not group.moves or mark == ";":
                 raise _unclear_bracket()
             group.separator, group.first, group.moves = mark, tuple(group.moves), []
         elif mark == ":":

@@ -19,13 +19,13 @@ from cuberig.solver.parsing import tokens
 from cuberig.solver.parsing.notation import looks_like_moves, parse_moves
 from cuberig.solver.parsing.tokens import Symbol
 
-_LABELS = {
+FACE_LABELS = {
     **{face.lower(): face for face in FACES},
     **{face.word: face for face in FACES},
     "up": Face.U,
     "down": Face.D,
 }
-LABEL = re.compile(rf"\b({'|'.join(_LABELS)})(?: face)?[\"']? *[:=]", re.IGNORECASE | re.ASCII)
+LABEL = re.compile(rf"\b({'|'.join(FACE_LABELS)})(?: face)?[\"']? *[:=]", re.IGNORECASE | re.ASCII)
 _OTHER_SIZES = {6 * size**2: size for size in (2, 4, 5, 6, 7)}
 # The slots of a piece list, in Michael Reid's order.
 _REID_SLOTS = "UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR"
@@ -43,7 +43,7 @@ def read_state(text: str, order: str | None = None) -> Cube:
     if len(text) > tokens.MOST_CHARACTERS:
         raise tokens.too_long("This state")
     text = "\n".join(lines := tokens.plain_lines(text))
-    if tokens.is_piece_list(text):
+    if tokens.piece_names(text):
         return _read_pieces(text)
     if LABEL.search(text):
         return _read_labelled(text)
@@ -59,9 +59,10 @@ def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
     if len(colours) == 54:
         return colours
     odd = [f"{count} of {colour}" for colour, count in Counter(colours).items() if count != 9]
-    if looks_like_moves(text):
+    size = _OTHER_SIZES.get(len(colours))
+    if looks_like_moves(text) and not (size and len(set(Counter(colours).values())) == 1):
         hint: Hint = Remedy.GIVE_AS_MOVES
-    elif size := _OTHER_SIZES.get(len(colours)):
+    elif size:
         hint = f"That is a {size}x{size} cube's number, and cuberig solves only the 3x3."
     elif 0 < len(odd) <= 3:
         hint = f"Each colour needs 9, and this has {listed(odd)}."
@@ -71,7 +72,7 @@ def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
 
 
 def _read_pieces(text: str) -> Cube:
-    pieces, slots = re.findall("[A-Z]+", text.upper()), _REID_SLOTS.split()
+    pieces, slots = tokens.piece_names(text), _REID_SLOTS.split()
     if list(map(len, pieces)) != list(map(len, slots)):
         cause = "This is a list of pieces, but not of 12 edges and then 8 corners."
         hint = f"Name the piece in each of these slots, in this order: {_REID_SLOTS}."
@@ -82,7 +83,7 @@ def _read_pieces(text: str) -> Cube:
 
 def _read_labelled(text: str) -> Cube:
     before, *parts = LABEL.split(text)
-    faces = [_LABELS[label.lower()] for label in parts[::2]]
+    faces = [FACE_LABELS[label.lower()] for label in parts[::2]]
     unlabelled, *rows = tokens.find_symbols([before, *parts[1::2]])
     if unlabelled or sorted(faces) != sorted(FACES):
         hint = "Start each of the six faces with its label, once each, or leave all labels out."
@@ -138,7 +139,13 @@ PATTERNS = {
 def read_goal(text: str) -> Cube:
     """The pattern of that name, the state that those moves make from solved, or a typed state."""
     name = "-".join(text.lower().replace("_", " ").split())
-    if name in PATTERNS or looks_like_moves(text):
+    # If it only starts like moves, their error says more than "no such pattern".
+    is_short = len(text) < len(SOLVED_FACELETS) and " " in text.strip()
+    if (
+        name in PATTERNS
+        or looks_like_moves(text)
+        or (is_short and looks_like_moves(text.split()[0]))
+    ):
         # As turns of the faces, since a goal cannot move the centres.
         return Cube().apply(face_turns(parse_moves(PATTERNS.get(name, text)))[0])
     if len(text) < len(SOLVED_FACELETS):

@@ -9,9 +9,12 @@ from cuberig.common.errors import InputError
 from cuberig.common.tables import read_table
 from cuberig.common.words import listed
 from cuberig.solver.parsing import tokens
+from cuberig.solver.parsing.notation import looks_like_moves
 from cuberig.solver.parsing.state import LABEL
 
 _HALF = 27
+# The stickers of a 2x2, a 4x4 and a 5x5, which are not to be cut up as if they were 3x3s.
+_OTHER_CUBES = (24, 96, 150)
 _HEADING = re.compile(
     r"(?:cube|start|initial|scrambled)?[ _-]?(state|facelets?|stickers|colou?rs|string)",
     re.IGNORECASE,
@@ -34,14 +37,16 @@ def split_states(text: str) -> list[Entry]:
             raise tokens.too_long(f"Line {number}")
     if (column := _under_heading(text)) is not None:
         return column
-    texts = list(map(_without_name, tokens.plain_lines(text)))
+    texts = [_without_name(line) for line in _without_header(tokens.plain_lines(text))]
     counts = tokens.count_symbols([LABEL.sub(" ", line) for line in texts])
     lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
+    if _total(lines) in _OTHER_CUBES and max(counts) <= _HALF:
+        return [_entry(lines)]
     entries: list[Entry] = []
     for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
         block = list(group)
         if is_whole or _total(block) <= _HALF:
-            entries += [Entry(line.number, line.text) for line in block if line.text.strip(" ,;")]
+            entries += [Entry(line.number, line.text) for line in block if line.is_written]
         else:
             entries += map(_entry, _join_blocks(_split_blocks(block)))
     return entries
@@ -54,7 +59,11 @@ def _under_heading(text: str) -> list[Entry] | None:
         _HEADING.fullmatch(c.strip('" ')) for line in top for c in re.split("[,;\t|]", line)
     ):
         return None
-    rows = [row for row in read_table(text, 2) if row.filled and not row.filled[0].startswith("#")]
+    rows = [
+        row
+        for row in read_table(text, 2)
+        if row.filled and not re.match(r"#(?![0-9])|//|:?---", row.filled[0])
+    ]
     for number, header in enumerate(rows[:_HEADER_LINES], 1):
         if headings := [cell for cell in header.cells if _HEADING.fullmatch(cell)]:
             if len(headings) > 1:
@@ -67,6 +76,15 @@ def _under_heading(text: str) -> list[Entry] | None:
     return None
 
 
+def _without_header(lines: list[str]) -> list[str]:
+    """With the first line blanked, if it is only words and there is a state on the next."""
+    first, second, *_ = (*(n for n, line in enumerate(lines[:99]) if re.search(r"\w", line)), 0, 0)
+    if second and _WHOLE_STATE.search(lines[second]) and not looks_like_moves(lines[first]):
+        is_words = max(map(len, re.findall(r"\w+", lines[first]))) < 20 and len(lines[first]) < 54
+        return [*lines[:first], "", *lines[first + 1 :]] if is_words else lines
+    return lines
+
+
 def _without_name(line: str) -> str:
     """The state alone, from a line that also has a name, a number or a remark."""
     states = _WHOLE_STATE.findall(line)
@@ -77,6 +95,11 @@ class _Line(NamedTuple):
     number: int
     text: str
     stickers: int
+
+    @property
+    def is_written(self) -> bool:
+        """A rule, a bracket or a spreadsheet's empty row is not."""
+        return bool(self.text.strip(" ,;:|-=[]{}`"))
 
 
 def _total(lines: Sequence[_Line]) -> int:
@@ -115,5 +138,5 @@ def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
 
 
 def _entry(lines: Sequence[_Line]) -> Entry:
-    written = [line for line in lines if line.text.strip(" ,;")]
+    written = [line for line in lines if line.is_written]
     return Entry(written[0].number, "\n".join(line.text for line in written))

@@ -32,11 +32,15 @@ _SQUARES = {
     "\U0001f7e9": "green",
     "\U0001f7ea": "purple",
 }
+# In the scripts of India and Thailand these are parts of words, though not letters.
+_VOWEL_SIGNS = "[\u0900-\u0963\u0980-\u0e4e]"
+_LETTERS = rf"(?:[^\W_]|{_VOWEL_SIGNS})+"
 _WORD = re.compile(
-    rf"(?:\b(?:{SHADE})[ _-])?[^\W_]+(?:[ _-](?:{SHADE_AFTER})\b)?|[?{''.join(_SQUARES)}]",
+    rf"(?:\b(?:{SHADE})[ _-])?{_LETTERS}(?:[ _-](?:{SHADE_AFTER})\b)?|[?{''.join(_SQUARES)}]",
     re.IGNORECASE,
 )
 _NAME = re.compile("|".join(NAMED), re.IGNORECASE | re.ASCII)
+_PIECE = re.compile(r"(?!.*([UD].*[UD]|[RL].*[RL]|[FB].*[FB]))[URFDLB]{2,3}")
 # Far more than any way of writing one cube needs.
 MOST_CHARACTERS = 20_000
 
@@ -53,10 +57,12 @@ def too_long(what: str) -> InputError:
     return InputError("sticker-count", cause, hint="Check that it is the right text.")
 
 
-def is_piece_list(text: str) -> bool:
-    """Whether it names edges and corners, as in "UF UR ... DLB DBR", allowing for a few slips."""
-    lengths = Counter(map(len, re.split(r"[\s,;]+", text.strip(), maxsplit=30)))
-    return lengths[2] >= 10 and lengths[3] >= 6 and not text.upper().strip("URFDLB \n,;")
+def piece_names(text: str) -> list[str]:
+    """The edges and corners in "UF UR ... DLB DBR", give or take a few. Empty for other text."""
+    # A prime stays with its word, unless it is one of a pair of quotes.
+    names = re.findall(r"\w+'?", re.sub(r"EDGES|CORNERS|'(\w+)'", r" \1 ", text[:1000].upper()))
+    pieces = {name for name in names if _PIECE.fullmatch(name)}
+    return names if len(pieces) >= max(7, 0.85 * len(names)) else []
 
 
 def find_symbols(lines: Sequence[str]) -> list[list[Symbol]]:

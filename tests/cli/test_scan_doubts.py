@@ -84,8 +84,9 @@ def test_no_rig_starts_until_the_mirroring_is_settled(cuberig, in_a_mirror, typi
 def test_nor_does_a_programs(in_a_mirror):
     found = api.scan(in_a_mirror)
     assert [cube.facelets for cube in found.if_mirrored] == [LIGHT.facelets]
-    with pytest.raises(api.AmbiguityError):
-        api.run(found.cube, "six-stepper", "sim://")
+    for cube in (found.cube, api.solve(found.cube, method="layered").cube.apply("x")):
+        with pytest.raises(api.AmbiguityError):
+            api.run(cube, "six-stepper", "sim://")
     settled = api.scan(in_a_mirror, mirrored=True).cube
     assert api.run(settled, "six-stepper", "sim://", method="layered").solved
 

@@ -22,8 +22,14 @@ def test_a_truncated_video_fails_a_scan_only_if_it_was_needed(cuberig, video, sh
     alone = cuberig("scan", video, "--json")
     assert (alone.status, alone.json["error"]["code"]) == (2, "unreadable-file")
     assert "is truncated" in alone.json["error"]["message"]
-    ran = cuberig("scan", save_pictures(face_pictures(CUBE.colours), video.parent), "--json")
+    ran = cuberig("scan", save_pictures(face_pictures(CUBE.colours), video.parent), video, "--json")
     assert (ran.json["facelets"], "is truncated" in ran.err) == (CUBE.facelets, True)
+
+
+def test_a_folders_video_is_not_watched_if_its_photos_are_enough(cuberig, video):
+    other = seeded_cube(2)
+    ran = cuberig("scan", save_pictures(face_pictures(other.colours), video.parent), "--json")
+    assert (ran.json["facelets"], video.name in ran.err) == (other.facelets, True)
 
 
 def test_detect_names_the_video_that_it_leaves_out(cuberig, video):

@@ -126,6 +126,24 @@ def test_moves_need_no_quotes(cuberig):
     )
 
 
+@pytest.mark.parametrize(
+    "words", ["--scramble=R U R3 U3", "--scramble [R, U]", "--scramble R U Ri Ui (4f)"]
+)
+def test_any_moves_may_be_unquoted(cuberig, words):
+    ran = cuberig("solve", *words.split(), "--json")
+    assert ran.json["facelets"] == scrambled("R U R' U'").facelets
+
+
+@pytest.mark.parametrize("words", [["--scramble", "R", "Q"], ["--scramble", "R", "--goal", "R Q"]])
+def test_a_slip_among_moves_is_named(cuberig, words):
+    assert "move 2, 'Q'" in cuberig("solve", *words).err
+
+
+def test_a_state_after_a_scramble_is_not_more_moves(cuberig):
+    for state in ([CUBE.facelets], CUBE.facelets):
+        assert "cannot be used together" in cuberig("solve", "--scramble", "R", *state).err
+
+
 def test_primes_that_the_shell_took_for_quotes_are_noticed(cuberig):
     ran = cuberig("solve", *shlex.split("--scramble F R' U' D"))
     assert (ran.status, "double quotes" in ran.err) == (2, True)

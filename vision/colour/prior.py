@@ -45,9 +45,9 @@ _SIGMAS = np.array(
     ]
 )
 _HAS_NO_HUE = [PALETTE.index(WHITE), PALETTE.index(BLACK)]
-# The cost of a cube's having each colour at all. White's makes it the likeliest to be replaced.
+# The cost of each colour in one picture, and in a whole cube with white or with black for white.
 _RARITY = np.array([0, 0, 0, 0, 0, 0, 4.0, 4.0])
-_WHITE_RARITY = 2.0
+_RARITY_BY_KIND = np.array([[-1, 0, 0, 0, 0, 0, 5, 4], [np.inf, 0, 0, 0, 0, 0, 1.5, 4]])
 _CASTS = np.array([(red, 0, blue) for red, blue in product(np.linspace(-0.45, 0.45, 7), repeat=2)])
 _CAST_SIGMA = 0.15
 _EXPOSURES = np.linspace(-0.5, 0.2, 8)
@@ -155,9 +155,14 @@ def prior_means(samples: Floats, palette: Sequence[Colour]) -> Floats:
 
 def name_means(colours: Floats) -> tuple[Colour, ...]:
     """A different name for each mean, by linear assignment. Standardising cancels any cast."""
-    labels = _palette_of(colours)
-    costs = cdist(_standardised(colours), _standardised(_TYPICAL[labels]), "sqeuclidean")
-    return tuple(PALETTE[labels[n]] for n in linear_sum_assignment(costs)[1])
+    by_hue, fits = _palette_of(colours), []
+    # A rarer cube than one with black for white must fit better here too, and not only by hue.
+    is_common = PALETTE.index(BLACK) in by_hue and PALETTE.index(WHITE) not in by_hue
+    for labels in (by_hue,) if is_common else (by_hue, np.arange(6)):
+        costs = cdist(_standardised(colours), _standardised(_TYPICAL[labels]), "sqeuclidean")
+        means, chosen = linear_sum_assignment(costs)
+        fits.append((costs[means, chosen].sum(), list(labels[chosen])))
+    return tuple(PALETTE[label] for label in min(fits)[1])
 
 
 def _palette_of(colours: Floats) -> Indices:
@@ -166,11 +171,16 @@ def _palette_of(colours: Floats) -> Indices:
     clear = colours - colours.min() + 0.06 * colours.max() + 1e-6
     # A sensor's cast can be beyond any camera's, so some is taken out beforehand.
     clear /= clear.max(axis=0) ** 0.3
-    rarity = _RARITY + [_WHITE_RARITY * (c == WHITE) for c in PALETTE]
     costs, cast_costs = _likeliest_lightings(_costs(clear))
-    assignments = [linear_sum_assignment(each + rarity) for each in costs]
-    totals = [(each + rarity)[at].sum() for each, at in zip(costs, assignments, strict=True)]
-    return np.sort(assignments[int(np.argmin(totals + cast_costs))][1])
+    # On a nearly solved cube, a face's exposure can pass for its colour's brightness.
+    brightness = clear.max(axis=1)
+    costs[:, brightness > np.median(brightness) / 2, PALETTE.index(BLACK)] += 100
+    best = []
+    for each, cast_cost in zip(costs, cast_costs, strict=True):
+        for table in each + _RARITY_BY_KIND[:, None]:
+            means, labels = linear_sum_assignment(table)
+            best.append((table[means, labels].sum() + cast_cost, sorted(labels)))
+    return np.array(min(best)[1])
 
 
 def _standardised(colours: Floats) -> Floats:

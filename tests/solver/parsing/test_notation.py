@@ -31,6 +31,8 @@ from tests.support import any_moves
         ("F D' L2 (4q, 3f)", "F D' L2"),
         ("12. F D (2 moves)", "F D"),
         ("Scramble: F D", "F D"),
+        ("Solution 2: F D (2h).", "F D"),
+        ("RU " * 12, "R U " * 11 + "R U"),
     ],
 )
 def test_moves_as_typed(typed, meant):
@@ -54,6 +56,10 @@ def test_moves_as_typed(typed, meant):
         ("[R, U)", "move 2"),
         ("R: U", "move 1"),
         ("[R, U, F]", "commutator"),
+        ("[R; U]", "commutator"),
+        ("(R U)x2", "repeat or a rotation"),
+        ("R U (3Rw U)", "move 3"),
+        ("UFR URB UBL ULF DRF DFL DLB DBR", "pieces"),
         ("[r]", "rotation"),
         ("F D (3f)", "2 moves"),
         ("UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR", "pieces"),

@@ -13,6 +13,7 @@ from tests.support import cubes, letters, scrambled, seeded_cube
 
 CUBE = seeded_cube(5)
 GERMAN = ["weiß", "rot", "grün", "gelb", "orange", "blau"]
+HINDI = ["सफ़ेद", "लाल", "हरा", "पीला", "नारंगी", "नीला"]
 SQUARES = "\u2b1c\U0001f7e5\U0001f7e9\U0001f7e8\U0001f7e7\U0001f7e6"
 
 
@@ -56,6 +57,7 @@ WAYS_TO_TYPE = {
     "names of two words": lambda cube: ", ".join(
         written(cube, ["white", "red", "light blue", "yellow", "bleu foncé", "dark-green"])
     ),
+    "vowel signs": lambda cube: " ".join(written(cube, HINDI)),
     "emoji": lambda cube: "".join(written(cube, SQUARES)),
     "full width": lambda cube: "".join(chr(ord(letter) + 0xFEE0) for letter in cube.facelets),
     "a JSON list": lambda cube: json.dumps(list(letters(cube))),
@@ -223,7 +225,8 @@ REID = "UF UR UB UL DF DR DB DL FR FL BR BL UFR URB UBL ULF DRF DFL DLB DBR"
 
 
 def test_a_piece_list():
-    assert read_state(REID).is_solved
+    for form in (REID, repr(REID.split()), f"Edges: {REID[:36]}\nCorners: {REID[36:]}"):
+        assert read_state(form).is_solved
     after_f = "LF UR UB UL RF DR DB DL FU FD BR BL LFU URB UBL LDF RUF RFD DLB DBR"
     assert read_state(after_f.lower().replace(" ", ", ")).facelets == scrambled("F").facelets
 
@@ -244,6 +247,9 @@ def test_another_size_of_cube_is_named(size):
     sides = {face: face * size**2 for face in "URFDLB"}
     for text in ("".join(sides.values()), json.dumps(sides)):
         assert f"{size}x{size}" in refusal(text).message
+    if size > 3:
+        [entry] = split_states("\n".join(sides.values()))
+        assert f"{size}x{size}" in refusal(entry.text).message
 
 
 def test_a_huge_line_is_refused_by_its_length():
@@ -262,6 +268,7 @@ def test_a_huge_line_is_refused_by_its_length():
         ("M", "R L'"),
         ("R U2 F' " * 12, "R U2 F' " * 12),
         (" ".join(scrambled("R").facelets), "R"),
+        (f"[{' '.join(scrambled('R').facelets)}]", "R"),
     ],
 )
 def test_a_goal_as_moves(goal, moves):
@@ -289,6 +296,9 @@ def test_a_goal_in_another_order_is_not_sent_to_the_cubes_option():
         "Facelets\tgoal\n{a}\t{b}\n{b}\t{a}",
         "state\n{commas}\n{b}",
         "first,{a}\nsecond,{b},17 moves",
+        "name,state\n#1,{a}\n# left out\n#2,{b}",
+        "| Name | Zustand |\n|---|---|\n| eins | {a} |\n| zwei | {b} |",
+        '[\n"{a}",\n"{b}"\n]',
         "1. {a}\n2. {b}",
         '{{"facelets": "{a}", "moves": "R U"}}\n{{"facelets": "{b}"}}',
     ],

@@ -158,3 +158,11 @@ def test_real_photos(shared, referee):
         assert offered == set(map(referee.canonical, case["assemblies"])), case["case"]
         right += 1
     assert right == 33
+
+
+@pytest.mark.parametrize("cast", [(1, 0.8, 0.55), (1, 0.6, 1), (0.6, 0.8, 1)])
+def test_a_strong_cast_on_a_dark_blue_makes_nothing_black_or_pink(cast):
+    cube = seeded_cube(2)
+    rgb = rgb_of(cube)
+    rgb[[colour.letter == "B" for colour in cube.colours]] = (33, 45, 70)
+    assert estimate_state(views_of(rgb * cast)).require_scan().cube == cube

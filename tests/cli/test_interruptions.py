@@ -75,7 +75,8 @@ def close():
 def traffic(_, direction, line):
     if direction == ">":
         sent.append(line)
-        print(line, file=sys.stderr, flush=True)
+        # In one call, since the signal may come between any two.
+        os.write(2, line.encode() + os.linesep.encode())
         if len(sent) == 20:
             threading.Thread(target=close, daemon=True).start()
 

@@ -95,6 +95,12 @@ def test_nothing_moves_until_greeted_configured_and_armed(host):
     assert host("MOVE +1") == "ERR unarmed"
 
 
+def test_a_number_may_have_leading_zeros(host):
+    host.wire.write(Line(7, ("HELLO",)).encode(digits=5))
+    assert host.hear().number == 7
+    assert host("CLEAR", 8) == "OK"
+
+
 def test_a_repeat_is_answered_and_not_obeyed(host):
     host.arm()
     assert [host("MOVE m0=5 +0"), host("MOVE m0=5 +0", host.number)] == ["OK", "OK"]

@@ -76,9 +76,10 @@ class ProtocolClient:
     ) -> Line | None:
         # A retry keeps its number, so a board that has obeyed it only repeats its reply.
         self._number = protocol.next_number(self._number)
+        command = Line(self._number, words).encode_guarded()
         for attempt in range(tries):
             # A line end first, in case the last one was what went missing.
-            self.transport.write(b"\n" * bool(attempt) + Line(self._number, words).encode())
+            self.transport.write(b"\n" * bool(attempt) + command)
             heard = self.transport.lines(REPLY_SECONDS + wait_seconds, poll)
             for line in filter(None, map(Line.decode, heard)):
                 if line.number == self._number and line.words[0] in ("OK", "ERR"):

@@ -39,9 +39,26 @@ class Line(NamedTuple):
     number: int
     words: tuple[str, ...]
 
-    def encode(self) -> bytes:
-        body = " ".join([str(self.number), *self.words]).encode("ascii")
+    def encode(self, digits: int = 1) -> bytes:
+        body = " ".join([f"{self.number:0{digits}}", *self.words]).encode("ascii")
         return b"%s*%04X\n" % (body, crc_hqx(body, 0xFFFF))
+
+    def encode_guarded(self) -> bytes:
+        """With zeros before its number, if it could otherwise lose or repeat a byte unnoticed.
+
+        A CRC catches any byte that is changed, but misses one in 65,536 of those.
+        """
+        for digits in range(1, 6):
+            line = self.encode(digits)
+            body, crc = line[:-6], int(line[-5:], 16)
+            slips = (
+                body[:n] + body[n : n + 1] * times + body[n + 1 :]
+                for n in range(len(body))
+                for times in (0, 2)
+            )
+            if len(line) <= LONGEST_LINE and all(crc_hqx(slip, 0xFFFF) != crc for slip in slips):
+                return line
+        return self.encode()
 
     @classmethod
     def decode(cls, data: bytes) -> "Line | None":

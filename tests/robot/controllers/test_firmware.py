@@ -1,5 +1,7 @@
 """Boards and systems that behave other than the simulator does."""
 
+from itertools import product
+
 import pytest
 
 from cuberig.robot.config.rig_file import load_rig
@@ -80,3 +82,18 @@ def test_a_slow_sweep_is_no_stall_even_if_its_time_was_not_known():
     with SimPort(SimBoard()) as port:
         action = Action("sweep", (), tuple(sweeps), 0, None)
         assert driving(port, rig.joints).perform([action], lambda *_: None) > 8
+
+
+def test_a_command_that_could_lose_a_byte_unnoticed_is_sent_another_way():
+    words = ("MOVE", "s0=1750", "+75", "s1=577", "+75", "s1=657", "+75", "s0=1988", "+75")
+    line, sent = Line(153, words), []
+    assert Line.decode(line.encode().replace(b"1988", b"188")).words[7] == "s0=188"
+    with SimPort(SimBoard()) as port:
+        port.write = sent.append
+        client = ProtocolClient(LineTransport(port))
+        client._number = 152
+        with refused("link-lost"):
+            client.command(*words)
+    assert Line.decode(sent[0]) == line
+    for n, times in product(range(len(sent[0]) - 1), (0, 2)):
+        assert Line.decode(sent[0][:n] + sent[0][n : n + 1] * times + sent[0][n + 1 :]) is None

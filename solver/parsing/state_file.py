@@ -62,7 +62,7 @@ def _under_heading(text: str) -> list[Entry] | None:
     rows = [
         row
         for row in read_table(text, 2)
-        if row.filled and not re.match(r"#(?![0-9])|//|:?---", row.filled[0])
+        if row.filled and not re.match(r"#(?![0-9])|//|:?---|```", row.filled[0])
     ]
     for number, header in enumerate(rows[:_HEADER_LINES], 1):
         if headings := [cell for cell in header.cells if _HEADING.fullmatch(cell)]:

@@ -1,6 +1,7 @@
 """Read a colour sensor's levels from lines of text: a table, or a serial monitor's output."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import mode
@@ -36,6 +37,7 @@ def levels_in_text(text: str, source: str) -> list[float]:
     """Red, green and blue for one sticker after another."""
     if is_far_too_much(text):
         raise bad_readings(f"{source} holds far more than 54 readings.")
+    text = unicodedata.normalize("NFKC", text)
     if levels := _labelled_levels(text, source):
         return levels
     rows = [row for row in read_table(_TIME.sub("time", text), 3) if row.filled]

@@ -91,6 +91,7 @@ def test_a_command_that_could_lose_a_byte_unnoticed_is_sent_another_way():
     with SimPort(SimBoard()) as port:
         port.write = sent.append
         client = ProtocolClient(LineTransport(port))
+        client.listen()
         client._number = 152
         with refused("link-lost"):
             client.command(*words)

@@ -299,6 +299,7 @@ def test_a_goal_in_another_order_is_not_sent_to_the_cubes_option():
         "name,state\n#1,{a}\n# left out\n#2,{b}",
         "| Name | Zustand |\n|---|---|\n| eins | {a} |\n| zwei | {b} |",
         '[\n"{a}",\n"{b}"\n]',
+        "```csv\nname,state\nx,{a}\ny,{b}\n```",
         "1. {a}\n2. {b}",
         '{{"facelets": "{a}", "moves": "R U"}}\n{{"facelets": "{b}"}}',
     ],

@@ -78,6 +78,7 @@ def lines(form, header=""):
         lines("{face},1,{cell},{b},{g},{r}", "face,r,c,blue,green,red\n"),
         lines("Sticker {n} BGR: [{b} {g} {r}]"),
         "\n".join(":".join(f"{value // 3:02}" for value in rgb) for rgb in RGB),
+        lines("{r},{g},{b}").replace("2", "\uff12"),
         lines("GRB: {g} {r} {b}"),
         lines("{r},{g},{b},1,2,3", "R,G,B,H,S,V\n"),
         lines("{b},{g},{r}", "BLUEVAL,GREENVAL,REDVAL\n"),

@@ -187,6 +187,8 @@ class RunJournal:
 
     def save(self, states: Sequence[Cube], turns: Sequence[Moves], in_doubt: Sequence[str]) -> None:
         """The actions `in_doubt` make these `turns`, from each of the `states` to the next."""
+        if not self.is_kept:
+            return
         between = (cube for pair in zip(states, turns, strict=False) for cube in _part_way(*pair))
         record = RunRecord(
             format=FORMAT,
@@ -198,8 +200,6 @@ class RunJournal:
             in_doubt=list(in_doubt),
             goal=self._goal.facelets if self._goal else None,
         )
-        if not self.is_kept:
-            return
         try:
             self._write(record.model_dump_json(indent=1) + "\n")
         except InputError as error:

@@ -95,7 +95,7 @@ def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | No
             continue
         names = {obs.name for obs in scanner.observations}
         try:
-            _add_video(scanner, path, listener, debug)
+            _add_video(scanner, path, names, listener, debug)
         except ScanError as error:
             strays.append(error)
         source_of |= {obs.name: str(path) for obs in scanner.observations if obs.name not in names}
@@ -193,8 +193,11 @@ def _report_strays(scanner: Scanner, strays: Sequence[ScanError], listener: List
         listener.notice(f"Left out: {stray.cause}")
 
 
-def _add_video(scanner: Scanner, path: Path, listener: Listener, debug: DebugFolder | None) -> None:
-    earlier, captured = {obs.name for obs in scanner.observations}, False
+def _add_video(
+    scanner: Scanner, path: Path, earlier: set[str], listener: Listener, debug: DebugFolder | None
+) -> None:
+    """`earlier` names the observations from other sources."""
+    captured = False
     scanner.start_video()
     for frame, share in video_frames(path):
         tracked = scanner.update(frame)

@@ -43,8 +43,8 @@ def read_state(text: str, order: str | None = None) -> Cube:
     if len(text) > tokens.MOST_CHARACTERS:
         raise tokens.too_long("This state")
     text = "\n".join(lines := tokens.plain_lines(text))
-    if tokens.piece_names(text):
-        return _read_pieces(text)
+    if pieces := tokens.piece_names(text):
+        return _read_pieces(pieces)
     if LABEL.search(text):
         return _read_labelled(text)
     rows = [row for row in tokens.find_symbols(lines) if row]
@@ -71,8 +71,8 @@ def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
     raise InputError("sticker-count", f"Found {len(colours)} stickers, not 54.", hint=hint)
 
 
-def _read_pieces(text: str) -> Cube:
-    pieces, slots = tokens.piece_names(text), _REID_SLOTS.split()
+def _read_pieces(pieces: Sequence[str]) -> Cube:
+    slots = _REID_SLOTS.split()
     if list(map(len, pieces)) != list(map(len, slots)):
         cause = "This is a list of pieces, but not of 12 edges and then 8 corners."
         hint = f"Name the piece in each of these slots, in this order: {_REID_SLOTS}."

@@ -84,14 +84,13 @@ def run(
     if port is None and not dry_run:
         raise InputError("usage", "No port was given.", hint="Give --port, or use --dry-run.")
     refuse_cameras(terminal, photos := given.take_photos())
-    by_hand = ScanRequest(photos, fixes=given.fix or ())
+    by_hand = ScanRequest(photos, mirrored=given.mirrored, fixes=given.fix or ())
     is_typed = bool(given.state or given.file or given.scramble is not None)
     if photos or not (is_typed or given.resume):
-        by_hand = replace(by_hand, order=given.order, mirrored=given.mirrored, pick=given.pick)
+        by_hand = replace(by_hand, order=given.order, pick=given.pick)
     else:
-        # A rig's camera may still check the cube.
-        by_hand = replace(by_hand, mirrored=given.mirrored)
         unused = {"--pick": given.pick} if is_typed else {"--order": given.order}
+        # A rig's camera may still check the cube.
         mirrored = None if given.cameras else given.mirrored
         terminal.note_unused({**unused, "--mirrored": mirrored}, "a scan")
     request = job.RunRequest(

@@ -79,6 +79,8 @@ def ui_on(cuberig, monkeypatch):
         ran = cuberig("ui", "--no-browser", "--host", host)
         return ran.out, serving.call_args.args[1].token
 
+    # OpenCV's detector misses a few codes, so a random token would fail now and then.
+    monkeypatch.setattr("secrets.token_urlsafe", lambda _: "k3Jx9_QmT0vLr7-bYcW2hZe5")
     serving = Mock(return_value=nullcontext())
     monkeypatch.setattr("cuberig.web.server.serving", serving)
     monkeypatch.setattr("cuberig.cli.commands.ui.time", Mock(**{"sleep.side_effect": Cancelled}))

@@ -10,8 +10,9 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from cuberig.solver.model.colours import Colour, Scheme
+from cuberig.vision.colour.distance import chromaticity, colour_distances
 from cuberig.vision.frame import Floats, Indices
-from cuberig.vision.observation import ROTATIONS, FaceObservation, chromaticity, colour_distances
+from cuberig.vision.observation import ROTATIONS, FaceObservation
 
 # Two observations match if less than this fraction of their stickers differ. The second gate
 # applies when their centres are alike, and allows for glare.

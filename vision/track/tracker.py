@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 
 from cuberig.common.errors import ScanError
+from cuberig.vision.colour.distance import colour_distances
 from cuberig.vision.detect.detector import WORKING_SIZES, FaceDetection, find_faces
 from cuberig.vision.frame import Frame, resized
 from cuberig.vision.observation import (
     ROTATIONS,
     Adjacency,
     FaceObservation,
-    colour_distances,
     observations_of,
 )
 from cuberig.vision.track.optical_flow import RollEstimator

@@ -22,7 +22,8 @@ from cuberig.common.errors import AmbiguityError, ScanError
 from cuberig.solver.model.colours import NAMED, RGB
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.stack.placement import planted_puzzle
-from cuberig.vision.draw.render import HEIGHT, FaceColours, render_cubes, render_stack_face
+from cuberig.vision.draw.camera import HEIGHT
+from cuberig.vision.draw.render import FaceColours, render_cubes, render_stack_face
 from cuberig.vision.frame import Frame, resized
 from cuberig.vision.sources.images import load_image
 from cuberig.vision.stack.row import read_row

@@ -2,21 +2,36 @@
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
+from functools import lru_cache
+from math import isqrt
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from cuberig.solver.model.colours import RGB
 from cuberig.solver.model.geometry import FACES, Face
+from cuberig.vision.draw.camera import (
+    HEIGHT,
+    WIDTH,
+    Camera,
+    expose,
+    random_background,
+    random_light,
+)
+from cuberig.vision.draw.occluders import Occluder, face_axes
 from cuberig.vision.frame import Floats, Frame
 from cuberig.vision.quads import square_to_quad
 
-WIDTH, HEIGHT = 480, 360
 _CELL = 60
-# From the cube's centre to the camera, in half cubes.
-_DISTANCE = 9
 _LIGHT_DIRECTION = np.array([-0.3, 0.5, 0.8])
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_FRACTION_BITS = 4
+# Motion blur is the mean of drawings this many pixels apart.
+_BLUR_STEP, _MOST_BLUR_STEPS = 2.5, 8
+_UNSEEN = (0, 0, 0)
 
 
 class Body(Enum):
@@ -27,84 +42,147 @@ class Body(Enum):
     STICKERLESS = (None, 1)
 
 
-def render_face(
-    colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK, tilt: float = 10
-) -> Frame:
-    """A frame of one face, from nine colours row by row, on a cluttered background.
+class Placement(NamedTuple):
+    """A cube's rotation and position. Unrotated at the origin, it shows its front, upright."""
 
-    Position, size, perspective, light and noise are drawn from `rng`, as is a rotation of up to
-    `tilt` degrees.
-    """
-    corners = _random_quad(rng, tilt)
-    return _expose(_draw_face(_random_background(rng), _face_texture(colours, body), corners), rng)
+    rotation: Rotation
+    position: ArrayLike = (0, 0, 0)
 
+    def apply(self, points: ArrayLike) -> Floats:
+        return np.asarray(self.rotation.apply(np.array(points, float)) + np.asarray(self.position))
 
-def render_corner(
-    colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK
-) -> Frame:
-    """A frame of a cube's corner, from the 27 colours of its top, right and front faces."""
-    angles = rng.uniform((-52, 28, -8), (-38, 40, 8))
-    hidden = [(0, 0, 0)] * 27
-    return SceneRenderer(rng, body).render(
-        [*colours, *hidden], Rotation.from_euler("yxz", angles, True)
-    )
+    def towards(self, other: "Placement", share: float) -> "Placement":
+        turn = Rotation.from_rotvec(share * (other.rotation * self.rotation.inv()).as_rotvec())
+        position = np.add(self.position, share * np.subtract(other.position, self.position))
+        return Placement(turn * self.rotation, position)
 
 
 class SceneRenderer:
     """A fixed background, light and camera, for a series of frames of a whole cube."""
 
-    def __init__(self, rng: np.random.Generator, body: Body = Body.BLACK) -> None:
+    def __init__(
+        self, rng: np.random.Generator, body: Body = Body.BLACK, camera: Camera | None = None
+    ) -> None:
+        across, down = rng.uniform(-0.04, 0.04, 2)
+        self.camera = camera or Camera(scale=rng.uniform(0.2, 0.24), aim=(across, down))
         self._rng = rng
         self._body = body
-        self._background = _random_background(rng)
-        self._light = _light(rng)
-        self._centre = np.array([WIDTH, HEIGHT]) / 2 + rng.uniform(-0.04, 0.04, 2) * HEIGHT
-        self._scale = rng.uniform(0.2, 0.24) * HEIGHT
+        self._background = random_background(rng, self.camera.canvas_size)
+        self._light = random_light(rng, self.camera.size)
 
-    def render(self, colours: Sequence[RGB], rotation: Rotation) -> Frame:
-        """A frame from 54 colours in URFDLB order. Unrotated, it shows the front face, upright."""
-        scene = self._background.copy()
-        for face in FACES:
-            normal, square = _face_geometry(face, rotation)
-            if normal[2] * _DISTANCE <= 1.05:
-                continue
-            corners = self._centre + self._scale * _project(normal + square, _DISTANCE)
-            shade = 0.75 + 0.25 * normal @ _LIGHT_DIRECTION
-            texture = shade * _face_texture([colours[n] for n in face.stickers], self._body)
-            scene = _draw_face(scene, texture.astype(np.uint8), corners)
-        return _expose(scene, self._rng, self._light)
+    def render(
+        self,
+        colours: Sequence[RGB],
+        placement: Placement | Rotation,
+        occluders: Sequence[Occluder] = (),
+        blurred_from: Placement | None = None,
+    ) -> Frame:
+        """A frame from a cube's colours in URFDLB order: 54 of them, or 24 for a 2x2.
+
+        `blurred_from` is where the cube was when the shutter opened.
+        """
+        end = placement if isinstance(placement, Placement) else Placement(placement)
+        moments = [end]
+        if blurred_from is not None:
+            corners = [self.camera.on_canvas(p.apply(_CORNERS)) for p in (end, blurred_from)]
+            travel = np.abs(corners[0] - corners[1]).max()
+            steps = min(int(travel / _BLUR_STEP), _MOST_BLUR_STEPS)
+            moments += [blurred_from.towards(end, step / steps) for step in range(steps)]
+        canvas = self._draw(colours, end, occluders)
+        for count, moment in enumerate(moments[1:], 2):
+            drawn = self._draw(colours, moment, occluders)
+            cv2.addWeighted(canvas, 1 - 1 / count, drawn, 1 / count, 0, canvas)
+        return expose(self.camera.through_lens(canvas), self._light, self._rng)
+
+    def _draw(
+        self, colours: Sequence[RGB], placement: Placement, occluders: Sequence[Occluder]
+    ) -> Frame:
+        canvas, eye, cells = self._background.copy(), self.camera.eye, len(colours) // 6
+        normals = placement.rotation.apply([face.normal for face in FACES])
+        in_view = normals @ (eye - np.asarray(placement.position)) > 1.05
+        solids = [(occluder, placement.apply(occluder.points)) for occluder in occluders]
+        solids.sort(key=lambda solid: -float(np.linalg.norm(solid[1].mean(axis=0) - eye)))
+
+        def draw_occluders(in_front: bool) -> None:
+            for occluder, points in solids:
+                if in_view[occluder.face.number] == in_front:
+                    _draw_solid(canvas, self.camera.on_canvas(points), occluder.colour)
+
+        draw_occluders(in_front=False)
+        for n in np.flatnonzero(in_view).tolist():
+            own = tuple((r, g, b) for r, g, b in colours[cells * n : cells * (n + 1)])
+            shade = 0.75 + 0.25 * normals[n] @ _LIGHT_DIRECTION
+            texture = cv2.convertScaleAbs(_face_texture(own, self._body), alpha=shade)
+            corners = self.camera.on_canvas(placement.apply(_FACE_CORNERS[n]))
+            _draw_face(canvas, np.asarray(texture, np.uint8), corners)
+        draw_occluders(in_front=True)
+        return canvas
 
 
-def _face_geometry(face: Face, rotation: Rotation) -> tuple[Floats, Floats]:
-    """A rotated face's outward normal, and its corners relative to its centre, in half cubes."""
-    normal, up = rotation.apply([face.normal, face.above.normal])
-    right = np.cross(up, normal)
-    return normal, np.array([up - right, up + right, right - up, -up - right])
+def render_face(
+    colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK, tilt: float = 10
+) -> Frame:
+    """A frame of one face, from its colours row by row, on a cluttered background.
+
+    Position, size, perspective, light and noise are drawn from `rng`, as is a rotation of up to
+    `tilt` degrees. The camera is so nearly square on that no other face shows.
+    """
+    angles = rng.uniform(-1, 1, 3) * (5, 5, tilt)
+    half = rng.uniform(0.2, 0.3)
+    reach = 1.12 * half * np.sqrt(2) * np.cos(np.radians(angles[2] % 90 - 45))
+    across, down = rng.uniform(-1, 1, 2) * (np.array([WIDTH / HEIGHT, 1]) / 2 - reach) * 0.8
+    camera = Camera(scale=half * 8 / 9, aim=(across, down))
+    hidden = [_UNSEEN] * len(colours)
+    return SceneRenderer(rng, body, camera).render(
+        [*2 * hidden, *colours, *3 * hidden], Rotation.from_euler("yxz", angles, True)
+    )
 
 
-def _project(points: Floats, distance: float) -> Floats:
-    """Pinhole projection, with y downwards, for a camera this far along the z axis."""
-    return np.asarray(points[:, :2] * (1, -1) / (1 - points[:, 2:] / distance))
+def render_corner(
+    colours: Sequence[RGB], rng: np.random.Generator, body: Body = Body.BLACK
+) -> Frame:
+    """A frame of a cube's corner, from the colours of its top, right and front faces."""
+    angles = rng.uniform((-52, 28, -8), (-38, 40, 8))
+    return SceneRenderer(rng, body).render(
+        [*colours, *[_UNSEEN] * len(colours)], Rotation.from_euler("yxz", angles, True)
+    )
 
 
-def _draw_face(scene: Frame, face: Frame, corners: Floats) -> Frame:
-    homography = square_to_quad(corners, side=len(face))
-    size, keep = (WIDTH, HEIGHT), cv2.BORDER_TRANSPARENT
-    return np.asarray(cv2.warpPerspective(face, homography, size, scene, borderMode=keep), np.uint8)
+# Clockwise from the top left of each face as it lies on the net.
+_FACE_CORNERS = np.array([_SQUARE @ face_axes(face)[:2] + face.normal for face in FACES])
+_CORNERS = _FACE_CORNERS[[0, 3]].reshape(8, 3)
 
 
-def _expose(scene: Frame, rng: np.random.Generator, light: Floats | None = None) -> Frame:
-    soft = cv2.GaussianBlur(scene, (0, 0), rng.uniform(0.5, 1.1))
-    lit = soft * (_light(rng) if light is None else light)
-    noise = rng.standard_normal(lit.shape, np.float32) * rng.uniform(1, 4)
-    return np.asarray((lit + noise).clip(0, 255), np.uint8)
+def _draw_face(canvas: Frame, texture: Frame, corners: Floats) -> None:
+    (left, top), (right, bottom) = np.maximum(
+        [corners.min(axis=0), corners.max(axis=0) + 2], 0
+    ).astype(int)
+    if (window := canvas[top:bottom, left:right]).size:
+        homography = square_to_quad(corners - (left, top), side=len(texture) - 1)
+        size, keep = window.shape[1::-1], cv2.BORDER_TRANSPARENT
+        window[:] = cv2.warpPerspective(texture, homography, size, window.copy(), borderMode=keep)
 
 
-def _face_texture(colours: Sequence[RGB], body: Body) -> Frame:
-    face = np.full((3 * _CELL, 3 * _CELL, 3), 15, np.uint8)
+def _draw_solid(canvas: Frame, pixels: Floats, colour: RGB) -> None:
+    """Its outline, darker towards the rim."""
+    outline = np.asarray(cv2.convexHull(pixels.astype(np.float32))[:, 0], float)
+    middle = outline.mean(axis=0)
+    for size, shade in ((1, 0.8), (0.92, 0.9), (0.8, 1)):
+        _fill(canvas, middle + size * (outline - middle), shade * np.array(colour))
+
+
+def _fill(canvas: Frame, outline: Floats, colour: Floats) -> None:
+    corners = (outline * 2**_FRACTION_BITS).astype(np.int32)
+    cv2.fillConvexPoly(canvas, corners, colour.tolist(), cv2.LINE_AA, _FRACTION_BITS)
+
+
+@lru_cache(maxsize=12)
+def _face_texture(colours: tuple[RGB, ...], body: Body) -> Frame:
+    layers = isqrt(len(colours))
+    face = np.full((layers * _CELL, layers * _CELL, 3), 15, np.uint8)
     plastic, inset = body.value
     for cell, colour in enumerate(colours):
-        left, top = _CELL * (cell % 3), _CELL * (cell // 3)
+        left, top = _CELL * (cell % layers), _CELL * (cell // layers)
         if plastic:
             _draw_tile(face, left, top, 1, plastic)
         _draw_tile(face, left, top, inset, colour)
@@ -119,35 +197,10 @@ def _draw_tile(face: Frame, left: int, top: int, inset: int, colour: RGB, radius
     cv2.rectangle(face, *corners, colour, 2 * radius)
 
 
-def _random_quad(rng: np.random.Generator, tilt: float) -> Floats:
-    half = rng.uniform(0.2, 0.3) * HEIGHT
-    angles = np.radians(rng.uniform(-tilt, tilt) + np.array([225, 315, 45, 135]))
-    corners = half * np.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)])
-    corners += rng.uniform(-0.06, 0.06, (4, 2)) * half
-    centre = rng.uniform(-corners.min(axis=0), (WIDTH, HEIGHT) - corners.max(axis=0))
-    return np.asarray(centre + corners)
-
-
-def _random_background(rng: np.random.Generator) -> Frame:
-    scene = np.full((HEIGHT, WIDTH, 3), rng.uniform(40, 170) + rng.uniform(-20, 20, 3), np.uint8)
-    for _ in range(10):
-        start, end = rng.integers(0, (WIDTH, HEIGHT), (2, 2)).tolist()
-        cv2.line(scene, start, end, rng.uniform(20, 200, 3).tolist(), int(rng.integers(2, 40)))
-    return scene
-
-
-def _light(rng: np.random.Generator) -> Floats:
-    """A gain for each pixel and channel: exposure and white balance, with a linear falloff."""
-    across, down = rng.uniform(-0.15, 0.15, 2)
-    falloff = 1 + np.linspace(-across, across, WIDTH) + np.linspace(-down, down, HEIGHT)[:, None]
-    return np.asarray(falloff[..., None] * rng.uniform(0.65, 1) * rng.uniform(0.92, 1.08, 3))
-
-
 # From one cube's centre to the next, in half cubes.
 _PITCH = 2.06
 # A face's rounded rim is this much darker than the face, and takes this much of its width.
 _RIM_SHADE, _RIM = 0.7, 0.04
-_FRACTION_BITS = 4
 
 FaceColours = Mapping[Face, RGB]
 
@@ -162,23 +215,23 @@ def render_cubes(
     cubes: Sequence[FaceColours], rotation: Rotation, scale: float, rng: np.random.Generator
 ) -> Frame:
     """A row of cubes. Unrotated, it runs from left to right and shows their fronts."""
-    scene = _random_background(rng)
-    centre = np.array([WIDTH, HEIGHT]) / 2 + rng.uniform(-0.05, 0.05, 2) * HEIGHT
-    eye = np.array([0, 0, 6 + 3 * len(cubes)])
+    scene = random_background(rng, (WIDTH, HEIGHT))
+    across, down = rng.uniform(-0.05, 0.05, 2)
+    camera = Camera(distance=6 + 3 * len(cubes), scale=scale / HEIGHT, aim=(across, down))
+    eye = camera.eye
     light_direction = np.array([*rng.uniform(-0.6, 0.6, 2), 0.7])
 
     def fill(points: Floats, colour: Floats) -> None:
-        pixels = centre + scale * _project(points, eye[2])
-        corners = (pixels * 2**_FRACTION_BITS).astype(np.int32)
-        cv2.fillConvexPoly(scene, corners, colour.tolist(), cv2.LINE_AA, _FRACTION_BITS)
+        _fill(scene, camera.on_canvas(points), colour)
 
     offsets = _PITCH * (np.arange(len(cubes)) - (len(cubes) - 1) / 2)
     centres = rotation.apply([(x, 0, 0) for x in offsets])
     for n in np.argsort(-np.linalg.norm(centres - eye, axis=1)):
         for face in FACES:
-            normal, square = _face_geometry(face, rotation)
+            normal = rotation.apply(face.normal)
+            square = rotation.apply(_FACE_CORNERS[face.number]) - normal
             if normal @ (eye - centres[n] - normal) > 0:
                 colour = (0.72 + 0.28 * normal @ light_direction) * np.array(cubes[n][face])
                 fill(centres[n] + normal + square, _RIM_SHADE * colour)
                 fill(centres[n] + normal + (1 - _RIM) * square, colour)
-    return _expose(scene, rng)
+    return expose(scene, random_light(rng, camera.size), rng)

@@ -111,6 +111,10 @@ class Rig(Settings):
         """Let the cube be taken out, from a pose in which a plan may end."""
         return self._action("park", (), (), self.home)
 
+    def covered(self, pose: Pose) -> frozenset[int]:
+        """The places of the stickers that the mechanism itself lies over."""
+        return frozenset()
+
     def camera_pose(self, pose: Pose) -> Action:
         """Let the camera see the cube, without moving the cube."""
         return self._action("look", (), [self._camera_wait()], pose)

@@ -3,7 +3,8 @@
 Grippers on one axis form a pair, whose jaws move together. One pair always holds the cube. With
 both holding, a wrist turns its face; with only its own, it rotates the cube; with only the other,
 it just rewinds. A wrist lies across its neighbours' path at its odd positions, so it moves only
-while theirs are even.
+while theirs are even. At its even positions its fingers lie on the two faces that no gripper holds,
+so a camera there has a clear view only with one pair open and the other at odd positions.
 
 Homing cannot know where the wrists are. It centres the first pair and then the second, which is
 safe from every pose because the second pair moves only while the first is at its centre.
@@ -19,7 +20,7 @@ from cuberig.robot.config.joints import Pulse, RotaryServo, ServoTable
 from cuberig.robot.config.schema import Seconds, Settings, Side
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import HOMING_SECONDS, Action, Joint, Segment
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import FACES, STICKER_NUMBER, Face, Sticker, combine
 from cuberig.solver.model.moves import format_moves, rotation, turn
 
 AxisPair = tuple[Face, ...]
@@ -121,6 +122,19 @@ class GripperRig(Rig):
 
     def parking(self, pose: GripPose) -> Action:
         return self._moving_jaws(pose, "let go", tuple(self.grippers), closed=False)
+
+    def covered(self, pose: GripPose) -> frozenset[int]:
+        first, second = (pair[0].axis for pair in self.axis_pairs)
+        stickers = []
+        for side, position in zip(self.grippers, pose.wrists, strict=True):
+            axis = first + second - side.axis if position % 2 else 3 - first - second
+            stickers.append(Sticker(side.normal, side))
+            for face in (FACES[axis], FACES[axis].opposite):
+                edge = combine((1, side.normal), (1, face.normal))
+                stickers.append(Sticker(edge, side))
+                if side not in pose.open_pair:
+                    stickers.append(Sticker(edge, face))
+        return frozenset(STICKER_NUMBER[sticker] for sticker in stickers)
 
     def actions(self, pose: GripPose) -> Iterator[Action]:
         at = dict(zip(self.grippers, pose.wrists, strict=True))

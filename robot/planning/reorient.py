@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import Edge, Planner, RigState, dijkstra
-from cuberig.robot.planning.scan import camera_of
+from cuberig.robot.planning.scan import camera_of, clear_views
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.stack.placement import turned
@@ -50,7 +50,8 @@ def plan_looks(planner: Planner, start: RigState) -> tuple[Look, ...]:
 
     def onward(node: _Node) -> Iterator[tuple[Edge, _Node]]:
         rig_state, seen = node
-        if (face := face_in_view(planner, rig_state)) not in seen:
+        face = face_in_view(planner, rig_state)
+        if face not in seen and _is_clear(planner, rig_state):
             aim = Edge.of(planner.rig.camera_pose(rig_state.pose), rig_state)
             yield aim, (aim.to, seen | {face})
         else:
@@ -82,7 +83,7 @@ def ways_from(
     rig = planner.rig
     ways: dict[Orientation, Way] = {}
     for rig_state, route in dijkstra(start, lambda rig_state: _rotations(planner, rig_state)):
-        if rig.may_end(rig_state.pose):
+        if rig.may_end(rig_state.pose) and (not looking or _is_clear(planner, rig_state)):
             aim = [rig.camera_pose(rig_state.pose)] if looking else []
             end = rig_state._replace(pose=aim[0].pose) if aim else rig_state
             seconds = route.seconds + sum(a.seconds for a in (*aim, rig.parking(end.pose)))
@@ -98,6 +99,10 @@ def ways_to_show(lying: Faces, ways: Mapping[Orientation, Way]) -> dict[Sides, W
     """The quickest way to everything that a cube can show, given its faces as it was loaded."""
     slowest_first = sorted(ways.items(), key=lambda item: -item[1].seconds)
     return {turned(lying, held)[:4]: way for held, way in slowest_first}
+
+
+def _is_clear(planner: Planner, rig_state: RigState) -> bool:
+    return rig_state.pose in clear_views(planner, tuple(camera_of(planner.rig).face.stickers))
 
 
 def _rotations(planner: Planner, rig_state: RigState) -> Iterator[tuple[Edge, RigState]]:

@@ -1,8 +1,8 @@
 """Plan how a rig shows every sticker to its cameras."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -11,7 +11,7 @@ from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.config.camera_mount import CameraMount
 from cuberig.robot.mechanisms.base import Rig
-from cuberig.robot.motion import Action
+from cuberig.robot.motion import Action, Pose
 from cuberig.robot.planning.planner import Edge, MotionPlan, Planner, RigState, Route, dijkstra
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import ORBITS
@@ -27,16 +27,19 @@ _UNCOVER = "Check `hidden` in the rig file, or move the camera so that less is c
 
 # The rig's state, and where the turns so far have taken each sticker.
 _Node = tuple[RigState, bytes]
+_UNTURNED = permutation(())
 
 
 class Shot(NamedTuple):
     """Actions, then a picture from each camera.
 
     `stickers` are nine for each face in view, hidden or not, numbered as before the scan.
+    `covered` are the places that the mechanism lies over.
     """
 
     actions: tuple[Action, ...]
     stickers: tuple[int, ...]
+    covered: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,22 @@ def camera_of(rig: Rig) -> CameraMount:
     return cameras_of(rig, 1)[0]
 
 
+@lru_cache(maxsize=8)
+def clear_views(planner: Planner, places: tuple[int, ...]) -> Mapping[Pose, tuple[int, ...]]:
+    """The poses to take pictures in, and which of these places show in each.
+
+    They are the poses that cover the fewest, which is none unless a camera faces a motor.
+    """
+    poses, views = [planner.loaded.pose], {}
+    for pose in poses:
+        if pose not in views:
+            covered = planner.rig.covered(pose)
+            views[pose] = tuple(place for place in places if place not in covered)
+            poses += [action.pose for action in planner.actions(pose)]
+    most = max(map(len, views.values()))
+    return {pose: view for pose, view in views.items() if len(view) == most}
+
+
 def plan_scan(
     planner: Planner, start: RigState, camera_count: int = 1, cancel: CancelToken | None = None
 ) -> ScanPlan:
@@ -95,34 +114,43 @@ def _plan(
 ) -> ScanPlan:
     """Greedy next-best-view: go each time to the view that shows the most new stickers a second."""
     in_frame = [place for camera in cameras for place in camera.places]
-    in_view = [place for camera in cameras for place in camera.visible_places]
+    views = clear_views(planner, tuple(n for camera in cameras for n in camera.visible_places))
     # No move takes a corner's sticker to an edge's place, or an edge's to a corner's.
     for orbit in ORBITS:
-        if set(in_view).isdisjoint(chain(*orbit.slots)):
+        if set(chain(*views.values())).isdisjoint(chain(*orbit.slots)):
             cause = (
                 f"The {planner.rig.name} rig's cameras can never see a sticker of any {orbit.word}."
             )
             raise InputError("cannot-plan", cause, hint=_UNCOVER)
-    node = (start, permutation(()))
+    node = (start, _UNTURNED)
     shots: list[Shot] = []
     turns: list[Move] = []
     unseen = set(range(54))
     framed: set[int] = set()
     while wanted := _still_wanted(unseen, framed):
-        (rig_state, table), route = _next_view(planner, in_view, node, wanted, cancel)
-        edges = [*route.edges, Edge.of(planner.rig.camera_pose(rig_state.pose), rig_state)]
-        node = (edges[-1].to, table)
-        shots.append(Shot(tuple(edge.action for edge in edges), _stickers_at(in_frame, node)))
-        turns += [turn for edge in edges for turn in edge.turns]
-        unseen -= set(_stickers_at(in_view, node))
-        framed |= set(shots[-1].stickers)
+        node, route = _next_view(planner, views, node, wanted, cancel)
+        unseen -= set(_stickers_at(views[node[0].pose], node))
+        shot, node = _shot(planner, in_frame, node, route)
+        shots.append(shot)
+        turns += [turn for edge in route.edges for turn in edge.turns]
+        framed |= set(shot.stickers)
     _replay(shots, in_frame, start)
     restore = planner.plan(Cube().apply(turns), invert(simplify(turns)), node[0])
     last_look = None
     if restore.moves:
-        restored = _stickers_at(in_frame, (restore.end, permutation(())))
-        last_look = Shot((planner.rig.camera_pose(restore.end.pose),), restored)
+        node, route = _next_view(planner, views, (restore.end, _UNTURNED), set(range(54)), cancel)
+        last_look, _ = _shot(planner, in_frame, node, route)
     return ScanPlan(cameras, tuple(shots), restore, last_look, unseen.isdisjoint(CENTRES))
+
+
+def _shot(
+    planner: Planner, in_frame: Sequence[int], node: _Node, route: Route
+) -> tuple[Shot, _Node]:
+    """The picture at the end of a route, and where taking it leaves the rig."""
+    aim = Edge.of(planner.rig.camera_pose(node[0].pose), node[0])
+    actions = tuple(edge.action for edge in (*route.edges, aim))
+    shot = Shot(actions, _stickers_at(in_frame, node), planner.rig.covered(aim.to.pose))
+    return shot, (aim.to, node[1])
 
 
 def _still_wanted(unseen: set[int], framed: set[int]) -> set[int]:
@@ -148,7 +176,11 @@ def _own_places(held: Orientation) -> tuple[int, ...]:
 
 
 def _next_view(
-    planner: Planner, in_view: Sequence[int], start: _Node, unseen: set[int], cancel: CancelToken
+    planner: Planner,
+    views: Mapping[Pose, tuple[int, ...]],
+    start: _Node,
+    wanted: set[int],
+    cancel: CancelToken,
 ) -> tuple[_Node, Route]:
     def rotations(node: _Node) -> Iterator[tuple[Edge, _Node]]:
         return ((edge, (edge.to, node[1])) for edge in planner.edges(node[0]) if not edge.turns)
@@ -157,17 +189,21 @@ def _next_view(
         for edge in planner.edges(node[0]):
             yield edge, (edge.to, node[1].translate(permutation(edge.turns)))
 
-    def gain(node: _Node) -> int:
-        cancel.check()
-        return len(unseen.intersection(_stickers_at(in_view, node)))
-
+    most = min(len(wanted), max(map(len, views.values())))
+    pause = planner.rig.camera_seconds + 0.01
     # Layers are turned only on a rig that has no other way to show a sticker.
     for onward in (rotations, any_actions):
-        searched = islice(dijkstra(start, onward), _MOST_VIEWS)
-        useful = (found for found in searched if gain(found[0]))
-        if nearest := list(islice(useful, _VIEWS_COMPARED)):
-            pause = planner.rig.camera_seconds + 0.01
-            return max(nearest, key=lambda found: gain(found[0]) / (found[1].seconds + pause))
+        best, best_rate, compared = None, 0.0, 0
+        for node, route in islice(dijkstra(start, onward), _MOST_VIEWS):
+            cancel.check()
+            if compared == _VIEWS_COMPARED or most / (route.seconds + pause) <= best_rate:
+                break
+            if gain := len(wanted.intersection(_stickers_at(views.get(node[0].pose, ()), node))):
+                compared += 1
+                if (rate := gain / (route.seconds + pause)) > best_rate:
+                    best, best_rate = (node, route), rate
+        if best:
+            return best
     cause = f"No way was found for the {planner.rig.name} rig to show every sticker."
     raise InputError("cannot-plan", cause, hint=_UNCOVER)
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from cuberig.robot.mechanisms.grippers import GripperRig, jaw_name, wrist_name
 from cuberig.robot.sim import mechanism
-from cuberig.robot.sim.mechanism import Motion, SimFaultError, SimMechanism, is_square
+from cuberig.robot.sim.mechanism import Fingers, Motion, SimFaultError, SimMechanism, is_square
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import FACES, Face, cross, face_towards
 
 
 class SimGrippers(SimMechanism):
@@ -21,6 +21,15 @@ class SimGrippers(SimMechanism):
     @property
     def is_square(self) -> bool:
         return all(is_square(self._angles[face]) for face in self._closed())
+
+    @property
+    def fingers(self) -> list[Fingers]:
+        free = next(face for face in FACES if not self._on_axis(face))
+        fingers = []
+        for side, angle in self._angles.items():
+            over = face_towards(cross(side.normal, free.normal)) if round(angle) % 2 else free
+            fingers.append(Fingers(side, over, side in self._open()))
+        return fingers
 
     def _closed(self) -> set[Face]:
         jaws = self._jaws_us.items()

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from cuberig.robot.motion import Joint
 from cuberig.solver.model.cube import Cube
@@ -21,6 +22,14 @@ Motion = Mapping[str, int]
 
 class SimFaultError(Exception):
     """A jam, a collision or a drop."""
+
+
+class Fingers(NamedTuple):
+    """The gripper on `side` has a finger on the face `over`, and one on its opposite."""
+
+    side: Face
+    over: Face
+    is_open: bool
 
 
 class SimMechanism(ABC):
@@ -57,6 +66,15 @@ class SimMechanism(ABC):
     def shows_cube(self) -> bool:
         """Whether the camera has a clear view."""
         return self.is_square
+
+    @property
+    def shafts(self) -> Sequence[Face]:
+        """The faces that have one on their centre."""
+        return ()
+
+    @property
+    def fingers(self) -> Sequence[Fingers]:
+        return ()
 
     def drive(self, motion: Motion) -> None:
         """Move these joints at the same time."""

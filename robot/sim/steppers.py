@@ -18,6 +18,10 @@ class SimSteppers(SimMechanism):
     def is_square(self) -> bool:
         return all(map(is_square, self._angles.values()))
 
+    @property
+    def shafts(self) -> list[Face]:
+        return list(self._rig.motors.by_face())
+
     def _move(self, motion: Motion) -> None:
         travel = {
             face: steps / self._rig.drive.steps_per_quarter

@@ -21,7 +21,7 @@ from PIL import Image, ImageOps
 
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.cubies import random_cube
-from cuberig.vision.detect.detector import find_faces
+from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.draw.render import Body, render_face
 from cuberig.vision.frame import Frame
 from cuberig.vision.sources.images import SUFFIXES, load_image, read_image
@@ -69,7 +69,7 @@ def decode(photo: bytes) -> None:
 
 
 def decode_and_find(photo: bytes) -> None:
-    find_faces(read_image(io.BytesIO(photo), "photo")[0])
+    find_cube(read_image(io.BytesIO(photo), "photo")[0])
 
 
 def main() -> None:
@@ -84,7 +84,7 @@ def main() -> None:
     photos = [as_photo(picture) for picture in pictures[::ONE_PHOTO_IN]]
     jobs: dict[str, list[Callable[[], object]]] = {
         "640x480, live frame": [partial(Tracker().update, frame) for frame in frames],
-        "640x480, as a photo": [partial(find_faces, frame) for frame in frames],
+        "640x480, as a photo": [partial(find_cube, frame) for frame in frames],
         "12 MP, decode and find": [partial(decode_and_find, photo) for photo in photos],
         "12 MP, Pillow's decode": [partial(decode, photo) for photo in photos],
     }

@@ -1,8 +1,8 @@
-"""The array types that vision works on, and resizing."""
+"""The array types that vision works on, and small operations on them."""
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 # A photo or a video frame, of shape (height, width, 3), in RGB order.
 Frame = NDArray[np.uint8]
@@ -22,3 +22,8 @@ def resized(frame: Frame, longest_side: int) -> Frame:
         frame = np.asarray(downsampled, np.uint8)
     size = (max(1, round(width * scale)), max(1, round(height * scale)))
     return np.asarray(cv2.resize(frame, size, interpolation=cv2.INTER_LINEAR), np.uint8)
+
+
+def ramp(values: ArrayLike, zero_at: float, one_at: float) -> Floats:
+    """Values mapped linearly onto 0 to 1, and clipped there."""
+    return np.asarray((np.asarray(values) - zero_at) / (one_at - zero_at)).clip(0, 1)

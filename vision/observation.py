@@ -1,14 +1,16 @@
 """Face observations, which are the estimator's input, and adjacency constraints between them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.geometry import rotated_face
-from cuberig.vision.detect.detector import FaceDetection, find_faces
+from cuberig.solver.model.geometry import Face, rotated_face
+from cuberig.vision.detect.detector import find_cube
+from cuberig.vision.detect.pose import FACE_AXES
+from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.frame import Floats, Frame
 
 # The sides of a face as it lies in the frame, clockwise.
@@ -62,20 +64,31 @@ class FaceObservation:
 
 
 def observe(frame: Frame, name: str) -> list[FaceObservation]:
-    """The observations of one face, or of a corner's three. Raises `ScanError` if there is none."""
-    return observations_of(find_faces(frame, name), name)
+    """An observation of each face in view. Raises `ScanError` if there is none."""
+    return observations_of(find_cube(frame, name).faces, name)
 
 
-def observations_of(faces: Sequence[FaceDetection], name: str) -> list[FaceObservation]:
-    if len(faces) == 1:
-        return [FaceObservation(name, faces[0].samples, faces[0].weights)]
-    names = top, right, _ = [f"the {side} face in {name}" for side in ("top", "right", "left")]
-    by_face = (
-        (),
-        (Adjacency(TOP, top, RIGHT, True),),
-        (Adjacency(TOP, top, BOTTOM, True), Adjacency(RIGHT, right, LEFT, True)),
-    )
+def observations_of(faces: Mapping[Face, FaceDetection], name: str) -> list[FaceObservation]:
+    """For the faces of one picture, named as `find_cube` names them."""
+    front = "left" if Face.R in faces else "lower"
+    places = {Face.U: "top", Face.R: "right", Face.F: front}
+    names = {f: f"the {places[f]} face in {name}" if len(faces) > 1 else name for f in faces}
     return [
-        FaceObservation(face_name, face.samples, face.weights, adjacencies)
-        for face_name, face, adjacencies in zip(names, faces, by_face, strict=True)
+        FaceObservation(
+            names[face],
+            found.samples,
+            found.weights,
+            tuple(adjacency_of(face, other, names[other]) for other in list(faces)[:number]),
+        )
+        for number, (face, found) in enumerate(faces.items())
     ]
+
+
+def adjacency_of(face: Face, other: Face, name: str, certain: bool = True) -> Adjacency:
+    """How a face meets the `other`, which is called `name`, when both lie as on the net."""
+    return Adjacency(_side_towards(face, other), name, _side_towards(other, face), certain)
+
+
+def _side_towards(face: Face, other: Face) -> int:
+    across, down, _ = FACE_AXES[face.number] @ other.normal
+    return int(np.argmax([-down, across, down, -across]))

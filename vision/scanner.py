@@ -11,7 +11,8 @@ from cuberig.common.words import listed
 from cuberig.solver.model.colours import PALETTE, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
-from cuberig.vision.detect.detector import FaceDetection, find_faces
+from cuberig.vision.detect.detector import find_cube
+from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.estimate.association import Association, associate
 from cuberig.vision.estimate.result import IF_MIRRORED, Origin, ScanResult, ScanStatus
 from cuberig.vision.estimate.state import estimate_state
@@ -112,7 +113,7 @@ class Scanner:
 
         Raises `ScanError`, and changes nothing, if the picture shows no face.
         """
-        faces = find_faces(frame, name)
+        faces = find_cube(frame, name).faces
         # Phones call every upload image.jpg.
         names = (f"{name} ({number})" if number > 1 else name for number in count(1))
         taken = set() if retake else {obs.name for obs in self.observations}
@@ -122,7 +123,7 @@ class Scanner:
             next(observations for observations in choices if observations[0].name not in taken),
             self._photo_batch,
         )
-        return faces
+        return list(faces.values())
 
     def end_batch(self) -> None:
         """The photos that follow may be retakes, made after the cube was changed."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cuberig.common.errors import ScanError
-from cuberig.vision.detect.detector import find_faces
+from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.frame import Floats, Frame, resized
 
 Damage = Callable[[Frame, Generator], Frame]
@@ -107,7 +107,7 @@ DAMAGES: tuple[Damage, ...] = (
 
 def _corners(picture: Frame) -> Floats:
     try:
-        return find_faces(picture)[0].corners
+        return next(iter(find_cube(picture).faces.values())).corners
     except ScanError:
         height, width = picture.shape[:2]
         return np.array(

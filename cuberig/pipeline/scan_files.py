@@ -15,7 +15,7 @@ from cuberig.common.words import listed
 from cuberig.pipeline.scan import ScanRequest
 from cuberig.solver.model.face_order import parse_face_order
 from cuberig.solver.model.geometry import Face
-from cuberig.vision.detect.detector import FaceDetection
+from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.draw.overlays import sample_sheet, with_blobs, with_grids
 from cuberig.vision.frame import Frame
 from cuberig.vision.scanner import MAX_OBSERVATIONS, Scanner

@@ -1,12 +1,13 @@
 """Blob detection: connected regions of low colour gradient that are shaped like stickers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from cuberig.vision.frame import Floats, Frame
+from cuberig.vision.frame import Floats, Frame, Indices, ramp
 
 # Lightness from 0 to 100, then a and b at half their usual scale, with grey at NEUTRAL.
 Lab = NDArray[np.float32]
@@ -14,22 +15,44 @@ NEUTRAL = 64
 
 # No one threshold suits both a faint seam and a noisy sticker, so all are tried.
 _GRADIENT_THRESHOLDS = (0.5, 0.8, 1.3, 2.1, 3.4, 5.5)
-_MIN_SIDE = 6
-_MAX_ELONGATION = 3.4
+_MIN_SIDE = 5
+_MAX_ELONGATION = 4.5
+_EDGE_WIDTH = 3
+_ANGLES = np.arange(8) * np.pi / 8
+_SQUARE_HARMONIC = 0.08
 _MOMENTS = ("m00", "m10", "m01", "mu20", "mu11", "mu02")
 _KERNEL = np.ones((3, 3), np.uint8)
 
 
 class Blobs(NamedTuple):
-    """Sticker candidates, one a row: centroid (x, y), square root of the area, and shape.
+    """Sticker candidates, one a row.
 
-    A shape is the 2x2 covariance of the blob's pixels, scaled to a determinant of 1. It is the
-    identity for a fronto-parallel square or disc, and gives the foreshortening of a tilted one.
+    `shapes` are twelve times the covariance of a blob's pixels, which is J Jᵀ if the matrix J takes
+    a unit square to the blob. `axes` is the phasor exp(4iθ) of the direction of its sides, once
+    `roots` (the shapes' square roots) are undone; it shrinks to 0 for a round blob. `merits` run
+    from 0 to 1, and are low for the small, faint and dark blobs of which clutter has many.
     """
 
     centres: Floats
-    sides: Floats
     shapes: Floats
+    axes: NDArray[np.complex128]
+    merits: Floats
+
+    @property
+    def sides(self) -> Floats:
+        return np.asarray(determinants(self.shapes) ** 0.25)
+
+    @property
+    def roots(self) -> Floats:
+        return square_roots(self.shapes)
+
+    def chosen(self, which: NDArray[np.bool_] | Indices) -> "Blobs":
+        return Blobs(self.centres[which], self.shapes[which], self.axes[which], self.merits[which])
+
+    def moved(self, scale: float, origin: ArrayLike = (0, 0)) -> "Blobs":
+        """In the pixels of a frame `scale` times as large, of which theirs began at `origin`."""
+        centres = (self.centres + 0.5) * scale - 0.5 + np.asarray(origin)
+        return self._replace(centres=centres, shapes=self.shapes * scale**2)
 
 
 def to_lab(frame: Frame) -> Lab:
@@ -50,41 +73,70 @@ def gradient_magnitude(lab: Lab) -> NDArray[np.float32]:
 def find_blobs(lab: Lab) -> Blobs:
     gradient = gradient_magnitude(lab)
     max_side = 0.45 * max(lab.shape)
-    found = []
+    hulls, found = [], []
     # Highest threshold first: its contour lies closest to the sticker's true edge.
     for threshold in reversed(_GRADIENT_THRESHOLDS):
         flat = cv2.morphologyEx((gradient < threshold).view(np.uint8), cv2.MORPH_OPEN, _KERNEL)
-        contours, hierarchy = cv2.findContours(flat, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        for number, contour in enumerate(contours):
-            area = cv2.contourArea(contour)
-            if _MIN_SIDE**2 <= area <= max_side**2 and hierarchy[0, number, 3] < 0:
-                moments = cv2.moments(cv2.convexHull(contour))
+        for contour in cv2.findContours(flat, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            # A hole's contour runs the other way round, and so has the other sign.
+            area = -cv2.contourArea(contour, oriented=True)
+            if _MIN_SIDE**2 <= area <= max_side**2:
+                moments = cv2.moments(hull := cv2.convexHull(contour))
                 if area >= 0.8 * moments["m00"]:
+                    hulls.append(hull[:, 0])
                     found.append([moments[name] for name in _MOMENTS])
-    return _deduplicated(_sticker_shaped(np.array(found).reshape(-1, len(_MOMENTS))))
+    table = np.array(found).reshape(-1, len(_MOMENTS))
+    areas, scaled = table[:, 0], table / table[:, :1]
+    centres, shapes = scaled[:, 1:3], 12 * scaled[:, [3, 4, 4, 5]].reshape(-1, 2, 2)
+    spans = np.sqrt(determinants(shapes))
+    # Area / span is 1 for any parallelogram, 1.05 for an ellipse and 0.87 for a triangle.
+    is_sticker = (areas > 0.94 * spans) & (
+        np.trace(shapes, axis1=1, axis2=2) < (_MAX_ELONGATION + 1 / _MAX_ELONGATION) * spans
+    )
+    kept = np.flatnonzero(is_sticker)
+    same = _same_blobs(centres[kept], np.sqrt(spans[kept]))
+    is_first = ~np.tril(same, -1).any(axis=1)
+    kept, stability = kept[is_first], same[is_first].sum(axis=1)
+    x, y = centres[kept].T.astype(int)
+    brightness = lab[y, x, 0] + 2 * np.hypot(*(lab[y, x, 1:].T - NEUTRAL))
+    merits = ramp(stability, -1, 3) * ramp(spans[kept] ** 0.5, -10, 18) * ramp(brightness, -30, 60)
+    axes = _axes([hulls[n] for n in kept], square_roots(shapes[kept]))
+    # The slope of an edge, which no threshold counts as flat, belongs to the sticker.
+    grown = square_roots(shapes[kept]) + _EDGE_WIDTH * np.eye(2)
+    return Blobs(centres[kept], grown @ grown, axes, merits)
 
 
-def _sticker_shaped(moments: Floats) -> Blobs:
-    areas = moments[:, 0]
-    scaled = moments / areas[:, None]
-    covariances = scaled[:, [3, 4, 4, 5]].reshape(-1, 2, 2)
-    root_dets = np.sqrt(np.linalg.det(covariances))
-    shapes = covariances / root_dets[:, None, None]
-    # Area / root_det is 12 for any parallelogram, 12.6 for an ellipse and 10.4 for a triangle.
-    keep = (areas > 11.3 * root_dets) & (_elongation(shapes) < _MAX_ELONGATION)
-    return Blobs(scaled[keep, 1:3], np.sqrt(areas[keep]), shapes[keep])
+def _same_blobs(centres: Floats, sides: Floats) -> NDArray[np.bool_]:
+    """Which pairs are one blob, found at two thresholds."""
+    x, y = centres.T
+    near = np.hypot(x[:, None] - x, y[:, None] - y) < 0.25 * sides
+    ratios = sides[:, None] / sides
+    return np.asarray(near & (ratios > 0.65) & (ratios < 1.5))
 
 
-def _elongation(shapes: Floats) -> Floats:
-    """The ratio of major to minor axis."""
-    half_trace = np.maximum((shapes[..., 0, 0] + shapes[..., 1, 1]) / 2, 1)
-    return np.asarray(half_trace + np.sqrt(half_trace**2 - 1))
+def _axes(hulls: Sequence[cv2.typing.MatLike], roots: Floats) -> NDArray[np.complex128]:
+    """The fourth harmonic of each hull's width, which is least across a square's sides."""
+    if not hulls:
+        return np.zeros(0, complex)
+    counts = [len(hull) for hull in hulls]
+    normals = inverses(roots) @ np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+    reach = (np.concatenate(hulls)[:, None] @ np.repeat(normals, counts, axis=0))[:, 0]
+    starts = np.cumsum([0, *counts[:-1]])
+    widths = np.maximum.reduceat(reach, starts) - np.minimum.reduceat(reach, starts)
+    return np.asarray(-(widths @ np.exp(4j * _ANGLES)) / widths.sum(axis=1) / _SQUARE_HARMONIC)
 
 
-def _deduplicated(blobs: Blobs) -> Blobs:
-    """The blobs without the duplicates that lower thresholds found."""
-    x, y = blobs.centres.T
-    near = np.hypot(x[:, None] - x, y[:, None] - y) < 0.25 * blobs.sides
-    ratios = blobs.sides[:, None] / blobs.sides
-    keep = ~np.tril(near & (ratios > 0.65) & (ratios < 1.5), -1).any(axis=1)
-    return Blobs(*(column[keep] for column in blobs))
+def determinants(matrices: Floats) -> Floats:
+    """Of 2x2 matrices. NumPy's own routines cost far more for many small ones."""
+    return matrices[..., 0, 0] * matrices[..., 1, 1] - matrices[..., 0, 1] * matrices[..., 1, 0]
+
+
+def inverses(matrices: Floats) -> Floats:
+    adjugates = matrices[..., ::-1, ::-1].swapaxes(-1, -2) * ((1, -1), (-1, 1))
+    return np.asarray(adjugates / (determinants(matrices) + 1e-12)[..., None, None])
+
+
+def square_roots(shapes: Floats) -> Floats:
+    spans = np.sqrt(determinants(shapes))[..., None, None]
+    traces = shapes[..., :1, :1] + shapes[..., 1:, 1:]
+    return np.asarray((shapes + spans * np.eye(2)) / np.sqrt(traces + 2 * spans))

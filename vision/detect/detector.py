@@ -1,151 +1,171 @@
-"""The multi-scale face detector: one face anywhere in a frame, or three round a corner."""
+"""The detector: fit one cube's pose to a frame, and sample the one, two or three faces in view."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from cuberig.common.errors import ScanError
-from cuberig.vision.detect.blobs import find_blobs, to_lab
-from cuberig.vision.detect.lattice import QUARTER_TURNS, FaceGrid, find_grids
-from cuberig.vision.detect.sampling import sample_stickers, score_grid
-from cuberig.vision.frame import Floats, Frame, resized
+from cuberig.solver.model.geometry import FACES, Face
+from cuberig.vision.detect.blobs import Blobs, find_blobs, to_lab
+from cuberig.vision.detect.pose import FACE_AXES, SYMMETRIES, CubePose
+from cuberig.vision.detect.rectify import Pyramid
+from cuberig.vision.detect.sampling import FaceDetection, sample_faces
+from cuberig.vision.detect.search import Hypotheses, blobs_beyond, search
+from cuberig.vision.detect.verify import Candidate, refined, verified
+from cuberig.vision.frame import Frame, resized
 
 # Longest sides in pixels: the usual one, then one for a distant cube and one for a noisy frame.
 WORKING_SIZES = (320, 640, 160)
-_EARLY_EXIT_SCORE = 0.95
-_MIN_SCORE = 0.78
-# A tilted grid can mix stickers of two faces, so on its own it needs a higher score.
-_MIN_TILTED_SCORE = 0.9
-# A face that forms a corner with two others needs less.
-_MIN_CORNER_SCORE = 0.68
-# A face this foreshortened probably has others in view beside it.
-_TILTED_ASPECT = 1.25
-# A 4x4 face has seven stickers outside any 3x3 window; chance alignments give one or two.
-_LARGER_CUBE_BLOBS = 5
+_MAX_SIDE = 1280
+_VERIFIED = 5
+_EARLY_EXIT_SCORE = 0.35
+# A cell smaller than this at the working size is looked at again, enlarged.
+_SMALL_PITCH = 20
+# A face is reported if it is seen at no shallower an angle than this cosine, and is this clear.
+_MIN_FACING, _MIN_CLARITY = 0.25, 0.7
+# Two clear faces fix the pose, so less is asked of them, and still less of the third.
+_MIN_PAIRED_CLARITY, _MIN_THIRD_CLARITY = 0.66, 0.5
+_IS_STICKER = 0.6
+# The names of the faces in view: left then right, top then bottom, or top, right and left.
+_VIEWS = ((Face.F,), (Face.F, Face.R), (Face.U, Face.F), (Face.U, Face.R, Face.F))
 
 
-class FaceDetection(NamedTuple):
-    """A detected face: RGB samples and weights by cell, and corners clockwise from cell 0."""
+class CubeDetection(NamedTuple):
+    """The faces that can be read, each laid as on the net of the posed cube, and the evidence."""
 
-    samples: Floats
-    weights: Floats
-    corners: Floats
+    faces: Mapping[Face, FaceDetection]
+    candidate: Candidate
 
-
-class _ScoredGrid(NamedTuple):
-    """A scored grid, in the pixels of the frame before it was scaled to a working size."""
-
-    score: float
-    grid: FaceGrid
+    @property
+    def pose(self) -> CubePose:
+        return self.candidate.pose
 
 
-def find_faces(
-    frame: Frame, name: str = "the picture", sizes: Sequence[int] = WORKING_SIZES
-) -> list[FaceDetection]:
-    """One face as it lies, or the top, right and front of a corner view, each as on the net.
+def find_cube(
+    frame: Frame, name: str = "the picture", layers: int = 3, sizes: Sequence[int] = WORKING_SIZES
+) -> CubeDetection:
+    """A lone face is the front, upright. Two are the front and right, or the top and front.
 
-    Raises `ScanError`, which quotes `name`, if there is no 3x3 face.
+    Raises `ScanError`, which quotes `name`, if no cube with that many `layers` is in view.
     """
-    scale = max(max(frame.shape) / max(WORKING_SIZES), 1)
-    if scale > 1:
-        frame = resized(frame, max(WORKING_SIZES))
-    candidates: list[_ScoredGrid] = []
-    grids: Sequence[FaceGrid] | None = None
-    for size in sizes:
-        candidates = sorted(candidates + _candidates(frame, size), key=lambda c: -c.score)
-        plausible = [c for c in candidates if c.score >= _MIN_CORNER_SCORE]
-        grids = _corner_view(_non_max_suppression(plausible))
-        is_certain = candidates and candidates[0].score >= _EARLY_EXIT_SCORE
-        if grids or (is_certain and not _is_tilted(candidates[0].grid)):
-            break
-    if not candidates:
-        raise _no_face(name, [])
-    score, best = candidates[0]
-    if score < (_MIN_TILTED_SCORE if _is_tilted(best) and not grids else _MIN_SCORE):
-        raise _no_face(name, [candidate.grid for candidate in candidates])
-    if best.blobs_outside >= _LARGER_CUBE_BLOBS:
-        cause = f"The grid in {name} has more than three rows or columns."
-        hint = "Only 3x3 cubes can be read; if this is one, take it against a plainer background."
+    size = frame.shape[1], frame.shape[0]
+    if max(size) > _MAX_SIDE:
+        found = find_cube(resized(frame, _MAX_SIDE), name, layers, sizes)
+        pose = found.pose.resized(size)
+        faces = {f: seen._replace(corners=pose.corners(f)) for f, seen in found.faces.items()}
+        return CubeDetection(faces, found.candidate._replace(pose=pose))
+    pyramid = Pyramid(frame)
+    best = _best_candidate(pyramid, layers, sizes)
+    if best and not _readable_faces(best) and (rows := _other_size(best)):
+        cause = f"The grid in {name} has {rows} than {layers} rows and columns."
+        hint = f"Only {layers}x{layers} cubes can be read. If this is one, show more of it."
         raise ScanError("not-3x3", cause, hint=hint)
+    if not best or not _readable_faces(best):
+        hint = "Take it again, in focus and with a whole face in view."
+        raise ScanError(
+            "no-face", f"No {layers}x{layers} cube face was found in {name}.", hint=hint
+        )
+    return _sampled(pyramid, *_upright(best))
+
+
+def follow_cube(frame: Frame, guesses: Hypotheses, layers: int = 3) -> CubeDetection:
+    """The cube near one of these poses, named as in it. It has no faces if none can be read."""
+    pyramid = Pyramid(frame)
+    candidate = refined(pyramid, guesses, layers)
+    return _sampled(pyramid, candidate, _readable_faces(candidate))
+
+
+def _best_candidate(pyramid: Pyramid, layers: int, sizes: Sequence[int]) -> Candidate | None:
+    found: list[Candidate] = []
+    for size in sizes:
+        scale = max(pyramid.frame.shape) / size
+        blobs = find_blobs(to_lab(resized(pyramid.frame, size))).moved(scale)
+        if candidate := _explain(pyramid, blobs, layers, _SMALL_PITCH * scale):
+            found.append(_second_look(pyramid, candidate, blobs, _SMALL_PITCH * scale))
+            if found[-1].score > _EARLY_EXIT_SCORE and _readable_faces(found[-1]):
+                break
+    return max(found, key=lambda candidate: candidate.score, default=None)
+
+
+def _second_look(pyramid: Pyramid, first: Candidate, blobs: Blobs, small_pitch: float) -> Candidate:
+    """A grid may be a tiled floor with the cube on it, and a small cube the logo of a real one."""
+    layers = first.stickers.shape[1]
+    ratios = blobs.sides / (first.fill * first.pose.scale * 2 / layers)
+    is_tiled = _other_size(first) == "more"
+    others = blobs.chosen(np.abs(np.log(ratios)) > 0.45 if is_tiled else ratios > layers)
+    if not is_tiled and (not _readable_faces(first) or (others.merits > 0.7).sum() < layers + 2):
+        return first
+    second = _explain(pyramid, others, layers, small_pitch)
+    is_better = second and second.score > _EARLY_EXIT_SCORE and _readable_faces(second)
+    return second._replace(score=max(first.score, second.score)) if second and is_better else first
+
+
+def _explain(pyramid: Pyramid, blobs: Blobs, layers: int, small_pitch: float) -> Candidate | None:
+    hypotheses = search(blobs, pyramid.frame.shape[1::-1], layers)
+    if not (count := min(len(hypotheses.fills), _VERIFIED)):
+        return None
+    best = verified(pyramid, hypotheses.chosen(np.arange(count)), blobs, layers)
+    is_doubtful = np.any(best.clarity[best.pose.facing > _MIN_FACING] < _MIN_CLARITY)
+    if best.score > -0.2 and (is_doubtful or best.pose.scale * 2 / layers < small_pitch):
+        return max(best, refined(pyramid, best.hypothesis, layers), key=lambda each: each.score)
+    return best
+
+
+def _clear_faces(candidate: Candidate) -> list[Face]:
+    clarity = candidate.clarity * (candidate.pose.facing > _MIN_FACING)
+    is_paired = np.sort(clarity)[-2] >= _MIN_PAIRED_CLARITY and clarity.max() >= _MIN_CLARITY
     return [
-        FaceDetection(*sample_stickers(frame, grid), (grid.corners + 0.5) * scale - 0.5)
-        for grid in grids or [best]
+        f for f in FACES if clarity[f.number] >= (_MIN_THIRD_CLARITY if is_paired else _MIN_CLARITY)
     ]
 
 
-def _candidates(frame: Frame, size: int) -> list[_ScoredGrid]:
-    lab = to_lab(resized(frame, size))
-    scale = max(frame.shape) / size
-    to_frame = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
-    found: list[_ScoredGrid] = []
-    for grid in find_grids(find_blobs(lab)):
-        centres = grid.cell_centres
-        # Once a face is certain, only grids with enough blobs to be its neighbours matter.
-        if found and found[0].score >= _EARLY_EXIT_SCORE and grid.blob_count < 6:
-            continue
-        if centres.min() >= 0 and np.all(centres < lab.shape[1::-1]):
-            scaled = grid._replace(homography=to_frame @ grid.homography)
-            found.append(_ScoredGrid(score_grid(lab, grid), scaled))
-    return found
+def _readable_faces(candidate: Candidate) -> list[Face]:
+    """The clear faces, unless the grid could lie a row or more to one side of them."""
+    faces = _clear_faces(candidate)
+    if not faces or _other_size(candidate):
+        return []
+    if len(faces) == 1:
+        stickers = candidate.stickers[faces[0].number]
+        outer = np.array([stickers[0], stickers[-1], stickers[:, 0], stickers[:, -1]])
+        is_cut_off = np.isnan(outer).all(axis=1)
+        # A row beyond the frame cannot be checked, so then all the rest must be beyond doubt.
+        if not np.all((outer > _IS_STICKER).any(axis=1) | is_cut_off) or (
+            is_cut_off.any() and np.nanmin(stickers) < _IS_STICKER
+        ):
+            return []
+    return faces
 
 
-def _non_max_suppression(candidates: Sequence[_ScoredGrid]) -> list[FaceGrid]:
-    """The best grids whose centres lie outside every better one."""
-    kept: list[FaceGrid] = []
-    for _, grid in candidates:
-        centre = grid.cell_centres[4]
-        if all(np.abs(other.to_grid(centre)).max() > 1.5 for other in kept):
-            kept.append(grid)
-    return kept[:5]
+def _other_size(candidate: Candidate) -> str:
+    """Whether the grid has "more" or "fewer" rows than the cube that was fitted to it."""
+    layers = candidate.stickers.shape[1]
+    faces = [face.number for face in _clear_faces(candidate)]
+    # A cube with one more layer has 2n + 1 stickers beyond a face. Chance gives one or two.
+    beyond = (blobs_beyond(candidate.hypothesis, n, candidate.blobs, layers) for n in faces)
+    if any(count >= 2 * layers - 1 for count in beyond):
+        return "more"
+    is_sticker = candidate.stickers[faces or [int(candidate.clarity.argmax())]] > _IS_STICKER
+    windows = sliding_window_view(is_sticker, (layers - 1, layers - 1), axis=(1, 2))
+    has_smaller = np.any(windows.all(axis=(3, 4)), axis=(1, 2))
+    spare = is_sticker.sum(axis=(1, 2)) - (layers - 1) ** 2
+    return "fewer" if layers > 2 and np.all(has_smaller & (spare < 2)) else ""
 
 
-def _is_tilted(grid: FaceGrid) -> bool:
-    a, b, c, d = grid.corners
-    longest, shortest = np.linalg.svd([b + c - a - d, c + d - a - b], compute_uv=False)
-    return bool(longest > _TILTED_ASPECT * shortest)
+def _upright(candidate: Candidate) -> tuple[Candidate, Sequence[Face]]:
+    """The candidate with its readable faces named as one of `_VIEWS`, and that view."""
+    normals = FACE_AXES[[face.number for face in _readable_faces(candidate)], 2]
+    rotations, choices = candidate.pose.rotation @ SYMMETRIES, []
+    for n, renamed in enumerate((normals @ SYMMETRIES @ FACE_AXES[:, 2].T).argmax(axis=2)):
+        for view in _VIEWS:
+            if {face.number for face in view} == set(renamed):
+                axis = 0 if view == (Face.U, Face.F) else 1
+                choices.append((rotations[n, axis, axis], n, view))
+    _, n, view = max(choices)
+    return candidate.turned(SYMMETRIES[n]), view
 
 
-def _no_face(name: str, grids: Sequence[FaceGrid]) -> ScanError:
-    # Four blobs in a square fit in four windows; four in any other pattern, in fewer.
-    fours = [grid for grid in grids if grid.blob_count >= 4]
-    if len(fours) >= 4 and all((grid.blob_count, grid.blobs_outside) == (4, 0) for grid in fours):
-        cause = f"{name} seems to show a 2x2 cube."
-        return ScanError("not-3x3", cause, hint="Only 3x3 cubes can be read.")
-    hint = "Take it again, in focus and with all nine stickers in view."
-    return ScanError("no-face", f"No 3x3 cube face was found in {name}.", hint=hint)
-
-
-# The largest distance between two faces' estimates of a shared corner, in cells.
-_CORNER_TOLERANCE = 0.7
-# In the top, right and front faces, each laid as on a net: the corner where the three meet, and
-# the corners that the top shares with the right, the right with the front, and the front with the
-# top. Corners are counted clockwise from the top left.
-_APEXES = (2, 0, 1)
-_SHARED = (((0, 1), (1, 1)), ((1, 3), (2, 2)), ((2, 0), (0, 3)))
-
-
-def _corner_view(grids: Sequence[FaceGrid]) -> tuple[FaceGrid, ...] | None:
-    """The first three grids that meet at a corner, as the top, right and front of a cube."""
-    corners = [grid.corners for grid in grids]
-    for trio in combinations(range(len(grids)), 3):
-        # The top is highest in the frame, and the right face comes next, clockwise.
-        top, *others = sorted(trio, key=lambda n: corners[n][:, 1].mean())
-        (ax, ay), (bx, by) = (corners[n].mean(axis=0) - corners[top].mean(axis=0) for n in others)
-        order = [top, *(others if ax * by > ay * bx else others[::-1])]
-        tolerance = _CORNER_TOLERANCE * max(grids[n].pitch for n in order)
-        centre = np.mean([corners[n] for n in order], axis=(0, 1))
-        turns = [
-            (np.linalg.norm(corners[n] - centre, axis=1).argmin() - apex) % 4
-            for n, apex in zip(order, _APEXES, strict=True)
-        ]
-        aligned = [np.roll(corners[n], -turn, axis=0) for n, turn in zip(order, turns, strict=True)]
-        pairs = [*_SHARED, *combinations(enumerate(_APEXES), 2)]
-        gaps = [np.linalg.norm(aligned[a][i] - aligned[b][j]) for (a, i), (b, j) in pairs]
-        if all(gap < tolerance for gap in gaps):
-            return tuple(
-                grids[n]._replace(homography=grids[n].homography @ QUARTER_TURNS[turn])
-                for n, turn in zip(order, turns, strict=True)
-            )
-    return None
+def _sampled(pyramid: Pyramid, candidate: Candidate, faces: Sequence[Face]) -> CubeDetection:
+    found = sample_faces(pyramid, candidate.pose, faces, candidate.stickers) if faces else {}
+    return CubeDetection(found, candidate)

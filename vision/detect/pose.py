@@ -12,11 +12,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cuberig.solver.model.geometry import FACES, Face, cross
-from cuberig.vision.frame import Floats
+from cuberig.vision.frame import Floats, Indices
 
 # For each face: the directions in which its columns and rows count up, and its outward normal.
 FACE_AXES = np.array(
     [(cross(f.above.normal, f.normal), f.above.opposite.normal, f.normal) for f in FACES], float
+)
+# The 24 rotations that take the cube to itself.
+SYMMETRIES = np.array(
+    [
+        (cross(up.normal, f.normal), up.normal, f.normal)
+        for f in FACES
+        for up in FACES
+        if up.axis != f.axis
+    ],
+    float,
 )
 # A face's corners in its own coordinates, clockwise from the top left.
 FACE_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)
@@ -70,8 +80,8 @@ class CubePose:
         parts = np.asarray(centre), axes.ravel(), -nearness * rotation[2], [distortion]
         return cls(np.concatenate(parts, dtype=float), size)
 
-    def __getitem__(self, index: ArrayLike) -> "CubePose":
-        return replace(self, parameters=self.parameters[np.asarray(index)])
+    def __getitem__(self, index: int | Indices | None) -> "CubePose":
+        return replace(self, parameters=self.parameters[index])
 
     @property
     def distortion(self) -> float:

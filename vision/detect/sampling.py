@@ -1,110 +1,198 @@
-"""A rectified face: score it by its flat cells, seams and junctions, and sample its stickers."""
+"""Sample the stickers of a posed cube, and tell them from grippers, shafts and fingers.
+
+A clear sticker gives the median of its middle. In any other cell the sticker is taken to be the
+commonest colour that is neither dull, as the body and most grippers are, nor carried on past the
+face's outline, as whatever holds the cube must be. So a strip beside a gripper is enough.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from cuberig.vision.detect.blobs import NEUTRAL, Lab
-from cuberig.vision.detect.lattice import FaceGrid
-from cuberig.vision.frame import Floats, Frame
+from cuberig.solver.model.geometry import Face
+from cuberig.vision.detect.pose import CubePose
+from cuberig.vision.detect.rectify import Pyramid, face_maps, rectify
+from cuberig.vision.frame import Floats, ramp
 
-# The side of one cell of a rectified face, in pixels.
-CELL_PX = 24
-_INTERIOR = slice(CELL_PX // 4, 3 * CELL_PX // 4)
-_MIN_CHROMA = 8
+Mask = NDArray[np.bool_]
+_Pixels = NDArray[np.float32]
+_Value = TypeVar("_Value", bound=np.generic)
 
-
-def rectify(frame: Frame | Lab, grid: FaceGrid) -> NDArray[np.float32]:
-    """The fronto-parallel image of the face, with `CELL_PX` pixels to a cell."""
-    shift = 0.5 / CELL_PX - 1.5
-    to_grid = np.array([[1 / CELL_PX, 0, shift], [0, 1 / CELL_PX, shift], [0, 0, 1]])
-    face = cv2.warpPerspective(
-        frame,
-        grid.homography @ to_grid,
-        (3 * CELL_PX, 3 * CELL_PX),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    return np.asarray(face, np.float32)
-
-
-def cells_of(face: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A rectified face split into its cells, of shape (9, CELL_PX, CELL_PX, 3)."""
-    return face.reshape(3, CELL_PX, 3, CELL_PX, 3).swapaxes(1, 2).reshape(9, CELL_PX, CELL_PX, 3)
-
-
-def score_grid(lab: Lab, grid: FaceGrid) -> float:
-    """How clearly the grid lies on a cube face, from 0 to 1."""
-    face = rectify(lab, grid)
-    interiors = cells_of(face)[:, _INTERIOR, _INTERIOR].reshape(9, -1, 3)
-    colours = np.median(interiors, axis=1)
-    roughness = np.linalg.norm(interiors - colours[:, None], axis=2).mean(axis=1)
-    # The centre may carry a logo.
-    roughness[4] = min(roughness[4], np.median(roughness))
-    flat_cells = _ramp(roughness, 12, 4)
-
-    steps = np.concatenate([_seam_steps(face), _seam_steps(face.swapaxes(0, 1))])
-    seams = _ramp(steps / (1 + 0.5 * np.median(roughness)), 0.4, 2)
-
-    junctions = np.array(
-        [_junction_score(face, colours, row, column) for row in (1, 2) for column in (1, 2)]
-    )
-    # The two weakest of each cue get half its weight: a grid one row off is right elsewhere.
-    cues = [(cue.mean() + np.sort(cue)[:2].mean()) / 2 for cue in (flat_cells, seams, junctions)]
-    return float(np.mean([*cues, grid.blob_count / 9]))
-
-
-def _junction_score(
-    face: NDArray[np.float32], colours: NDArray[np.float32], row: int, column: int
-) -> float:
-    """How clearly a dark gap or a white body shows where four stickers meet."""
-    window = face[_near(row * CELL_PX), _near(column * CELL_PX)].reshape(-1, 3)
-    neighbours = colours.reshape(3, 3, 3)[row - 1 : row + 1, column - 1 : column + 1].reshape(4, 3)
-    dimmer = np.sort(neighbours[:, 0])[:3].mean()
-    colourfulness = np.median(_chroma(neighbours))
-    dark = _ramp(window[:, 0].min() / np.maximum(dimmer, 1), 0.97, 0.75)
-    pale = _ramp(_chroma(window).min() / np.maximum(colourfulness, 1), 0.9, 0.6)
-    return float(max(dark, pale * (colourfulness > _MIN_CHROMA)))
-
-
-def _chroma(lab: NDArray[np.float32]) -> Floats:
-    return np.asarray(np.hypot(lab[:, 1] - NEUTRAL, lab[:, 2] - NEUTRAL), np.float64)
-
-
-def _near(line: int) -> slice:
-    return slice(line - CELL_PX // 5, line + CELL_PX // 5)
-
-
-def _seam_steps(face: NDArray[np.float32]) -> Floats:
-    """The largest colour gradient across each of the six vertical seams."""
-    profiles = face.reshape(3, CELL_PX, 3 * CELL_PX, 3)[:, _INTERIOR].mean(axis=1)
-    changes = np.linalg.norm(profiles[:, 2:] - profiles[:, :-2], axis=2)
-    return np.concatenate([changes[:, _near(line * CELL_PX - 1)].max(axis=1) for line in (1, 2)])
-
-
-def _ramp(values: ArrayLike, zero_at: float, one_at: float) -> Floats:
-    return np.clip((np.asarray(values, np.float64) - zero_at) / (one_at - zero_at), 0, 1)
-
-
-_RADII = np.hypot(*(np.indices((CELL_PX, CELL_PX)) - (CELL_PX - 1) / 2)) / CELL_PX
-_DISC = _RADII < 0.28
+# In pixels of a rectified face: a cell's side, and the margin round the face.
+_CELL, _MARGIN = 24, 12
+# Each pixel's place in its cell, from -0.5 to 0.5.
+_Y, _X = (np.indices((_CELL, _CELL)) + 0.5) / _CELL - 0.5
+_RADII = np.hypot(_X, _Y)
+_MIDDLE = _RADII < 0.28
 _RING = (_RADII > 0.22) & (_RADII < 0.35)
+_STICKER = (np.maximum(abs(_X), abs(_Y)) < 0.42) & (_RADII < 0.5)
+_BORDER = np.maximum(abs(_X), abs(_Y)) > 0.46
+# Two pixels are of one colour if no channel differs by this fraction of the face's brightness.
+_TOLERANCE = 0.13
+# The least fraction of a cell that is worth reading.
+_MIN_STRIP = 0.04
+# A strip is often in its gripper's shadow, and blurred into it.
+_STRIP_WEIGHT = 0.6
 
 
-def sample_stickers(frame: Frame, grid: FaceGrid) -> tuple[Floats, Floats]:
-    """Nine RGB samples, and their weights: 1 for a uniform cell, down to 0 for a mixed one."""
-    cells = cells_of(rectify(frame, grid))
-    discs = cells[:, _DISC]
+class FaceDetection(NamedTuple):
+    """A face's RGB samples and their weights by cell, and its corners clockwise from cell 0.
+
+    A `covered` sticker has a weight of 0, unless it was read from a strip that shows.
+    """
+
+    samples: Floats
+    weights: Floats
+    corners: Floats
+    covered: Mask
+
+
+def sample_faces(
+    pyramid: Pyramid,
+    pose: CubePose,
+    faces: Sequence[Face],
+    stickers: Floats,
+    blocked: Mask | None = None,
+) -> dict[Face, FaceDetection]:
+    """`stickers` is how like a sticker each cell is, by (face, row, column), as in a `Candidate`.
+
+    `blocked` marks the pixels of the frame that are known to be covered.
+    """
+    layers, numbers = stickers.shape[1], np.array([face.number for face in faces])
+    patches, usable = rectify(pyramid, pose, numbers, layers, _CELL)
+    if blocked is not None:
+        x, y = face_maps(pose, numbers, layers, _CELL).reshape(2, -1, usable.shape[2])
+        behind = cv2.remap(blocked.astype(np.uint8), x, y, cv2.INTER_NEAREST)
+        usable &= behind.reshape(usable.shape) == 0
+    likeness = np.nan_to_num(stickers).reshape(6, -1)
+    return {
+        face: _sample_face(
+            patch.astype(np.float32), clear, likeness[face.number], pose.corners(face)
+        )
+        for face, patch, clear in zip(faces, patches, usable, strict=True)
+    }
+
+
+def _cells_of(patch: NDArray[_Value]) -> NDArray[_Value]:
+    layers = len(patch) // _CELL - 1
+    face = patch[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN].reshape(layers, _CELL, layers, _CELL, -1)
+    return face.swapaxes(1, 2).reshape(layers**2, _CELL, _CELL, *patch.shape[2:])
+
+
+class _Palette(NamedTuple):
+    """What one face's pixels are judged against: its bright stickers, and its body if dark."""
+
+    level: float
+    floor: _Pixels
+
+    def alike(self, one: _Pixels, other: _Pixels, slack: float = 1) -> Mask:
+        return np.asarray(_most(np.abs(one - other)) < slack * _TOLERANCE * self.level)
+
+    def vividness(self, pixels: _Pixels) -> Floats:
+        """0 for the colour of a dark body, and 1 for any as bright or strong as a sticker."""
+        lifted = pixels - self.floor
+        return ramp(2.5 * _most(lifted) - 1.5 * _least(lifted), 0, self.level - self.floor.max())
+
+
+def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats) -> FaceDetection:
+    cells, usable = _cells_of(patch), _cells_of(usable)
+    samples, weights, level = _sample_middles(cells)
+    body = _median(cells[:, _BORDER].reshape(-1, 3)[::3])
+    is_dark = _most(body) < 0.55 * level and np.ptp(body) < 0.2 * level
+    palette = _Palette(level, body * is_dark)
+    intruders = _intruders(patch, palette)
+    is_foreign = palette.alike(samples, intruders, 1.5)
+    is_dull = (palette.vividness(samples) < 0.45) & (_saturation(samples) < 0.45)
+    is_whole = np.asarray(usable[:, _MIDDLE].all(axis=1))
+    is_plain = is_whole & (weights > 0.9) & (likeness > 0.8)
+    # On a pale body a black sticker is enclosed, which no gripper is.
+    is_clear = is_plain & ~is_foreign & ~(is_dull & (_most(body) < 0.8 * level))
+    # A sticker may run into a background of its own colour, as white does on a white wall.
+    is_foreign &= ~(
+        palette.alike(samples[:, None], samples[is_clear]).any(axis=1) & (weights > 0.9)
+    )
+
+    covered = np.zeros(len(cells), bool)
+    for n in np.flatnonzero(~is_clear):
+        pixels = cells[n][_STICKER & usable[n]]
+        votes = np.where(palette.alike(pixels, intruders[n], 1.5), 0.1, 1)
+        if is_dull[n]:
+            votes *= palette.vividness(pixels) > palette.vividness(samples[n]) + 0.15
+        colour, share = _commonest(pixels, votes, palette)
+        is_middle = palette.alike(colour, samples[n], 1.5)
+        is_suspect = is_dull[n] or is_foreign[n] or not is_whole[n]
+        if not is_suspect and (is_middle or _saturation(samples[n]) > _saturation(colour)):
+            # The middle is the sticker, with glare, a logo or the edge of something else in it.
+            weights[n] = max(weights[n], 0.5 if share > 0.2 else 0.2)
+        elif share > _MIN_STRIP and not (is_middle and is_foreign[n]):
+            samples[n], covered[n] = colour, share < 0.35
+            weights[n] = _STRIP_WEIGHT * ramp(share, 0, 3 * _MIN_STRIP)
+        elif not is_whole[n] or (is_foreign[n] and (is_dull[n] or likeness[n] < 0.6)):
+            weights[n], covered[n] = 0, True
+    return FaceDetection(samples.astype(np.float64), weights.astype(np.float64), corners, covered)
+
+
+def _sample_middles(cells: _Pixels) -> tuple[_Pixels, Floats, float]:
+    """Each middle's colour and how uniform it is, and the brightness of a bright sticker."""
+    middles = cells[:, _MIDDLE]
     # Glare only adds white, so the whitest third of the pixels is discarded.
-    least_white = np.argsort(discs.min(axis=2), axis=1)[:, : discs.shape[1] * 2 // 3]
-    samples = np.median(np.take_along_axis(discs, least_white[..., None], axis=1), axis=1)
-    deviation = np.median(np.abs(discs - samples[:, None]).max(axis=2), axis=1)
-    deviation -= np.median(deviation)
-    weights = np.clip(1.5 - deviation / (0.1 * samples.max() + 1), 0, 1)
+    least_white = np.argsort(_least(middles), axis=1)[:, : middles.shape[1] * 2 // 3]
+    samples = _median(np.take_along_axis(middles, least_white[..., None], axis=1), axis=1)
+    deviation = _median(_most(np.abs(middles - samples[:, None])), axis=1)
+    level = float(np.sort(_most(samples))[-2]) + 1
+    if len(cells) % 2:
+        # A ring avoids the centre's logo. Ink and gaps are darker than the sticker.
+        centre = len(cells) // 2
+        ring = cells[centre, _RING]
+        ring = ring[np.argsort(ring.sum(axis=1))[len(ring) * 3 // 10 :]]
+        samples[centre] = _median(ring)
+        deviation[centre] = _median(_most(np.abs(ring - samples[centre])))
+    return samples, ramp((deviation - _median(deviation)) / level, 0.15, 0.05), level
 
-    # The centre is sampled on a ring, to avoid a logo. Ink and gaps are darker than the sticker.
-    ring = cells[4, _RING]
-    brightness = ring.sum(axis=1)
-    samples[4] = np.median(ring[brightness >= np.percentile(brightness, 30)], axis=0)
-    weights[4] = 1
-    return samples.astype(np.float64), weights.astype(np.float64)
+
+def _commonest(pixels: _Pixels, votes: Floats, palette: _Palette) -> tuple[_Pixels, float]:
+    """The pixels' modal colour, favouring the vivid, and the share of a sticker that has it."""
+    votes = votes * palette.vividness(pixels) ** 4 * (0.5 + _saturation(pixels))
+    if not votes.any():
+        return palette.floor, 0
+    voters = pixels[votes > 0]
+    alike = palette.alike(voters[:: len(voters) // 40 + 1, None], pixels) & (votes > 0)
+    chosen = np.flatnonzero(alike[(alike @ votes).argmax()])
+    # Blur mixes a strip's edges with what lies beside it.
+    purest = chosen[np.argsort(votes[chosen])[len(chosen) // 2 :]]
+    return _median(pixels[purest]), len(chosen) / _STICKER.sum()
+
+
+def _intruders(patch: _Pixels, palette: _Palette) -> _Pixels:
+    """By cell, any colour that runs from well inside it across the outline with no edge, or NaN."""
+    layers = len(patch) // _CELL - 1
+    across = slice(_MARGIN - _CELL // 3, _MARGIN + _CELL // 3)
+    sides = np.array([np.rot90(patch, n)[across, _MARGIN:-_MARGIN] for n in range(4)])
+    crosses = palette.alike(sides.max(axis=1), sides.min(axis=1), 1.5).reshape(4, layers, _CELL)
+    # Near its corners a cell has only the gaps between stickers.
+    crosses[..., :3] = crosses[..., -3:] = False
+    inside = sides[:, -1].reshape(4, layers, _CELL, 3)
+    colours = np.full((layers, layers, 3), np.nan, np.float32)
+    for side, n in np.argwhere(crosses.sum(axis=2) >= _CELL // 5).tolist():
+        np.rot90(colours, side)[0, n] = _median(inside[side, n, crosses[side, n]])
+    return colours.reshape(-1, 3)
+
+
+def _saturation(pixels: _Pixels) -> _Pixels:
+    return np.asarray(1 - (_least(pixels) + 1) / (_most(pixels) + 1))
+
+
+def _most(pixels: _Pixels) -> _Pixels:
+    """The largest channel. NumPy's own reductions are slow over so short an axis."""
+    return np.asarray(np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2]))
+
+
+def _least(pixels: _Pixels) -> _Pixels:
+    return -_most(-pixels)
+
+
+def _median(values: _Pixels, axis: int = 0) -> _Pixels:
+    return np.asarray(np.sort(values, axis=axis).take(values.shape[axis] // 2, axis=axis))

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from cuberig.vision.detect.blobs import find_blobs, to_lab
-from cuberig.vision.detect.detector import WORKING_SIZES, FaceDetection
+from cuberig.vision.detect.detector import WORKING_SIZES
+from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.estimate.result import ScanStatus
 from cuberig.vision.frame import Frame, resized
 from cuberig.vision.observation import FaceObservation

@@ -10,7 +10,8 @@ import numpy as np
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.colour.distance import colour_distances
-from cuberig.vision.detect.detector import WORKING_SIZES, FaceDetection, find_faces
+from cuberig.vision.detect.detector import WORKING_SIZES, find_cube
+from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.frame import Frame, resized
 from cuberig.vision.observation import (
     ROTATIONS,
@@ -64,7 +65,8 @@ class Tracker:
         self._roll.update(frame)
         try:
             # One scale a frame keeps up the frame rate. Repeated misses move on to the next.
-            faces = find_faces(frame, "view", [self._sizes[0]])
+            self._view = find_cube(frame, "view", sizes=[self._sizes[0]]).faces
+            faces = list(self._view.values())
         except ScanError as error:
             self._misses += 1
             if self._misses > _MAX_MISSES:
@@ -108,7 +110,8 @@ class Tracker:
             return []
         sharpest = max(tracked.sharpness for tracked in self._track)
         sharp = [f.faces for f in self._track if f.sharpness >= _MIN_RELATIVE_SHARPNESS * sharpest]
-        observations = observations_of([_fuse(series) for series in zip(*sharp, strict=True)], name)
+        fused = map(_fuse, zip(*sharp, strict=True))
+        observations = observations_of(dict(zip(self._view, fused, strict=True)), name)
         return [
             replace(obs, adjacencies=obs.adjacencies + self._adjacencies) for obs in observations
         ]
@@ -126,7 +129,10 @@ def _aligned_to(old: FaceDetection, new: FaceDetection) -> FaceDetection:
     turns = min(range(4), key=lambda n: np.abs(np.roll(new.corners, n, axis=0) - old.corners).sum())
     cells = ROTATIONS[turns]
     return FaceDetection(
-        new.samples[cells], new.weights[cells], np.roll(new.corners, turns, axis=0)
+        new.samples[cells],
+        new.weights[cells],
+        np.roll(new.corners, turns, axis=0),
+        new.covered[cells],
     )
 
 

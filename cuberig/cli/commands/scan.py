@@ -126,7 +126,7 @@ def detect(
 
 def _detect_in(terminal: Terminal, path: Path) -> None:
     from cuberig.vision.colour.prior import classify_faces
-    from cuberig.vision.detect.detector import find_faces
+    from cuberig.vision.detect.detector import find_cube
     from cuberig.vision.sources.images import load_image
 
     try:
@@ -136,7 +136,7 @@ def _detect_in(terminal: Terminal, path: Path) -> None:
         terminal.fail(error)
         return
     try:
-        faces = find_faces(picture, str(path))
+        faces = list(find_cube(picture, str(path)).faces.values())
     except CuberigError as absence:
         terminal.record(source=str(path), faces=[], reason=absence.message)
         terminal.say(absence.message)

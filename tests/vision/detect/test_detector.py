@@ -4,7 +4,7 @@ import pytest
 
 from cuberig.solver.model.colours import WESTERN_SCHEME, WHITE
 from cuberig.vision.colour.prior import classify_single_face
-from cuberig.vision.detect.detector import find_faces
+from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.draw.render import Body, render_face
 from tests.vision.errors import raises
 
@@ -12,7 +12,7 @@ NINE = [WESTERN_SCHEME[n] for n in (0, 1, 2, 3, 4, 5, 2, 3, 1)]
 
 
 def find_face(frame, name="a frame"):
-    [face] = find_faces(frame, name)
+    [face] = find_cube(frame, name).faces.values()
     return face
 
 

@@ -1,0 +1,103 @@
+"""Verification: fit the best hypotheses to the frame's seams, and score what each face shows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from cuberig.solver.model.geometry import FACES
+from cuberig.vision.detect.blobs import Blobs, find_blobs, to_lab
+from cuberig.vision.detect.pose import CubePose, cell_centres, on_face
+from cuberig.vision.detect.rectify import Pyramid
+from cuberig.vision.detect.seams import Measures, aligned, measure
+from cuberig.vision.detect.search import Hypotheses, grown, match
+from cuberig.vision.frame import Floats, Indices, ramp, resized
+
+# A cell's side in pixels, when a cube's neighbourhood is searched for blobs.
+_LOCAL_PITCH = 26
+_LOCAL_ROUNDS = ((8, 0.55), (8, 0.45))
+
+
+class Candidate(NamedTuple):
+    """A verified pose. Each clear face adds about 0.5 to its `score`.
+
+    `clarity` is by face and `stickers` by (face, row, column), both from 0 to 1. A sticker outside
+    the frame is NaN.
+    """
+
+    pose: CubePose
+    fill: float
+    score: float
+    clarity: Floats
+    stickers: Floats
+    blobs: Blobs
+
+    @property
+    def hypothesis(self) -> Hypotheses:
+        return Hypotheses(self.pose[None], np.array([self.fill]))
+
+    def turned(self, symmetry: Floats) -> "Candidate":
+        """The same view, with the cube's faces named as after one of its `SYMMETRIES`."""
+        cells = np.concatenate([on_face(f, cell_centres(self.stickers.shape[1])) for f in FACES])
+        was = cdist(cells @ symmetry.T, cells).argmin(axis=1).reshape(self.stickers.shape)
+        return self._replace(
+            pose=self.pose.turned(symmetry),
+            clarity=self.clarity[was[:, 0, 0] // was[0].size],
+            stickers=self.stickers.ravel()[was],
+        )
+
+
+def verified(pyramid: Pyramid, hypotheses: Hypotheses, blobs: Blobs, layers: int) -> Candidate:
+    """The best of the hypotheses, aligned to its seams."""
+    faces, measures, clarity, _, scores = _scored(pyramid, hypotheses, blobs, layers)
+    weights = _visibility(hypotheses.poses, faces) * ramp(clarity, 0.3, 0.7)
+    poses = aligned(hypotheses.poses, faces, measures, weights)
+    best = Hypotheses(poses, hypotheses.fills).chosen(np.argsort(-scores)[:2])
+    faces, _, clarity, stickers, scores = _scored(pyramid, best, blobs, layers)
+    n = int(scores.argmax())
+    by_face, by_cell = np.zeros(6), np.zeros((6, layers, layers))
+    by_face[faces[n]], by_cell[faces[n]] = clarity[n], stickers[n]
+    return Candidate(best.poses[n], float(best.fills[n]), float(scores[n]), by_face, by_cell, blobs)
+
+
+def refined(pyramid: Pyramid, hypotheses: Hypotheses, layers: int) -> Candidate:
+    """The best pose near these, from the blobs round the first at the scale that suits it."""
+    blobs = _blobs_near(pyramid, hypotheses.poses[0], layers)
+    return verified(pyramid, grown(hypotheses, blobs, layers, _LOCAL_ROUNDS), blobs, layers)
+
+
+def _blobs_near(pyramid: Pyramid, pose: CubePose, layers: int) -> Blobs:
+    pitch = float(pose.scale) * 2 / layers
+    corners = pose.project(np.indices((2, 2, 2)).reshape(3, -1).T * 2.0 - 1)
+    left, top = (corners.min(axis=0) - pitch).clip(0, np.subtract(pose.size, 1)).astype(int)
+    right, bottom = (corners.max(axis=0) + pitch).clip(0).astype(int)
+    crop = pyramid.frame[top : max(bottom, top + 1), left : max(right, left + 1)]
+    side = int(np.clip(max(crop.shape) * _LOCAL_PITCH / pitch, 16, 12 * _LOCAL_PITCH))
+    return find_blobs(to_lab(resized(crop, side))).moved(max(crop.shape) / side, (left, top))
+
+
+def _visibility(poses: CubePose, faces: Indices) -> Floats:
+    return ramp(np.take_along_axis(poses.facing, faces, axis=1), 0.15, 0.3)
+
+
+def _scored(
+    pyramid: Pyramid, hypotheses: Hypotheses, blobs: Blobs, layers: int
+) -> tuple[Indices, Measures, Floats, Floats, Floats]:
+    poses, count = hypotheses.poses, len(hypotheses.fills)
+    matches = match(hypotheses, blobs, layers)
+    faces = matches.faces
+    measures = measure(pyramid, poses[np.repeat(np.arange(count), 3)], faces.ravel(), layers)
+    has_blob = ramp(matches.quality, 0, 0.4).reshape(-1, layers, layers)
+    stickers = np.where(measures.in_frame, (has_blob + 2 * measures.cells) / 3, np.nan)
+    in_place = measures.seams * ramp(np.abs(measures.offsets), 0.16, 0.06)
+    cues = (np.nan_to_num(stickers, nan=0.5), in_place[..., 1:-1], measures.junctions)
+    means = [cue.reshape(count, 3, -1).mean(axis=2) for cue in cues]
+    clarity = np.average(means, axis=0, weights=(0.6, 0.25, 0.15))
+    # Lines drawn on something flat have everything but the gaps.
+    clarity *= ramp(means[2], -1.5, 0.5)
+    facing = np.take_along_axis(poses.facing, faces, axis=1)
+    # A slightly stretched face fits a tilted cube, whose other faces are then rightly missing.
+    missing = ramp(facing, 0.35, 0.6) * ramp(clarity, 0.5, 0) / 3
+    scores = (_visibility(poses, faces) * ramp(clarity, 0.5, 1) - missing).sum(axis=1) / 2
+    stickers = stickers.reshape(count, 3, layers, layers)
+    return faces, measures, clarity, stickers, scores - 0.03 * poses.prior_cost

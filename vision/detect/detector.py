@@ -57,12 +57,12 @@ def find_cube(
         faces = {f: seen._replace(corners=pose.corners(f)) for f, seen in found.faces.items()}
         return CubeDetection(faces, found.candidate._replace(pose=pose))
     pyramid = Pyramid(frame)
-    best = _best_candidate(pyramid, layers, sizes)
-    if best and not _readable_faces(best) and (rows := _other_size(best)):
-        cause = f"The grid in {name} has {rows} than {layers} rows and columns."
+    best = _best_reading(pyramid, layers, sizes)
+    if best and best.other_size:
+        cause = f"The grid in {name} has {best.other_size} than {layers} rows and columns."
         hint = f"Only {layers}x{layers} cubes can be read. If this is one, show more of it."
         raise ScanError("not-3x3", cause, hint=hint)
-    if not best or not _readable_faces(best):
+    if not best or not best.faces:
         hint = "Take it again, in focus and with a whole face in view."
         raise ScanError(
             "no-face", f"No {layers}x{layers} cube face was found in {name}.", hint=hint
@@ -73,44 +73,63 @@ def find_cube(
 def follow_cube(frame: Frame, guesses: Hypotheses, layers: int = 3) -> CubeDetection:
     """The cube near one of these poses, named as in it. It has no faces if none can be read."""
     pyramid = Pyramid(frame)
-    candidate = refined(pyramid, guesses, layers)
-    return _sampled(pyramid, candidate, _readable_faces(candidate))
+    reading = _read(refined(pyramid, guesses, layers))
+    return _sampled(pyramid, reading.candidate, reading.faces)
 
 
-def _best_candidate(pyramid: Pyramid, layers: int, sizes: Sequence[int]) -> Candidate | None:
-    found: list[Candidate] = []
+class _Reading(NamedTuple):
+    """A candidate's readable faces. It has none if its grid is of an `other_size`."""
+
+    candidate: Candidate
+    faces: Sequence[Face]
+    other_size: str
+
+    @property
+    def is_convincing(self) -> bool:
+        return bool(self.faces) and self.candidate.score > _EARLY_EXIT_SCORE
+
+
+def _read(candidate: Candidate) -> _Reading:
+    other_size = _other_size(candidate)
+    return _Reading(candidate, [] if other_size else _readable_faces(candidate), other_size)
+
+
+def _best_reading(pyramid: Pyramid, layers: int, sizes: Sequence[int]) -> _Reading | None:
+    found: list[tuple[float, _Reading]] = []
     for size in sizes:
         scale = max(pyramid.frame.shape) / size
         blobs = find_blobs(to_lab(resized(pyramid.frame, size))).moved(scale)
-        if candidate := _explain(pyramid, blobs, layers, _SMALL_PITCH * scale):
-            found.append(_second_look(pyramid, candidate, blobs, _SMALL_PITCH * scale))
-            if found[-1].score > _EARLY_EXIT_SCORE and _readable_faces(found[-1]):
+        if first := _explain(pyramid, blobs, layers, _SMALL_PITCH * scale):
+            best = _second_look(pyramid, first, blobs, _SMALL_PITCH * scale) or first
+            found.append((max(first.candidate.score, best.candidate.score), best))
+            if best.is_convincing:
                 break
-    return max(found, key=lambda candidate: candidate.score, default=None)
+    return max(found, key=lambda scored: scored[0])[1] if found else None
 
 
-def _second_look(pyramid: Pyramid, first: Candidate, blobs: Blobs, small_pitch: float) -> Candidate:
+def _second_look(
+    pyramid: Pyramid, first: _Reading, blobs: Blobs, small_pitch: float
+) -> _Reading | None:
     """A grid may be a tiled floor with the cube on it, and a small cube the logo of a real one."""
-    layers = first.stickers.shape[1]
-    ratios = blobs.sides / (first.fill * first.pose.scale * 2 / layers)
-    is_tiled = _other_size(first) == "more"
+    candidate, is_tiled = first.candidate, first.other_size == "more"
+    layers = candidate.stickers.shape[1]
+    ratios = blobs.sides / (candidate.fill * candidate.pose.scale * 2 / layers)
     others = blobs.chosen(np.abs(np.log(ratios)) > 0.45 if is_tiled else ratios > layers)
-    if not is_tiled and (not _readable_faces(first) or (others.merits > 0.7).sum() < layers + 2):
-        return first
+    if not is_tiled and (not first.faces or (others.merits > 0.7).sum() < layers + 2):
+        return None
     second = _explain(pyramid, others, layers, small_pitch)
-    is_better = second and second.score > _EARLY_EXIT_SCORE and _readable_faces(second)
-    return second._replace(score=max(first.score, second.score)) if second and is_better else first
+    return second if second and second.is_convincing else None
 
 
-def _explain(pyramid: Pyramid, blobs: Blobs, layers: int, small_pitch: float) -> Candidate | None:
+def _explain(pyramid: Pyramid, blobs: Blobs, layers: int, small_pitch: float) -> _Reading | None:
     hypotheses = search(blobs, pyramid.frame.shape[1::-1], layers)
     if not (count := min(len(hypotheses.fills), _VERIFIED)):
         return None
     best = verified(pyramid, hypotheses.chosen(np.arange(count)), blobs, layers)
     is_doubtful = np.any(best.clarity[best.pose.facing > _MIN_FACING] < _MIN_CLARITY)
     if best.score > -0.2 and (is_doubtful or best.pose.scale * 2 / layers < small_pitch):
-        return max(best, refined(pyramid, best.hypothesis, layers), key=lambda each: each.score)
-    return best
+        best = max(best, refined(pyramid, best.hypothesis, layers), key=lambda each: each.score)
+    return _read(best)
 
 
 def _clear_faces(candidate: Candidate) -> list[Face]:
@@ -124,8 +143,6 @@ def _clear_faces(candidate: Candidate) -> list[Face]:
 def _readable_faces(candidate: Candidate) -> list[Face]:
     """The clear faces, unless the grid could lie a row or more to one side of them."""
     faces = _clear_faces(candidate)
-    if not faces or _other_size(candidate):
-        return []
     if len(faces) == 1:
         stickers = candidate.stickers[faces[0].number]
         outer = np.array([stickers[0], stickers[-1], stickers[:, 0], stickers[:, -1]])
@@ -153,15 +170,15 @@ def _other_size(candidate: Candidate) -> str:
     return "fewer" if layers > 2 and np.all(has_smaller & (spare < 2)) else ""
 
 
-def _upright(candidate: Candidate) -> tuple[Candidate, Sequence[Face]]:
+def _upright(reading: _Reading) -> tuple[Candidate, Sequence[Face]]:
     """The candidate with its readable faces named as one of `_VIEWS`, and that view."""
-    normals = FACE_AXES[[face.number for face in _readable_faces(candidate)], 2]
+    candidate, normals = reading.candidate, FACE_AXES[[face.number for face in reading.faces], 2]
     rotations, choices = candidate.pose.rotation @ SYMMETRIES, []
+    views = {frozenset(face.number for face in view): view for view in _VIEWS}
     for n, renamed in enumerate((normals @ SYMMETRIES @ FACE_AXES[:, 2].T).argmax(axis=2)):
-        for view in _VIEWS:
-            if {face.number for face in view} == set(renamed):
-                axis = 0 if view == (Face.U, Face.F) else 1
-                choices.append((rotations[n, axis, axis], n, view))
+        if view := views.get(frozenset(renamed.tolist())):
+            axis = 0 if view == (Face.U, Face.F) else 1
+            choices.append((rotations[n, axis, axis], n, view))
     _, n, view = max(choices)
     return candidate.turned(SYMMETRIES[n]), view
 

@@ -7,6 +7,7 @@ few points are enough, and cropped or slightly stretched pictures still fit.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +32,8 @@ SYMMETRIES = np.array(
 # A face's corners in its own coordinates, clockwise from the top left.
 FACE_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)
 
+# Nothing can be made out on a face that is seen at a shallower angle than this cosine.
+MIN_FACING = 0.15
 # Nearness is the reciprocal of the camera's distance in half cubes: 0.15 is about 19 cm.
 USUAL_NEARNESS = 0.15
 _MIN_NEARNESS = 0.02
@@ -87,12 +90,12 @@ class CubePose:
     def distortion(self) -> float:
         return float(self.parameters[11])
 
-    @property
+    @cached_property
     def scale(self) -> Floats:
         """Half the cube's side in pixels, at the depth of its centre."""
         return np.asarray(np.sqrt((self.parameters[..., 2:8] ** 2).sum(axis=-1) / 2))
 
-    @property
+    @cached_property
     def rotation(self) -> Floats:
         """From the cube's axes to the camera's: right, up and towards the camera."""
         return _rotation(self.parameters)
@@ -104,7 +107,7 @@ class CubePose:
         nearness = -(self.parameters[..., 8:11] * towards).sum(axis=-1, keepdims=True)
         return np.asarray(towards / np.maximum(nearness, _MIN_NEARNESS))
 
-    @property
+    @cached_property
     def facing(self) -> Floats:
         """For each face, the cosine of the angle at which it is seen: 1 square on, 0 edge on."""
         rays = self.eye[..., None, :] - FACE_AXES[:, 2]
@@ -112,7 +115,7 @@ class CubePose:
 
     def project(self, points: Floats) -> Floats:
         """Points (..., n, 3) of the cube, as pixels (..., n, 2)."""
-        return self._project(points)[0]
+        return self._project(points)[0].swapaxes(-1, -2)
 
     def corners(self, face: Face) -> Floats:
         """In pixels, clockwise from the top left of the face as it lies on the net."""
@@ -140,26 +143,27 @@ class CubePose:
         deviations: two for a point, one for a point on a line, and zeros for one that is unused.
         """
         projected, offsets, depths, bend = self._project(points)
-        residuals = (whitening @ (pixels - projected)[..., None])[..., 0]
-        trust = 1 / np.sqrt(1 + (residuals**2).sum(axis=-1, keepdims=True) / _OUTLIER_SIGMAS**2)
-        rows, spread = whitening * trust[..., None], (points / depths)[..., None, :]
-        columns = (
-            rows,
-            rows[..., :1] * spread,
-            rows[..., 1:] * spread,
-            -(rows @ offsets[..., None]) * spread,
-            rows @ bend[..., None],
+        # Points run along the last axis, where NumPy is fast: each of these is (..., k, n).
+        misses = pixels.swapaxes(-1, -2) - projected
+        by_x, by_y = (whitening[..., n].swapaxes(-1, -2) for n in range(2))
+        residuals = by_x * misses[..., :1, :] + by_y * misses[..., 1:, :]
+        trust = 1 / np.sqrt(1 + (residuals**2).sum(axis=-2, keepdims=True) / _OUTLIER_SIGMAS**2)
+        by_x, by_y = (trust * by_x)[..., None, :, :], (trust * by_y)[..., None, :, :]
+        spread = (points.swapaxes(-1, -2) / depths)[..., None, :]
+        by_depth, by_bend = (
+            by_x * each[..., None, :1, :] + by_y * each[..., None, 1:, :]
+            for each in (offsets, bend)
         )
+        rows = by_x, by_y, by_x * spread, by_y * spread, -by_depth * spread, by_bend
         batch = self.parameters.shape[:-1]
         # In units of the cube's own size, so that one damping suits every parameter.
         units = np.where(np.arange(12) < 8, self.scale[..., None], 1)
         prior = _prior(self.parameters[..., None, :] + 1e-5 * units[..., None, :] * _NUDGES)
-        slopes = (prior[..., 1:, :] - prior[..., :1, :]).swapaxes(-1, -2) / 1e-5
-        data = np.concatenate(columns, axis=-1).reshape(*batch, -1, 12) * units[..., None, :]
-        jacobian = np.concatenate([data, slopes], axis=-2)
+        slopes = (prior[..., 1:, :] - prior[..., :1, :]) / 1e-5
+        data = np.concatenate(rows, axis=-3).reshape(*batch, 12, -1) * units[..., None]
+        transposed = np.concatenate([data, slopes], axis=-1)
         errors = np.concatenate([(residuals * trust).reshape(*batch, -1), -prior[..., 0, :]], -1)
-        transposed = jacobian.swapaxes(-1, -2)
-        normal = transposed @ jacobian + damping**2 * np.eye(12)
+        normal = transposed @ transposed.swapaxes(-1, -2) + damping**2 * np.eye(12)
         step = np.linalg.solve(normal, transposed @ errors[..., None])[..., 0]
         return replace(self, parameters=self.parameters + step * units)
 
@@ -169,28 +173,30 @@ class CubePose:
         return np.asarray((_prior(self.parameters) ** 2).sum(axis=-1) / 2)
 
     def _project(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """Pixels, then for `fitted`: offsets from the centre, depths, and d pixels / d k."""
+        """Pixels as (..., 2, n), then offsets from the centre, depths, and d pixels / d k."""
         matrix = self.parameters[..., 2:11].reshape(*self.parameters.shape[:-1], 3, 3)
-        homogeneous = points @ matrix.swapaxes(-1, -2)
-        depths = np.maximum(1 + homogeneous[..., 2:], 0.05)
-        offsets = homogeneous[..., :2] / depths
-        middle = (np.array(self.size) - 1) / 2
-        radial = offsets + (self.parameters[..., None, :2] - middle)
-        squared = (radial[..., :1] ** 2 + radial[..., 1:] ** 2) / (middle @ middle + 1)
-        shrink = 1 / np.sqrt(np.maximum(1 + 2 * self.parameters[..., None, 11:] * squared, 0.25))
-        return middle + radial * shrink, offsets, depths, -radial * (squared * shrink**3)
+        homogeneous = matrix @ points.swapaxes(-1, -2)
+        depths = np.maximum(1 + homogeneous[..., 2:, :], 0.05)
+        offsets = homogeneous[..., :2, :] / depths
+        middle = (np.array(self.size)[:, None] - 1) / 2
+        radial = offsets + (self.parameters[..., :2, None] - middle)
+        squared = (radial * radial).sum(axis=-2, keepdims=True) / ((middle * middle).sum() + 1)
+        shrink = 1 / np.maximum(1 + 2 * self.parameters[..., 11:, None] * squared, 0.25)
+        radial *= np.sqrt(shrink)
+        return middle + radial, offsets, depths, radial * (-squared * shrink)
 
 
 _NUDGES = np.eye(13, 12, -1)
+# From the outer product of two vectors to their cross product. `np.cross` is slow for few.
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
 
 
 def _rotation(parameters: Floats) -> Floats:
-    right, up = parameters[..., 2:5], -parameters[..., 5:8]
-    one, two = [1, 2, 0], [2, 0, 1]
-    rows = np.stack(
-        [right, up, right[..., one] * up[..., two] - right[..., two] * up[..., one]], -2
-    )
-    return np.asarray(rows / (np.sqrt((rows**2).sum(axis=-1, keepdims=True)) + 1e-12))
+    rows = np.empty((*parameters.shape[:-1], 3, 3))
+    rows[..., 0, :], rows[..., 1, :] = parameters[..., 2:5], -parameters[..., 5:8]
+    outer = rows[..., 0, :, None] * rows[..., 1, None, :]
+    rows[..., 2, :] = outer.reshape(*rows.shape[:-2], 9) @ _CROSS
+    return np.asarray(rows / (np.sqrt((rows * rows) @ np.ones((3, 1))) + 1e-12))
 
 
 def _prior(parameters: Floats) -> Floats:

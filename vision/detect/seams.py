@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.vision.detect.pose import FACE_AXES, CubePose
+from cuberig.vision.detect.pose import FACE_AXES, MIN_FACING, CubePose
 from cuberig.vision.detect.rectify import Pyramid, rectify
 from cuberig.vision.frame import Floats, Frame, Indices, ramp
 
@@ -41,7 +41,17 @@ class Measures(NamedTuple):
 
 
 def measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> Measures:
-    """Face number `faces[n]` of `poses[n]`."""
+    """Face number `faces[n]` of `poses[n]`. One that is turned away shows nothing."""
+    facing = poses.facing[np.arange(len(faces)), faces]
+    shown = np.flatnonzero(facing >= min(MIN_FACING, facing.max()))
+    found = _measure(pyramid, poses[shown], faces[shown], layers)
+    measures = Measures(*(np.zeros((len(faces), *part.shape[1:]), part.dtype) for part in found))
+    for whole, part in zip(measures, found, strict=True):
+        whole[shown] = part
+    return measures
+
+
+def _measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> Measures:
     patches, in_frame = rectify(pyramid, poses, faces, layers, _CELL)
     lab, count = _to_lab(patches), len(patches)
     cells = lab[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN].reshape(count, *(layers, _CELL) * 2, 3)

@@ -12,18 +12,18 @@ from numpy.typing import NDArray
 
 from cuberig.solver.model.geometry import FACES
 from cuberig.vision.detect.blobs import Blobs, inverses, square_roots
-from cuberig.vision.detect.pose import USUAL_NEARNESS, CubePose, cell_centres, on_face
+from cuberig.vision.detect.pose import MIN_FACING, USUAL_NEARNESS, CubePose, cell_centres, on_face
 from cuberig.vision.frame import Floats, Indices
 
 _MAX_SEEDS = 12
 # For each round: how many hypotheses go into it, and how far a match may be, in stickers.
 _ROUNDS = ((200, 0.6), (64, 0.55), (32, 0.45), (20, 0.4))
+# A hypothesis with less than this share of the best one's support is dropped.
+_MIN_SUPPORT = 0.4
 # The divergence at which two shapes no longer match: one axis 1.7 times as long, or both 1.45.
 _SHAPE_GATE = 1.2
 # How far a blob's centre is from its cell's, in stickers.
 _CENTRE_SIGMA = 0.07
-# Faces seen at a shallower angle than this cosine give no usable blobs.
-_MIN_FACING = 0.15
 _FILLS = (0.55, 1.05)
 # In cells, for the derivative of a projection.
 _STEP = 0.01
@@ -84,7 +84,7 @@ def match(hypotheses: Hypotheses, blobs: Blobs, layers: int, reach: float = 0.35
     facing = hypotheses.poses.facing
     faces = np.arange(3) + 3 * (facing[:, :3] < facing[:, 3:])
     points = _stickers(layers, 0)[:, faces].reshape(3, len(faces), -1, 3)
-    in_view = np.repeat(np.maximum(facing[:, :3], facing[:, 3:]) > _MIN_FACING, layers**2, axis=1)
+    in_view = np.repeat(np.maximum(facing[:, :3], facing[:, 3:]) > MIN_FACING, layers**2, axis=1)
     return Matches(faces, points[0], *_nearest(hypotheses, points, in_view, blobs, reach))
 
 
@@ -138,6 +138,7 @@ def _distinct(poses: CubePose, matches: Matches, blobs: Blobs) -> Indices:
     """The hypotheses by their support, less any that puts the cube where a better one does."""
     support = (np.sqrt(matches.quality) * blobs.merits[matches.blobs]).sum(axis=1)
     order = np.argsort(0.3 * poses.prior_cost - support)
+    order = order[support[order] >= _MIN_SUPPORT * support.max()]
     poses = poses[order]
     centres, scales, rotations = poses.parameters[:, :2] @ (1, 1j), poses.scale, poses.rotation
     is_near = np.abs(centres[:, None] - centres) + np.abs(scales[:, None] - scales) < 0.2 * scales

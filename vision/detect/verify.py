@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from cuberig.solver.model.geometry import FACES
 from cuberig.vision.detect.blobs import Blobs, find_blobs, to_lab
-from cuberig.vision.detect.pose import CubePose, cell_centres, on_face
+from cuberig.vision.detect.pose import FACE_AXES, MIN_FACING, CubePose, cell_centres
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.seams import Measures, aligned, measure
 from cuberig.vision.detect.search import Hypotheses, grown, match
@@ -38,7 +37,8 @@ class Candidate(NamedTuple):
 
     def turned(self, symmetry: Floats) -> "Candidate":
         """The same view, with the cube's faces named as after one of its `SYMMETRIES`."""
-        cells = np.concatenate([on_face(f, cell_centres(self.stickers.shape[1])) for f in FACES])
+        axes, flat = FACE_AXES, cell_centres(self.stickers.shape[1])
+        cells = (flat @ axes[:, :2] + axes[:, 2:]).reshape(-1, 3)
         was = cdist(cells @ symmetry.T, cells).argmin(axis=1).reshape(self.stickers.shape)
         return self._replace(
             pose=self.pose.turned(symmetry),
@@ -77,7 +77,7 @@ def _blobs_near(pyramid: Pyramid, pose: CubePose, layers: int) -> Blobs:
 
 
 def _visibility(poses: CubePose, faces: Indices) -> Floats:
-    return ramp(np.take_along_axis(poses.facing, faces, axis=1), 0.15, 0.3)
+    return ramp(np.take_along_axis(poses.facing, faces, axis=1), MIN_FACING, 0.3)
 
 
 def _scored(

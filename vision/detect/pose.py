@@ -145,7 +145,7 @@ class CubePose:
         projected, offsets, depths, bend = self._project(points)
         # Points run along the last axis, where NumPy is fast: each of these is (..., k, n).
         misses = pixels.swapaxes(-1, -2) - projected
-        by_x, by_y = (whitening[..., n].swapaxes(-1, -2) for n in range(2))
+        by_x, by_y = (np.atleast_2d(whitening[..., n]).swapaxes(-1, -2) for n in range(2))
         residuals = by_x * misses[..., :1, :] + by_y * misses[..., 1:, :]
         trust = 1 / np.sqrt(1 + (residuals**2).sum(axis=-2, keepdims=True) / _OUTLIER_SIGMAS**2)
         by_x, by_y = (trust * by_x)[..., None, :, :], (trust * by_y)[..., None, :, :]

@@ -45,10 +45,10 @@ def measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> M
     facing = poses.facing[np.arange(len(faces)), faces]
     shown = np.flatnonzero(facing >= min(MIN_FACING, facing.max()))
     found = _measure(pyramid, poses[shown], faces[shown], layers)
-    measures = Measures(*(np.zeros((len(faces), *part.shape[1:]), part.dtype) for part in found))
-    for whole, part in zip(measures, found, strict=True):
-        whole[shown] = part
-    return measures
+    # Those that are not shown take a row of zeros, which is put at the end.
+    rows = np.full(len(faces), -1)
+    rows[shown] = np.arange(len(shown))
+    return Measures._make(np.concatenate([part, np.zeros_like(part[:1])])[rows] for part in found)
 
 
 def _measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> Measures:

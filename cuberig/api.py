@@ -315,7 +315,8 @@ def run(
         load_rig(rig),
         port,
         cube=None if cube is None else _unwrapped(cube),
-        cameras=tuple(map(str, [cameras] if isinstance(cameras, int | str) else cameras or ())),
+        cameras=tuple(map(str, [cameras] if isinstance(cameras, int | str) else cameras or ()))
+        or None,
         options=_solver_options(options),
     )
     result = running.run(request, _Callbacks(progress, confirm, stop))

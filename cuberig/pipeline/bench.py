@@ -11,14 +11,15 @@ from threading import get_ident
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuberig.common import __version__
-from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import InputError, Remedy, RigError
 from cuberig.common.files import state_path
 from cuberig.common.log import LOG, logging_to
+from cuberig.common.words import listed
 from cuberig.pipeline.listener import JobListener
 from cuberig.robot.controllers.driver import Driver
 from cuberig.robot.controllers.ports import AUTO
 from cuberig.robot.mechanisms.base import Rig
+from cuberig.robot.planning.scan import cameras_of
 from cuberig.solver.model.cube import Cube
 
 if TYPE_CHECKING:
@@ -112,18 +113,27 @@ class RealBench(Bench):
 
 @contextmanager
 def real_bench(
-    rig: Rig, port: str, cameras: Sequence[str], cancel: CancelToken
+    rig: Rig, port: str, cameras: Sequence[str], listener: JobListener
 ) -> Iterator[RealBench]:
     """With its cameras open, each from its number, device or URL."""
     if len(set(cameras)) < len(cameras):
         raise InputError("usage", "The same camera was given twice.", hint="Give each once.")
     with ExitStack() as stack:
         captures = []
-        for camera in cameras:
+        for n, mount in enumerate(cameras_of(rig, len(cameras)) if cameras else ()):
             # Imported here so that a run with no camera does not wait for OpenCV.
+            from cuberig.vision.sources.camera_controls import Control
             from cuberig.vision.sources.video import VideoSource
 
-            captures.append(stack.enter_context(VideoSource(camera, cancel)).capture)
+            values = {Control.EXPOSURE: mount.exposure, Control.WHITE_BALANCE: mount.white_balance}
+            locks = {control: value for control, value in values.items() if value is not None}
+            source = stack.enter_context(VideoSource(cameras[n], listener.cancel, locks))
+            if source.ignored:
+                listener.notice(
+                    f"Camera {n + 1} of the rig did not take the {listed(source.ignored)} in its "
+                    "file. Try another value, or lock it in the camera's own settings."
+                )
+            captures.append(source.capture)
         yield RealBench(rig, port, captures)
 
 

@@ -1,6 +1,7 @@
 """Lead someone through calibrating a rig, a motor at a time, from any front end."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from os.path import realpath
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from cuberig.pipeline.bench import Bench, Chore, Prompt, RealBench
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.calibration import Jogger, reversed_settings, save_settings
-from cuberig.robot.config.rig_file import RigFileError, parse_rig, rig_text, shipped_rigs
+from cuberig.robot.config.rig_file import RigFileError, load_rig, rig_text, shipped_rigs
 from cuberig.robot.controllers.ports import is_simulated
 from cuberig.robot.motion import PULSES_US, Joint
 
@@ -39,23 +40,34 @@ class Guide(JobListener, ABC):
         """The next pulse width to try, or None to keep this one."""
 
 
-class Calibration:
-    """The file is saved at `path` after each motor, and `saved` lists their tables."""
+class RigEditor:
+    """A rig's file, which is saved at `path` a table at a time. `saved` lists those tables."""
 
     def __init__(self, rig_name: str, save_as: Path | None = None) -> None:
         self._text = rig_text(rig_name)
-        self.rig = parse_rig(self._text, rig_name)
+        self.rig = load_rig(rig_name)
         self.path = save_as or Path(rig_name)
         self.saved: list[str] = []
-        if not self.rig.joints:
-            cause = "This rig's motors belong to its own sketch."
-            raise InputError("usage", cause, hint="Tune them there.")
         shipped = rig_name in shipped_rigs()
         if shipped and save_as is None:
             raise InputError("usage", f"{rig_name} ships with cuberig.", hint=Remedy.SAVE_AS)
         is_own_file = not shipped and realpath(self.path) == realpath(rig_name)
         if is_there(self.path) and not is_own_file:
             raise InputError("would-overwrite", f"{self.path} exists.", hint=Remedy.SAVE_ELSEWHERE)
+
+    def save(self, name: str, keys: Sequence[str | int], settings: Mapping[str, object]) -> None:
+        self._text = save_settings(self._text, keys, settings, self.path)
+        self.saved.append(name)
+
+
+class Calibration(RigEditor):
+    """The file is saved after each motor."""
+
+    def __init__(self, rig_name: str, save_as: Path | None = None) -> None:
+        if not load_rig(rig_name).joints:
+            cause = "This rig's motors belong to its own sketch."
+            raise InputError("usage", cause, hint="Tune them there.")
+        super().__init__(rig_name, save_as)
 
     def run(self, port: str, guide: Guide, bench: Bench | None = None) -> None:
         """A `bench` takes the place of the port."""
@@ -78,8 +90,7 @@ class Calibration:
             settings = _settings_of(joint, jogger, guide)
             joint = _with_positions(joint, settings)
             try:
-                self._text = save_settings(self._text, joint, settings, self.path)
-                self.saved.append(joint.name)
+                self.save(joint.name, joint.name.split("."), settings)
             except RigFileError as error:
                 guide.notice(f"{listed(error.problems)}. Go through this motor again.")
             except InputError:

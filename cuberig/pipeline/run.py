@@ -1,16 +1,16 @@
 """The run job: solve a cube on a rig and, where there is a camera, check it and try again."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from cuberig.common.errors import AmbiguityError, InputError, Remedy, RigError, ScanError
 from cuberig.common.words import listed
-from cuberig.pipeline.bench import Bench, Chore, Prompt, real_bench
+from cuberig.pipeline.bench import Bench, Chore, Prompt
+from cuberig.pipeline.cameras.sources import bench_for, own_cameras, saved_pictures
 from cuberig.pipeline.listener import JobListener, Phase, chosen
 from cuberig.pipeline.record import RunJournal, StoredRun, run_to_resume
 from cuberig.pipeline.scan import ScanRequest, scan
 from cuberig.pipeline.session import Session, connect, stoppable
-from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolveRequest, SolverOptions, plan_solution
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
 from cuberig.robot.mechanisms.base import Rig
@@ -22,6 +22,9 @@ from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.legend import can_be_scanned, in_english
 
 MOST_ATTEMPTS = 3
+# The hints of other refusals are for someone who holds the camera.
+_MISAIMED = ("camera-moved", "wrong-view")
+_CHECK_ALL = "Check for a jam, how it was loaded, the light, and the camera's pose in the rig file."
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class RunRequest:
 
     With a `scan`, even an empty one, a camera that cannot be the rig's is held by hand. `pick` is
     for a resumed run that has several candidates, and `run_id` for one that is not the rig's last.
-    `plan` is one already made for `cube`.
+    `cameras` of None are the devices in the rig's file. Saved pictures may stand in for them, on a
+    simulated rig. `plan` is one already made for `cube`.
     A `dry_run` is simulated whatever the `port`, and keeps no record.
     """
 
@@ -41,7 +45,7 @@ class RunRequest:
     resume: bool = False
     run_id: str | None = None
     pick: int | None = None
-    cameras: tuple[str, ...] = ()
+    cameras: tuple[str, ...] | None = ()
     options: SolverOptions = field(default_factory=SolverOptions)
     plan: MotionPlan | None = None
     dry_run: bool = False
@@ -89,7 +93,11 @@ def run(request: RunRequest, listener: JobListener, bench: Bench | None = None) 
     A `bench` takes the place of the request's port and cameras.
     """
     request = _with_cube(request, listener)
-    with nullcontext(bench) if bench else _bench_for(request, listener) as opened:
+    rig, port, cameras = request.rig, request.port_to_open, request.cameras or ()
+    chosen_bench = (
+        nullcontext(bench) if bench else bench_for(rig, port, cameras, listener, request.cube)
+    )
+    with chosen_bench as opened:
         return _run_on(opened, request, listener)
 
 
@@ -109,7 +117,8 @@ def is_in_rig(camera: str, rig: Rig, port: str) -> bool:
 
 def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
     """With the cube from any scan by hand or record, and only those cameras that are the rig's."""
-    cube, cameras, options = request.cube, request.cameras, request.options
+    request = _with_own_cameras(request, listener)
+    cube, cameras, options = request.cube, request.cameras or (), request.options
     if by_hand := request.scan:
         is_given = bool(cube or request.resume or by_hand.sources)
         if cameras and not is_in_rig(cameras[0], request.rig, request.port_to_open):
@@ -120,14 +129,8 @@ def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
                 cameras = ()
         if by_hand.sources or by_hand.camera is not None:
             cube = scan(replace(by_hand, for_rig=True), listener).cube
-        elif by_hand.fixes:
-            cause = "Only a scan that is made by hand can be corrected."
-            raise InputError("usage", cause, hint="Scan the cube first, or correct nothing.")
-        elif by_hand.order or by_hand.pick:
-            cause = "A rig's camera sees the faces in a known order, and so gives just one cube."
-            raise InputError("usage", cause, hint="Give no order, and pick none.")
-        elif cameras and by_hand.mirrored is not None:
-            _require_mirroring(request.rig, len(cameras), by_hand.mirrored)
+        else:
+            _require_no_advice(by_hand, request.rig, len(cameras))
     if request.resume:
         stored = request.resumed
         record, request = stored.record, replace(request, run_id=stored.id)
@@ -144,23 +147,46 @@ def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
     return replace(request, cube=cube, scan=None, cameras=cameras, options=options)
 
 
+def _with_own_cameras(request: RunRequest, listener: JobListener) -> RunRequest:
+    """With the rig file's cameras if none is named, and saved pictures replaced by their cube."""
+    rig, port, by_hand = request.rig, request.port_to_open, request.scan or ScanRequest()
+    cameras = own_cameras(rig, port) if request.cameras is None else request.cameras
+    if not (sources := saved_pictures(cameras)):
+        return replace(request, cameras=cameras)
+    if request.cube or request.resume or by_hand.sources:
+        listener.notice("Saved pictures cannot check a cube, so they are not used.")
+        return replace(request, cameras=())
+    if not is_simulated(port):
+        cause = "Saved pictures do not show the cube that is in a real rig, so nothing moved."
+        raise InputError("usage", cause, hint="Try them in a dry run, or name the rig's cameras.")
+    _require_no_advice(replace(by_hand, pick=None), rig, len(sources))
+    # Imported here so that a run with no camera does not wait for OpenCV.
+    from cuberig.pipeline.cameras.scan import scan_saved
+
+    planner = Planner(rig)
+    scheme = _scheme_to_load(request, planner, len(sources), listener) or WESTERN_SCHEME
+    cube = scan_saved(planner, sources, in_english(scheme), by_hand.pick, listener)
+    listener.notice("This cube was read from saved pictures. The simulated rig is given its like.")
+    return replace(request, cube=cube, scan=None, cameras=())
+
+
+def _require_no_advice(by_hand: ScanRequest, rig: Rig, cameras: int) -> None:
+    """What helps a scan by hand has no meaning for the rig's own cameras."""
+    if by_hand.fixes:
+        cause = "Only a scan that is made by hand can be corrected."
+        raise InputError("usage", cause, hint="Scan the cube first, or correct nothing.")
+    if by_hand.order or by_hand.pick:
+        cause = "A rig's camera sees the faces in a known order, and so gives just one cube."
+        raise InputError("usage", cause, hint="Give no order, and pick none.")
+    if cameras and by_hand.mirrored is not None:
+        _require_mirroring(rig, cameras, by_hand.mirrored)
+
+
 def _require_mirroring(rig: Rig, cameras: int, mirrored: bool) -> None:
     if any(mount.mirrored != mirrored for mount in cameras_of(rig, cameras)):
         cause = "Whether a rig's own camera mirrors its pictures is a setting in the rig file."
         hint = f"Put `mirrored = {str(mirrored).lower()}` in that camera's table instead."
         raise InputError("usage", cause, hint=hint)
-
-
-def _bench_for(request: RunRequest, listener: JobListener) -> AbstractContextManager[Bench]:
-    rig, port, cameras = request.rig, request.port_to_open, request.cameras
-    if any(is_simulated(camera) != is_simulated(port) for camera in cameras):
-        hint = f"Use the camera {SIMULATED} with a simulated rig, and a real one with a real rig."
-        raise InputError("usage", "That camera cannot see into this rig.", hint=hint)
-    if cameras:
-        cameras_of(rig, len(cameras))
-    if is_simulated(port):
-        return nullcontext(SimBench(rig, port, request.cube, len(cameras)))
-    return real_bench(rig, port, cameras, listener.cancel)
 
 
 def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResult:
@@ -251,16 +277,15 @@ def _loading_prompt(request: RunRequest, scheme: Scheme | None) -> Prompt:
 
 def _look(session: Session, scheme: Scheme | None, phase: Phase, goal: Cube | None) -> Cube:
     # Imported here so that a run with no camera does not wait for OpenCV.
-    from cuberig.pipeline.rig_scan import scan_in_rig
+    from cuberig.pipeline.cameras.scan import scan_in_rig
 
     for last_try in (False, True):
         try:
             return scan_in_rig(session, in_english(scheme or WESTERN_SCHEME), phase)
         except ScanError as error:
-            cause = error.cause
+            cause, hints = error.cause, error.hints if error.code in _MISAIMED else (_CHECK_ALL,)
             if not last_try:
                 session.listener.notice(f"{cause} Looking again.")
     session.clear_state()
     cause += f" The cube is not known to be {_aim_in_words(goal)}."
-    hint = "Check for a jam, how it was loaded, the light, and the camera's pose in the rig file."
-    raise RigError("rig-scan-failed", cause, hint=hint)
+    raise RigError("rig-scan-failed", cause).add_hints(*hints)

@@ -2,12 +2,10 @@
 
 from contextlib import AbstractContextManager
 from random import Random
-from typing import TYPE_CHECKING
 
 from cuberig.common.errors import RigError
 from cuberig.pipeline.bench import Bench, Chore, Prompt
 from cuberig.pipeline.listener import JobListener
-from cuberig.robot.config.camera_mount import CameraMount
 from cuberig.robot.controllers.driver import Driver
 from cuberig.robot.controllers.ports import SIMULATED
 from cuberig.robot.mechanisms.base import Rig
@@ -17,12 +15,6 @@ from cuberig.robot.sim.faults import Faults
 from cuberig.robot.sim.mechanism import SimMechanism
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
-
-if TYPE_CHECKING:
-    from cuberig.vision.frame import Frame
-
-# Whatever hides a sticker is drawn as a patch of steel.
-_STEEL = (110, 112, 118)
 
 
 class SimBench(Bench):
@@ -44,9 +36,16 @@ class SimBench(Bench):
         random = Random(seed)
         self.mechanism = build_mechanism(rig, cube or random_cube(random))
         self._scheme = self.mechanism.cube.scheme
-        mounts, look = cameras_of(rig, cameras) if cameras else (), random.getrandbits(32)
-        virtual = [VirtualCamera(self.mechanism, mount, look, n) for n, mount in enumerate(mounts)]
-        super().__init__(rig, port, [camera.capture for camera in virtual])
+        super().__init__(rig, port)
+        if cameras:
+            # Imported here so that a run with no camera does not wait for OpenCV.
+            from cuberig.pipeline.cameras.virtual import VirtualCamera
+
+            look = random.getrandbits(32)
+            self.cameras = [
+                VirtualCamera(self.mechanism, mount, look, number).capture
+                for number, mount in enumerate(cameras_of(rig, cameras))
+            ]
 
     def open(self, listener: JobListener) -> AbstractContextManager[Driver]:
         faults = Faults.from_url(self.port)
@@ -74,28 +73,3 @@ def cube_in_view(mechanism: SimMechanism) -> Cube:
     if not mechanism.shows_cube:
         raise RigError("camera-blocked", "The simulated camera has no clear view of the cube.")
     return mechanism.cube
-
-
-class VirtualCamera:
-    """Cameras with one `seed` see one kind of cube, and each `number` sees it in its own light."""
-
-    def __init__(
-        self, mechanism: SimMechanism, mount: CameraMount, seed: int, number: int = 0
-    ) -> None:
-        # Imported here and below so that a run with no camera does not wait for them.
-        from numpy.random import default_rng
-
-        self._mechanism = mechanism
-        self._mount = mount
-        self._seed = seed
-        self._random = default_rng([seed, number])
-
-    def capture(self) -> "Frame":
-        from cuberig.vision.draw.render import Body, render_corner, render_face
-
-        mount, colours = self._mount, cube_in_view(self._mechanism).colours
-        seen = [colours[n].rgb if n in mount.visible_places else _STEEL for n in mount.places]
-        body = list(Body)[self._seed % len(Body)]
-        frame = (render_corner if mount.corner else render_face)(seen, self._random, body)
-        frame = frame[::-1, ::-1] if mount.is_upside_down else frame
-        return (frame[:, ::-1] if mount.mirrored else frame).copy()

@@ -1,62 +1,105 @@
-"""Where a rig's camera is, and so which stickers it sees."""
+"""Where a rig's camera is, and so which stickers it sees; its device; and what it was taught."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from cuberig.common.words import listed
 from cuberig.robot.config.schema import Seconds, Settings, Side
-from cuberig.solver.model.geometry import STICKERS, cross, face_towards, view
+from cuberig.solver.model.geometry import STICKERS, Face, cross, face_towards
 
 MOST_CAMERAS = 6
+# By the number of sides in view.
+_CORNERS_IN_VIEW = {1: 4, 2: 6, 3: 7}
+
+# Fractions of the picture, across and down from its top left. The cube may reach beyond it.
+_Point = Annotated[list[Annotated[float, Field(ge=-1, le=2)]], Field(min_length=2, max_length=2)]
+_Polygon = Annotated[list[_Point], Field(min_length=3)]
+_Size = Annotated[list[Annotated[int, Field(ge=16, le=50_000)]], Field(min_length=2, max_length=2)]
 
 
 class CameraMount(Settings):
     """It looks at the `face` side of the rig, with the `top` side at the top of its picture.
 
-    At a `corner` it has moved from there to the right, and up or down, and sees three sides.
-    `hidden` names the stickers that something covers, such as U5 for the top centre. All this is
-    as the rig is built, also where the camera's pictures are `mirrored`.
+    At an `edge` it has moved from there in one direction, and sees two sides. At a `corner` it has
+    moved to the right, and up or down, and sees three. `hidden` names the stickers that something
+    covers, such as U5 for the top centre. All this is as the rig is built, also where the camera's
+    pictures are `mirrored`.
+
+    Teaching gives the `outline`, the lens's `distortion` and what is always `covered`, in pictures
+    of `picture_size` that are no longer mirrored.
     """
 
     face: Side
     top: Side
+    edge: Literal["left", "right", "above", "below"] | None = None
     corner: Literal["above", "below"] | None = None
     hidden: list[str] = Field(default_factory=list)
+    device: Annotated[str, Field(min_length=1)] | None = None
     mirrored: bool = False
+    exposure: float | None = None
+    white_balance: Annotated[float, Field(ge=0)] | None = None
     settle_seconds: Seconds = 0.3
+    picture_size: _Size | None = None
+    outline: list[_Point] | None = None
+    distortion: Annotated[float, Field(ge=-0.5, le=2)] = 0
+    covered: list[_Polygon] = Field(default_factory=list)
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _number_as_text(cls, device: object) -> object:
+        return str(device) if type(device) is int else device
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
         if self.top.axis == self.face.axis:
             raise ValueError(f"top must be one of the four sides next to {self.face}")
+        if self.edge and self.corner:
+            raise ValueError("give edge or corner, not both")
         for name in self.hidden:
-            if name not in map(_name, self.places):
-                sides = [STICKERS[place].face for place in self.places[::9]]
-                seen = listed(f"{side}1 to {side}9" for side in sides)
+            if name not in map(place_name, self.places):
+                seen = listed(f"{side}1 to {side}9" for side in self.sides)
                 raise ValueError(f"hidden has {name!r}, but this camera sees {seen}")
         return self
 
+    @model_validator(mode="after")
+    def _teaching_is_whole(self) -> Self:
+        again = "delete what was taught, and teach the camera again"
+        if self.outline is None and (self.covered or self.distortion or self.picture_size):
+            raise ValueError(f"outline is missing; {again}")
+        if self.outline is not None and self.picture_size is None:
+            raise ValueError(f"picture_size is missing; {again}")
+        corners = _CORNERS_IN_VIEW[len(self.sides)]
+        if self.outline is not None and len(self.outline) != corners:
+            found = len(self.outline)
+            raise ValueError(
+                f"outline has {found} corners, but this camera sees {corners}; {again}"
+            )
+        return self
+
     @property
-    def is_upside_down(self) -> bool:
-        """A corner seen from below is read with its picture turned over, as one from above."""
-        return self.corner == "below"
+    def sides(self) -> tuple[Face, ...]:
+        """Those in its frame."""
+        right = face_towards(cross(self.top.normal, self.face.normal))
+        way = {
+            "left": right.opposite,
+            "right": right,
+            "above": self.top,
+            "below": self.top.opposite,
+        }
+        if self.corner:
+            return (way[self.corner], self.face, right)
+        return (self.face, way[self.edge]) if self.edge else (self.face,)
 
     @property
     def places(self) -> tuple[int, ...]:
-        """The stickers in its frame, row by row: one face, or a corner's top, right and front."""
-        top, front = self.top, self.face
-        if self.corner is None:
-            return view(front, top)
-        right = face_towards(cross(top.normal, front.normal))
-        if self.is_upside_down:
-            top, right, front = top.opposite, front, right
-        return (*view(top, front.opposite), *view(right, top), *view(front, top))
+        """The stickers in its frame: each side's, as on the net."""
+        return tuple(place for side in self.sides for place in side.stickers)
 
     @property
     def visible_places(self) -> tuple[int, ...]:
-        return tuple(place for place in self.places if _name(place) not in self.hidden)
+        return tuple(place for place in self.places if place_name(place) not in self.hidden)
 
 
-def _name(place: int) -> str:
+def place_name(place: int) -> str:
     return f"{STICKERS[place].face}{place % 9 + 1}"

@@ -45,6 +45,20 @@ class Rig(Settings):
         self.controller.check(self.joints)
         return self
 
+    @model_validator(mode="after")
+    def _every_camera_has_a_device_or_none(self) -> Self:
+        if len({mount.device is None for mount in self.cameras}) > 1:
+            raise ValueError("give a device in every [[cameras]] table, or in none")
+        return self
+
+    @property
+    def devices(self) -> tuple[str, ...]:
+        """Those of the [[cameras]] or else of the [camera], which is preferred to just one."""
+        several = tuple(mount.device for mount in self.cameras if mount.device)
+        if len(several) > 1 or not self.camera:
+            return several
+        return (self.camera.device,) if self.camera.device else ()
+
     @property
     def file(self) -> str:
         """What tells it from a copy of the same name: its file's path, or a shipped rig's name."""

@@ -43,8 +43,8 @@ def require_rotation(planner: Planner) -> None:
 @lru_cache(maxsize=8)
 def plan_looks(planner: Planner, start: RigState) -> tuple[Look, ...]:
     """The quickest way to show the camera all six faces."""
-    if camera_of(planner.rig).corner:
-        cause = "The rig's camera looks at a corner, and a stack's faces are read square on."
+    if len(camera_of(planner.rig).sides) > 1:
+        cause = "The rig's camera looks at an edge or a corner, and a stack is read square on."
         hint = "Aim it at one face and say so in the rig file, or type the cubes."
         raise InputError("no-camera", cause, hint=hint)
 

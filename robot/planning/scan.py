@@ -56,8 +56,12 @@ class ScanPlan:
     sees_every_centre: bool
 
     @property
+    def pictures(self) -> tuple[Shot, ...]:
+        return (*self.shots, self.last_look) if self.last_look else self.shots
+
+    @property
     def action_count(self) -> int:
-        return sum(len(s.actions) for s in (*self.shots, self.restore, self.last_look) if s)
+        return sum(len(s.actions) for s in self.pictures) + len(self.restore.actions)
 
 
 # A run scans from the same state more than once.

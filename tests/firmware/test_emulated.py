@@ -11,10 +11,10 @@ import pytest
 
 from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import HaltedError
+from cuberig.pipeline.cameras.virtual import VirtualCamera
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.record import stored_runs
 from cuberig.pipeline.run import RunRequest, run
-from cuberig.pipeline.simulation import VirtualCamera
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.client import ProtocolClient
@@ -132,8 +132,8 @@ def test_a_rigs_own_cameras_scan_and_check_a_cube_that_only_the_pins_turn(
             levels[pin] = level
         return VirtualCamera(mechanism, rig.cameras[number], 1, number).capture()
 
-    def webcam(source, cancel):
-        return nullcontext(SimpleNamespace(capture=partial(capture, int(source))))
+    def webcam(source, cancel, locks):
+        return nullcontext(SimpleNamespace(capture=partial(capture, int(source)), ignored=[]))
 
     monkeypatch.setattr("cuberig.vision.sources.video.VideoSource", webcam)
     run = ["run", "--rig", "six-stepper", "--port", emulator.port, "--yes", "--json"]

@@ -1,8 +1,9 @@
 import pytest
 
+from cuberig.pipeline.cameras.virtual import VirtualCamera
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.run import MOST_ATTEMPTS, RunRequest, run
-from cuberig.pipeline.simulation import SimBench, VirtualCamera
+from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.planning.planner import Planner

@@ -42,7 +42,8 @@ def is_required_here(line, name):
 @pytest.mark.parametrize("command", PINNED["options"])
 def test_a_command_keeps_its_options(command):
     now, pinned = set(interface.describe_options()[command]), set(PINNED["options"][command])
-    assert pinned <= now
+    # An option that was required may become optional.
+    assert pinned <= now | {f"{line}, required" for line in now}
     assert not [line for line in now - pinned if line.endswith("required")]
 
 

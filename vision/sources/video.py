@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import PurePosixPath
 from typing import Any, Self
@@ -15,6 +15,7 @@ import cv2
 from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import CameraError
 from cuberig.vision.frame import Frame
+from cuberig.vision.sources.camera_controls import Control, Locks
 from cuberig.vision.sources.http_camera import Reads, http_reads
 from cuberig.vision.sources.images import downscaled, from_capture
 from cuberig.vision.sources.video_file import has_ffmpeg
@@ -37,13 +38,21 @@ class VideoSource:
     """`source` is a camera's number, its device or its URL. Use it in a `with` block.
 
     A thread keeps reading, because drivers queue frames and would otherwise hand over stale ones.
+    `ignored` lists the `locks` that the camera did not take.
     """
 
-    def __init__(self, source: str, cancel: CancelToken | None = None) -> None:
+    def __init__(
+        self,
+        source: str,
+        cancel: CancelToken | None = None,
+        locks: Mapping[Control, float] | None = None,
+    ) -> None:
         self._cancel = cancel or CancelToken()
         self._name = _without_password(source)
         self._ended = threading.Event()
-        first, self._pictures = _open(source, self._ended)
+        held = Locks(locks or {})
+        first, self._pictures = _open(source, self._ended, held)
+        self.ignored = held.ignored
         self._changed = threading.Condition()
         self._backlog: deque[tuple[float, Frame]] = deque(maxlen=1)
         self._count = 0
@@ -128,17 +137,19 @@ def parse_camera(source: str) -> int | PurePosixPath | str | None:
     return source if "://" in source else None
 
 
-def _open(source: str, ended: threading.Event) -> tuple[Frame, Generator[Frame, None, None]]:
+def _open(
+    source: str, ended: threading.Event, locks: Locks
+) -> tuple[Frame, Generator[Frame, None, None]]:
     """The first picture and those that follow, by the first way of reading that gives any."""
     name, hint = _without_password(source), _device_hint()
     match parse_camera(source):
         case int() as number:
-            ways = [_reads(number)]
+            ways = [_reads(number, locks=locks)]
             # Media Foundation, the default, opens some cameras that it cannot read.
             if sys.platform == "win32":
-                ways.append(_reads(number, cv2.CAP_DSHOW))
+                ways.append(_reads(number, cv2.CAP_DSHOW, locks=locks))
         case PurePosixPath() as device:
-            ways = [_reads(str(device), cv2.CAP_V4L2)]
+            ways = [_reads(str(device), cv2.CAP_V4L2, locks=locks)]
         case str() as url:
             ways = [_network_reads(url)]
             # DroidCam and IP Webcam show the address of a page, and serve their stream at /video.
@@ -186,17 +197,19 @@ def _pictures(reads: Reads, ended: threading.Event) -> Generator[Frame, None, No
                 return
 
 
-def _reads(*arguments: Any) -> Reads:
-    capture = cv2.VideoCapture(*arguments)
+def _reads(*arguments: Any, locks: Locks | None = None) -> Reads:
+    capture, locks = cv2.VideoCapture(*arguments), locks or Locks({})
     try:
         if not capture.isOpened():
             raise OSError
+        locks.apply(capture)
         # Opening may have been slow, so the time allowed for failures starts here.
         yield None
         while True:
             arrived, frame = capture.read()
             yield from_capture(frame) if arrived else None
     finally:
+        locks.undo(capture)
         capture.release()
 
 

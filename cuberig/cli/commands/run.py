@@ -36,8 +36,8 @@ class RunInput(CubeInput):
         Option(
             "--camera",
             metavar="CAMERA",
-            help="A number, a URL or sim://. The rig's camera scans and checks the cube; give it "
-            "twice for two. On a simulated rig, or one with no camera, you show it the cube.",
+            help="A number, a URL or sim://, once for each of the rig's cameras, which scan and "
+            "check the cube. On a simulated rig you show it the cube, or give saved pictures.",
         ),
     ] = None
     resume: Annotated[bool, Option("--resume", help="Finish this rig's last run.")] = False
@@ -48,14 +48,14 @@ class RunInput(CubeInput):
     pick: options.Pick = None
     fix: options.Fix = None
 
-    def take_photos(self) -> list[Path]:
+    def take_photos(self, has_cameras: bool) -> list[Path]:
         """After --scan, further words are more photos. Raises unless just one cube is given."""
         photos = [*self.scan, *map(Path, self.state or ())] if self.scan else []
         self.state = None if photos else self.state
         self.resume |= self.resume_id is not None
         sources = self.sources | {"--scan": photos or None, "--resume": self.resume or None}
         is_given = any(source is not None for source in sources.values())
-        require_one(sources if is_given else sources | {"--camera": self.cameras or None})
+        require_one(sources if is_given else sources | {"--camera": has_cameras or None})
         return photos
 
 
@@ -83,7 +83,8 @@ def run(
     rig, solver_options, terminal.yes = load_rig(rig_name), solving.options(terminal), yes
     if port is None and not dry_run:
         raise InputError("usage", "No port was given.", hint="Give --port, or use --dry-run.")
-    refuse_cameras(terminal, photos := given.take_photos())
+    has_cameras = bool(given.cameras or rig.devices)
+    refuse_cameras(terminal, photos := given.take_photos(has_cameras))
     by_hand = ScanRequest(photos, mirrored=given.mirrored, fixes=given.fix or ())
     is_typed = bool(given.state or given.file or given.scramble is not None)
     if photos or not (is_typed or given.resume):
@@ -91,7 +92,7 @@ def run(
     else:
         unused = {"--pick": given.pick} if is_typed else {"--order": given.order}
         # A rig's camera may still check the cube.
-        mirrored = None if given.cameras else given.mirrored
+        mirrored = None if has_cameras else given.mirrored
         terminal.note_unused({**unused, "--mirrored": mirrored}, "a scan")
     request = job.RunRequest(
         rig,
@@ -101,7 +102,7 @@ def run(
         resume=given.resume,
         run_id=given.resume_id,
         pick=given.pick,
-        cameras=tuple(given.cameras or ()),
+        cameras=tuple(given.cameras) if given.cameras else None,
         options=solver_options,
         dry_run=dry_run,
     )

@@ -20,20 +20,21 @@ class TerminalGuide(Terminal, Guide):
             self.say(_JOG_HELP)
 
     def watch(self) -> None:
-        self._reply("Watch it, and press Enter.")
+        reply(self, "Watch it, and press Enter.")
 
     def turned_as_asked(self, question: str) -> bool | None:
-        return yes_or_no(self._reply(f"{question} (y, n, or Enter to see again)"))
+        return yes_or_no(reply(self, f"{question} (y, n, or Enter to see again)"))
 
     def jog(self, aim: str, pulse_us: int) -> int | None:
-        while answer := self._reply(f"{aim} Now {pulse_us}:"):
+        while answer := reply(self, f"{aim} Now {pulse_us}:"):
             if re.fullmatch(r"[+-]?[0-9]{1,4}", answer):
                 return int(answer) + (pulse_us if answer[0] in "+-" else 0)
             self.say(_JOG_HELP)
         return None
 
-    def _reply(self, question: str) -> str:
-        answer = self.ask(question)
-        if answer is None or answer.lower() in ("q", "quit"):
-            raise QuitError
-        return answer.lower()
+
+def reply(terminal: Terminal, question: str) -> str:
+    answer = terminal.ask(question)
+    if answer is None or answer.lower() in ("q", "quit"):
+        raise QuitError
+    return answer.lower()

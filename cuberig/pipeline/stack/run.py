@@ -44,7 +44,7 @@ def run_stack(request: StackRequest, listener: JobListener, bench: Bench | None)
     if bench:
         return _run_on(bench, planner, request, listener)
     if camera is not None and not is_simulated(camera) and is_in_rig(camera, rig, port):
-        with real_bench(rig, port, [camera], listener.cancel) as real:
+        with real_bench(rig, port, [camera], listener) as real:
             return _run_on(real, planner, request, listener)
     puzzle = puzzle_of(request, listener)
     request = replace(request, puzzle=puzzle, cubes=len(puzzle.cubes))

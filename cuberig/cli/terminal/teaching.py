@@ -1,0 +1,59 @@
+"""Review a camera's outline in the terminal, with a picture in a file, so it needs no display."""
+
+import re
+
+import numpy as np
+from PIL import Image
+
+from cuberig.cli.terminal.guide import reply
+from cuberig.cli.terminal.listener import Terminal
+from cuberig.common.errors import InputError
+from cuberig.common.files import state_path, write_atomically
+from cuberig.pipeline.cameras.teach import CameraGuide, findings
+from cuberig.vision.draw.outlines import with_outline
+from cuberig.vision.fixed.proposal import Proposal
+
+_HELP = """\
+The grid should lie on the cube's seams, and each label on that side of the rig. Places are in
+percent across and down, as on the picture's scale, and need only be rough.
+  3 62,40                    moves corner 3 there
+  20,15 70,15 70,85 20,85    gives every corner, in the order of their numbers
+  turn                       moves the labels one step clockwise
+  Enter keeps the outline, and q quits."""
+_NUMBER = re.compile(r"-?[0-9]{1,4}(?:\.[0-9]+)?")
+_BETWEEN = re.compile(r"[\s,;%()]+")
+
+
+class TerminalCameraGuide(Terminal, CameraGuide):
+    _camera = ""
+
+    def review(self, camera: str, proposal: Proposal) -> Proposal | None:
+        path = state_path("outline", camera, ".png")
+        picture = Image.fromarray(with_outline(proposal.frames[0], proposal.outline, proposal.fits))
+        write_atomically(path, lambda file: picture.save(file, "PNG"), durable=False)
+        if camera != self._camera:
+            self.say("", camera, style="bold underline")
+        if not self._camera:
+            self.say(_HELP)
+        self._camera = camera
+        corners = " ".join(f"{x:.0f},{y:.0f}" for x, y in 100 * proposal.outline.corners)
+        self.say(*findings(proposal), f"Look at {path}")
+        while (answer := reply(self, f"The corners are at {corners}:")) or not proposal.fits:
+            try:
+                return _corrected(proposal, answer)
+            except InputError as error:
+                self.say(error.message)
+        return None
+
+
+def _corrected(proposal: Proposal, answer: str) -> Proposal:
+    if answer == "turn":
+        return proposal.turned()
+    words, corners = _BETWEEN.sub(" ", answer).split(), proposal.outline.corners.copy()
+    numbers = [float(word) for word in words if _NUMBER.fullmatch(word)]
+    if len(words) == len(numbers) == 3 and numbers[0] in range(1, len(corners) + 1):
+        corners[int(numbers[0]) - 1] = np.divide(numbers[1:], 100)
+        return proposal.with_corners(corners)
+    if words and len(words) == len(numbers) and len(numbers) % 2 == 0:
+        return proposal.with_corners(np.reshape(numbers, (-1, 2)) / 100)
+    raise InputError("usage", _HELP)

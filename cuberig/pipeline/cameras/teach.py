@@ -1,0 +1,134 @@
+"""Teach a rig's fixed cameras where the cube is in their pictures, from any front end."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from cuberig.common.errors import InputError, Remedy
+from cuberig.common.words import counted, listed
+from cuberig.pipeline.bench import Bench, Chore, Prompt
+from cuberig.pipeline.calibrate import RigEditor
+from cuberig.pipeline.cameras.mounts import settings_of, unmirrored, view_of
+from cuberig.pipeline.cameras.scan import Frames, saved_frame, take_pictures
+from cuberig.pipeline.cameras.sources import bench_for, own_cameras, saved_pictures
+from cuberig.pipeline.listener import JobListener, Phase
+from cuberig.pipeline.record import RunJournal
+from cuberig.pipeline.session import connect, stoppable
+from cuberig.robot.config.camera_mount import CameraMount, place_name
+from cuberig.robot.planning.planner import Planner
+from cuberig.robot.planning.scan import cameras_of, plan_scan
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.vision.fixed.cover import ENOUGH_PICTURES
+from cuberig.vision.fixed.proposal import Proposal, propose
+from cuberig.vision.frame import Frame
+from cuberig.vision.sources.images import image_paths
+
+_MOST_PICTURES = 24
+# Made between scans, on a rig whose scan takes too few pictures.
+_STIR = parse_moves("R U F L D B")
+_LOAD = Prompt(Chore.LOAD, "Put a well scrambled cube in the rig. It may be scrambled further.")
+
+
+class CameraGuide(JobListener, ABC):
+    """Asks the camera's owner. To give up, raise from `review`."""
+
+    @abstractmethod
+    def review(self, camera: str, proposal: Proposal) -> Proposal | None:
+        """A corrected proposal, which is reviewed in its turn, or None to keep this one."""
+
+
+class Teaching(RigEditor):
+    """The file is saved after each camera."""
+
+    def run(
+        self,
+        port: str | None,
+        cameras: Sequence[str],
+        guide: CameraGuide,
+        bench: Bench | None = None,
+    ) -> None:
+        """With no `cameras` it takes the rig file's. A `bench` takes their place and the port's."""
+        if bench is None and not (cameras := cameras or own_cameras(self.rig, port or "")):
+            cause = f"The {self.rig.name} rig's file gives no camera a device."
+            raise InputError("no-camera", cause, hint=Remedy.NAME_CAMERA)
+        mounts = cameras_of(self.rig, len(bench.cameras if bench else cameras))
+        if sources := saved_pictures(cameras):
+            pictures = [_load(source, guide) for source in sources]
+        else:
+            pictures = list(zip(*self._take(port, cameras, guide, bench), strict=True))
+        for number, (mount, frames) in enumerate(zip(mounts, pictures, strict=True)):
+            table = ("camera",) if mount is self.rig.camera else ("cameras", number)
+            name = "camera" if len(table) == 1 else f"camera {number + 1}"
+            proposal = _agreed(name, [unmirrored(frame, mount) for frame in frames], mount, guide)
+            settings = settings_of(proposal.outline)
+            assert proposal.cover is not None
+            if hidden := [n for n in proposal.cover.hidden if n in mount.visible_places]:
+                settings["hidden"] = [*mount.hidden, *map(place_name, hidden)]
+            self.save(name, table, settings)
+
+    def _take(
+        self, port: str | None, cameras: Sequence[str], guide: JobListener, bench: Bench | None
+    ) -> list[Frames]:
+        """The rig takes them, so that its grippers are where they will be in a scan."""
+        if bench is None and port is None:
+            cause = "The rig has to show its cameras the cube, and no port was given."
+            raise InputError("usage", cause, hint=Remedy.NAME_PORT).add_hints(
+                "Or give saved pictures."
+            )
+        planner = Planner(self.rig)
+        with (
+            nullcontext(bench)
+            if bench
+            else bench_for(self.rig, port or "", cameras, guide) as opened
+        ):
+            with stoppable(Phase.PLANNING):
+                plan_scan(planner, planner.loaded, len(opened.cameras), guide.cancel)
+            with connect(planner, opened, guide) as session:
+                session.load(_LOAD)
+                # An unfinished run's cube may be this one, so its record no longer holds.
+                RunJournal(self.rig, opened.port, None, guide, None)
+                _, taken = take_pictures(session, Phase.SCANNING)
+                while len(taken) < ENOUGH_PICTURES:
+                    session.enter(Phase.TURNING)
+                    session.carry_out(planner.plan(Cube(), _STIR, session.rig_state))
+                    taken += take_pictures(session, Phase.SCANNING)[1]
+        return taken
+
+
+def findings(proposal: Proposal) -> list[str]:
+    """What an owner should know before keeping a proposal."""
+    count, cover = len(proposal.frames), proposal.cover
+    if cover is None:
+        return ["No cube was found at this outline, so it cannot be kept."]
+    found = [f"The outline fits {count - proposal.unclear} of {counted(count, 'picture')}."]
+    if cover.partly:
+        found.append(f"Partly covered: {listed(map(place_name, cover.partly))}.")
+    if cover.hidden:
+        found.append(f"Hidden: {listed(map(place_name, cover.hidden))}.")
+    if cover.pictures < ENOUGH_PICTURES:
+        found.append(
+            f"It takes {ENOUGH_PICTURES} pictures of different stickers to find all that is "
+            f"covered, and this is {cover.pictures}. Scans will look for the rest each time."
+        )
+    return found
+
+
+def _load(source: Path, listener: JobListener) -> Sequence[Frame]:
+    paths = image_paths([source], listener.notice)
+    if len(paths) > _MOST_PICTURES:
+        listener.notice(f"Only the first {_MOST_PICTURES} pictures in {source} are used.")
+    return [saved_frame(path) for path in paths[:_MOST_PICTURES]]
+
+
+def _agreed(name: str, frames: Sequence[Frame], mount: CameraMount, guide: CameraGuide) -> Proposal:
+    proposal = propose(frames, view_of(mount))
+    while corrected := guide.review(name, proposal):
+        guide.cancel.check()
+        proposal = corrected
+    if not proposal.fits:
+        cause = f"No cube was found in the pictures from {name}."
+        hint = "Check the light, and that its table in the rig file names the sides that it sees."
+        raise InputError("no-face", cause, hint=hint)
+    return proposal

@@ -1,0 +1,1 @@
+"""Fixed cameras: where the cube is in their frames, and what always covers it."""

@@ -75,7 +75,7 @@ class Scanner:
         cube, scan = self.cube, self.status.scan
         if cube and (scan is None or scan.candidates != (cube,)):
             # To choose a cube by comparing it with the real one is to rule out any mirror image.
-            return ScanResult((cube,))
+            return ScanResult((cube,), faces=self.status.faces)
         return replace(self.status.require_scan(), if_mirrored=self.status.if_mirrored)
 
     def advice(self, tracked: TrackResult | None = None) -> str:

@@ -1,56 +1,109 @@
 """A six-component Student-t colour model, fitted to each scan so that no threshold needs tuning.
 
-A sample is its colour's mean times its observation's RGB gain (exposure and white balance). The
-covariance has terms for sensor noise, shade (along the colour) and glare (towards white).
+A sample is its colour's mean, veiled by its observation's haze and times its RGB gain (exposure and
+white balance). The covariance has terms for sensor noise, shade (along the colour) and glare
+(towards white). A clipped channel is censored: it only bounds the true value.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from cuberig.vision.frame import Floats, Indices
 
+# Compression leaves a clipped channel a few levels short of 255.
+CLIPPED_LEVEL = 248
 # Few degrees of freedom give heavy tails, so that one outlier cannot drag the fit.
 _DOF = 5
 # The least relative distance between two means. Even red and orange through haze exceed it.
 _MIN_SEPARATION = 0.1
 # The cost at which a sample is as likely an outlier, if one in 50 is and they are uniform.
 _OUTLIER_COST = 2.0
-# The Gaussian prior on the gains.
-_EXPOSURE_SIGMA, _BALANCE_SIGMA = 0.25, 0.07
-_GAIN_PRECISION = np.linalg.inv(_EXPOSURE_SIGMA**2 + _BALANCE_SIGMA**2 * np.eye(3))
 # The grid searched for noise, shade and glare. Its floors keep a clean scan from overconfidence.
 _SIGMA_GRID = np.geomspace((0.02, 0.06, 0.02), (0.12, 0.3, 0.25), 6).T
+# The extra shade on a sample of little weight, which is often a strip in a gripper's shadow.
+_STRIP_SHADE = 0.4
 # A camera's gamma curve is linear near black.
 _TOE = 0.25
+# How far a mean may stray from its rough value. It matters only for a colour that is hardly seen.
+_MEAN_SIGMA = 0.4
+_EXPOSURE = np.array([1.0, 1, 1, 0])
+_EXPOSURE_STEPS = np.linspace(-0.9, 0.9, 7)
+
+
+def _lighting_covariance(exposure: float, balance: float, haze: float) -> Floats:
+    return np.asarray(exposure**2 * _outer(_EXPOSURE) + np.diag([balance] * 3 + [haze]) ** 2)
+
+
+def _outer(vectors: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...j->...ij", vectors, vectors), np.float64)
+
+
+# The Gaussian prior on lighting: what a picture's faces share, and what each has of its own.
+_PER_PICTURE = _lighting_covariance(exposure=0.25, balance=0.08, haze=0.05)
+_PER_FACE = _lighting_covariance(exposure=0.25, balance=0.035, haze=0.03)
+
+
+class Measurements(NamedTuple):
+    """Samples by (observation, cell, RGB), divided by `scale` so that a bright sticker is about 1.
+
+    `ceilings` bounds their true values from above. `lighting_precision` is the prior's.
+    """
+
+    samples: Floats
+    ceilings: Floats
+    weights: Floats
+    scale: float
+    lighting_precision: Floats
+
+    @classmethod
+    def of(cls, samples: Floats, weights: Floats, pictures: Indices) -> "Measurements":
+        """Observations with the same number in `pictures` share a camera's settings."""
+        peaks = samples[weights > 0].max(axis=1)
+        scale = max(float(np.percentile(peaks, 80)), 1.0) if len(peaks) else 1.0
+        ceilings = np.where(samples >= CLIPPED_LEVEL, np.inf, samples)
+        covariance = np.kron(pictures[:, None] == pictures, _PER_PICTURE)
+        covariance += np.kron(np.eye(len(pictures)), _PER_FACE)
+        return cls(samples / scale, ceilings / scale, weights, scale, np.linalg.inv(covariance))
+
+
+class _Residuals(NamedTuple):
+    """By (observation, cell, component). A `censored` channel is explained by its clipping."""
+
+    vectors: Floats
+    covariance: Floats
+    squared_distances: Floats
+    censored: NDArray[np.bool_]
+
+    @property
+    def costs(self) -> Floats:
+        nll = (_DOF + 3) / 2 * np.log1p(self.squared_distances / _DOF)
+        return np.asarray(nll + np.log(np.linalg.det(self.covariance)) / 2)
 
 
 @dataclass(frozen=True)
 class ColourModel:
-    """The model's parameters, and the weighted samples that they are fitted to.
+    """The parameters. Each row of `lighting` is an observation's log RGB gain, then its haze."""
 
-    `samples` has axes (observation, cell, RGB), and is scaled so that a bright sticker is about 1.
-    """
-
-    samples: Floats
-    weights: Floats
+    data: Measurements
+    rough_means: Floats
     means: Floats
-    gains: Floats
+    lighting: Floats
     sigmas: tuple[float, ...] = (0.06, 0.2, 0.08)
 
     @classmethod
-    def initial(cls, samples: Floats, weights: Floats, means: Floats) -> "ColourModel":
-        """An unfitted model, from six rough means on the samples' own scale."""
-        scale = max(float(np.percentile(samples.max(axis=2), 80)), 1.0)
-        return cls(samples / scale, weights, means / scale, np.ones((len(samples), 3)))
+    def initial(cls, data: Measurements, means: Floats) -> "ColourModel":
+        """An unfitted model, from six rough means in the camera's levels."""
+        return cls(data, means / data.scale, means / data.scale, np.zeros((len(data.samples), 4)))
 
+    @cached_property
     def costs(self) -> Floats:
         """Negative log likelihoods, with axes (observation, cell, component)."""
-        precision = self._precision()
-        log_normaliser = -np.linalg.slogdet(precision)[1][:, None] / 2
-        nll = (_DOF + 3) / 2 * np.log1p(self._squared_mahalanobis(precision) / _DOF)
-        return np.asarray(nll + log_normaliser)
+        return self._residuals(self.means[None, None]).costs
 
     @property
     def has_distinct_means(self) -> bool:
@@ -61,73 +114,107 @@ class ColourModel:
 
     def inlier_probability(self) -> Floats:
         """The probability that each sample is one of the six colours, not a finger or a gap."""
-        return np.asarray(expit(_OUTLIER_COST - self.costs().min(axis=2)))
+        return np.asarray(expit(_OUTLIER_COST - self.costs.min(axis=2)))
 
     def excess_costs(self, labels: Indices) -> Floats:
         """How much more each sample costs with its label than with its likeliest component."""
-        costs = self.costs()
-        return np.asarray(_at_labels(costs, labels) - costs.min(axis=2))
+        labelled = np.take_along_axis(self.costs, labels[..., None], axis=2)[..., 0]
+        return np.asarray(labelled - self.costs.min(axis=2))
+
+    def whitening(self, labels: Indices) -> Floats:
+        """How far each sample is from its label's colour towards white, from 0 to 1."""
+        expected = self._expected(self.means[labels][:, :, None])[:, :, 0]
+        now, usual = (
+            rgb.min(axis=2) / rgb.max(axis=2).clip(1e-6) for rgb in (self.data.samples, expected)
+        )
+        return np.asarray(((now - usual) / (1.2 - usual)).clip(0, 1))
 
     def total_cost(self, labels: Indices) -> float:
-        drift = self.gains - 1
-        gain_cost = np.einsum("pi,ij,pj", drift, _GAIN_PRECISION, drift) / 2
-        return float((self.weights * _at_labels(self.costs(), labels)).sum() + gain_cost)
+        costs = self._residuals(self.means[labels][:, :, None]).costs[..., 0]
+        lighting = self.lighting.ravel()
+        prior = lighting @ self.data.lighting_precision @ lighting / 2
+        return float((self.data.weights * costs).sum() + prior)
+
+    def re_exposed(self) -> "ColourModel":
+        """With each observation's likeliest exposure, by a search that needs no labels.
+
+        Least squares cannot get there from labels that are wrong, as when bright red looks orange.
+        """
+        totals = []
+        for step in _EXPOSURE_STEPS:
+            trial = replace(self, lighting=self.lighting + step * _EXPOSURE)
+            prior = trial.lighting[:, :3].mean(axis=1) ** 2 / (2 * (_PER_PICTURE + _PER_FACE)[0, 1])
+            totals.append((trial.costs.min(axis=2) * self.data.weights).sum(axis=1) + prior)
+        steps = _EXPOSURE_STEPS[np.argmin(totals, axis=0)]
+        return replace(self, lighting=self.lighting + steps[:, None] * _EXPOSURE)
 
     def refit(self, labels: Indices) -> "ColourModel":
-        """One step of iteratively reweighted least squares, given each sample's component."""
-        precision = self._precision()
-        distances = _at_labels(self._squared_mahalanobis(precision), labels)
-        weights = (_DOF + 3) / (_DOF + distances) * self.weights
-        information = weights[..., None, None] * precision[np.arange(len(labels))[:, None], labels]
-        means, gains = self.means, self.gains
-        for _ in range(3):
-            lhs, rhs = self._normal_equations(information, means[labels])
-            gains = _solve(lhs.sum(1) + _GAIN_PRECISION, rhs.sum(1) + _GAIN_PRECISION.sum(1))
-            gains = np.maximum(gains, 0.05)
-            lhs, rhs = self._normal_equations(information, np.repeat(gains[:, None], 9, axis=1))
-            one_hot = np.eye(6)[labels]
-            means = _solve(
-                np.einsum("psc,psij->cij", one_hot, lhs) + 1e-6 * np.eye(3),
-                np.einsum("psc,psi->ci", one_hot, rhs),
-            )
-        best = replace(self, means=means, gains=gains)
+        """A better fit, given each sample's component."""
+        best = self._gauss_newton_step(labels)._gauss_newton_step(labels)
         # One pass of coordinate descent over the three sigmas.
         for n, grid in enumerate(_SIGMA_GRID):
             before, after = best.sigmas[:n], best.sigmas[n + 1 :]
-            trials = (replace(best, sigmas=(*before, sigma, *after)) for sigma in grid)
+            nearest = int(np.abs(grid - best.sigmas[n]).argmin())
+            nearby = grid[max(nearest - 1, 0) : nearest + 2]
+            trials = (replace(best, sigmas=(*before, sigma, *after)) for sigma in nearby)
             best = min(trials, key=lambda model: model.total_cost(labels))
         return best
 
-    def _normal_equations(self, information: Floats, known: Floats) -> tuple[Floats, Floats]:
-        """Each sample's term in the normal equations for `samples = known * unknown`."""
-        weighted = known[..., None] * information
-        return weighted * known[..., None, :], np.einsum("psij,psj->psi", weighted, self.samples)
+    def _gauss_newton_step(self, labels: Indices) -> "ColourModel":
+        """Iteratively reweighted least squares, on the lighting and the means at once."""
+        count, means = len(labels), self.means[labels]
+        residuals = self._residuals(means[:, :, None])
+        robust = (_DOF + 3) / (_DOF + residuals.squared_distances[..., 0]) * self.data.weights
+        # A vast variance takes a censored channel out of the fit.
+        covariance = residuals.covariance + 1e3 * residuals.censored[..., None] * np.eye(3)
+        information = robust[..., None, None] * np.linalg.inv(covariance[:, :, 0])
 
-    def _expected(self) -> Floats:
-        return self.gains[:, None] * self.means
+        gains, haze = np.exp(self.lighting[:, None, :3]), self.lighting[:, None, 3:]
+        by_gain = (gains * (means + haze * (1 - means)))[..., None] * np.eye(3)
+        by_haze = (gains * (1 - means))[..., None]
+        by_mean = np.tile((gains * (1 - haze))[..., None] * np.eye(3), 6)
+        by_mean = by_mean * np.eye(6).repeat(3, axis=1)[labels][:, :, None]
+        jacobian = np.concatenate([by_gain, by_haze, by_mean], axis=3)
+        weighted = (information @ jacobian).reshape(count, 27, -1).swapaxes(1, 2)
 
-    def _precision(self) -> Floats:
+        # Each observation touches its own four parameters, and the eighteen of the means.
+        own, shared = np.arange(4 * count).reshape(-1, 4), 4 * count + np.arange(18)
+        columns = np.hstack([own, np.tile(shared, (count, 1))])
+        lhs = np.eye(4 * count + 18) / _MEAN_SIGMA**2
+        lhs[: 4 * count, : 4 * count] = self.data.lighting_precision
+        rhs = -lhs @ np.append(self.lighting, self.means - self.rough_means)
+        hessians = weighted @ jacobian.reshape(count, 27, -1)
+        np.add.at(lhs, (columns[:, :, None], columns[:, None]), hessians)
+        np.add.at(rhs, columns, (weighted @ residuals.vectors.reshape(count, 27, 1))[..., 0])
+        # The linearisation holds only so far.
+        step = np.linalg.solve(lhs, rhs).clip(-0.5, 0.5)
+        means = self.means + step[shared].reshape(6, 3)
+        return replace(self, means=means, lighting=self.lighting + step[own])
+
+    def _expected(self, means: Floats) -> Floats:
+        """`means` has axes (observation, cell, component, RGB), and may broadcast over two."""
+        lighting = self.lighting[:, None, None]
+        return np.asarray(np.exp(lighting[..., :3]) * (means + lighting[..., 3:] * (1 - means)))
+
+    def _covariance(self, expected: Floats) -> Floats:
         noise, shade, glare = self.sigmas
-        expected = self._expected()
-        sensor = noise**2 * (0.3 + 0.7 * expected.max(axis=2).clip(0))[..., None, None] * np.eye(3)
+        sensor = noise**2 * (0.3 + 0.7 * expected.max(axis=3).clip(0))[..., None, None] * np.eye(3)
         # Glare shows most in the dark channels, where the gamma curve is steepest.
         slopes = (expected.clip(0) + _TOE) ** -1.2
-        veil = glare * slopes / slopes.mean(axis=2, keepdims=True)
-        covariance = sensor + _outer(shade * expected) + _outer(veil)
-        return np.asarray(np.linalg.inv(covariance), np.float64)
+        veil = glare * slopes / slopes.mean(axis=3, keepdims=True)
+        shades = np.hypot(shade, _STRIP_SHADE * (1 - self.data.weights))[..., None, None]
+        return np.asarray(sensor + _outer(veil) + _outer(shades * expected))
 
-    def _squared_mahalanobis(self, precision: Floats) -> Floats:
-        residuals = self.samples[:, :, None] - self._expected()[:, None]
-        return np.asarray(np.einsum("psci,pcij,pscj->psc", residuals, precision, residuals))
-
-
-def _outer(vectors: Floats) -> Floats:
-    return vectors[..., None] * vectors[..., None, :]
-
-
-def _at_labels(per_colour: Floats, labels: Indices) -> Floats:
-    return np.take_along_axis(per_colour, labels[..., None], axis=2)[..., 0]
-
-
-def _solve(lhs: Floats, rhs: Floats) -> Floats:
-    return np.asarray(np.linalg.solve(lhs, rhs[..., None])[..., 0], np.float64)
+    def _residuals(self, means: Floats) -> _Residuals:
+        expected = self._expected(means)
+        covariance = self._covariance(expected)
+        precision = np.linalg.inv(covariance)
+        least = self.data.samples[:, :, None] - expected
+        most = self.data.ceilings[:, :, None] - expected
+        # A clipped channel takes its likeliest value, which coordinate descent finds.
+        vectors = np.clip(0, least, most)
+        for n in 2 * np.flatnonzero(np.isinf(most).any(axis=(0, 1, 2))).tolist():
+            step = (precision[..., n, :] * vectors).sum(axis=3) / precision[..., n, n]
+            vectors[..., n] = np.clip(vectors[..., n] - step, least[..., n], most[..., n])
+        distances = np.einsum("...i,...ij,...j", vectors, precision, vectors)
+        return _Residuals(vectors, covariance, distances, vectors > least)

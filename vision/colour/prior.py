@@ -1,14 +1,14 @@
-"""A fixed prior on cube colours: it classifies one frame, and starts and names a fitted model.
+"""A fixed prior on cube colours: it classifies one face, and starts and names a fitted model.
 
-One frame has too few stickers to fit a `ColourModel` to, so previews and `detect` use the prior. It
-is much less reliable than a whole scan, above all for red and orange.
+It is much less reliable than a model that is fitted to a whole scan, above all for red and orange.
 """
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import permutations, product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
@@ -51,22 +51,13 @@ _RARITY_BY_KIND = np.array([[-1, 0, 0, 0, 0, 0, 5, 4], [np.inf, 0, 0, 0, 0, 0, 1
 _CASTS = np.array([(red, 0, blue) for red, blue in product(np.linspace(-0.45, 0.45, 7), repeat=2)])
 _CAST_SIGMA = 0.15
 _EXPOSURES = np.linspace(-0.5, 0.2, 8)
-# The search is exponential in the number of clusters.
-_MAX_CLUSTERS = 12
-
-
-def classify_faces(faces: Sequence[Floats]) -> list[tuple[Colour, ...]]:
-    """The colours of one frame's faces, classified jointly since they share a colour cast."""
-    alone = [classify_single_face(samples) for samples in faces]
-    evenly_lit = np.concatenate(list(map(_normalise_exposure, faces, alone)))
-    if len(faces) == 1 or _cluster(evenly_lit)[1] > _MAX_CLUSTERS:
-        return alone
-    colours = classify_single_face(evenly_lit)
-    return [colours[start : start + 9] for start in range(0, len(colours), 9)]
+# Every way to give six components different labels. Black nearly always stands in for white.
+NAMINGS = np.array(list(permutations(range(len(PALETTE)), 6)))
+_NAMING_RARITY = _RARITY[NAMINGS].sum(axis=1) + 3 * (np.isin(NAMINGS, _HAS_NO_HUE).sum(axis=1) == 2)
 
 
 def classify_single_face(samples: Floats) -> tuple[Colour, ...]:
-    """The maximum a posteriori colours, over a grid of colour casts and exposures."""
+    """The maximum a posteriori colours of up to nine samples, over colour casts and exposures."""
     samples, count, clusters = _cluster(samples)
     colours = np.array([np.median(samples[clusters == n], axis=0) for n in range(count)])
     costs, cast_costs = _likeliest_lightings(_costs(colours) + _RARITY)
@@ -81,17 +72,23 @@ def classify_single_face(samples: Floats) -> tuple[Colour, ...]:
     return tuple(PALETTE[best[cluster]] for cluster in clusters)
 
 
-def _likeliest_lightings(costs: Floats) -> tuple[Floats, Floats]:
+def naming_costs(means: Floats, seen: NDArray[np.bool_]) -> Floats:
+    """The excess NLL of each of `NAMINGS`, for six means of which only some were `seen`."""
+    totals = _NAMING_RARITY
+    if seen.any():
+        colours = means[seen].clip(0)
+        costs, cast_costs = _likeliest_lightings(_costs(colours + 0.02 * colours.max() + 1e-6), 10)
+        by_lighting = sum(costs[:, n, labels] for n, labels in enumerate(NAMINGS.T[seen]))
+        totals = totals + (by_lighting + cast_costs[:, None]).min(axis=0)
+    return np.asarray(totals - totals.min())
+
+
+def _likeliest_lightings(costs: Floats, count: int = 40) -> tuple[Floats, Floats]:
     """The costs by (lighting, cluster, label) under the best few, and those lightings' own."""
     costs = costs.reshape(-1, *costs.shape[2:])
     cast_costs = np.repeat((_CASTS**2).sum(axis=1) / (2 * _CAST_SIGMA**2), len(_EXPOSURES))
-    lightings = np.argsort(costs.min(axis=2).sum(axis=1) + cast_costs)[:40]
+    lightings = np.argsort(costs.min(axis=2).sum(axis=1) + cast_costs)[:count]
     return costs[lightings], cast_costs[lightings]
-
-
-def _normalise_exposure(samples: Floats, colours: Sequence[Colour]) -> Floats:
-    usual = _MEANS[[PALETTE.index(colour) for colour in colours], 2]
-    return np.asarray(samples / np.exp(np.median(np.log1p(samples.max(axis=1)) - usual)))
 
 
 def _cluster(samples: Floats) -> tuple[Floats, int, Indices]:
@@ -132,7 +129,7 @@ def _student_t_nll(residuals: Floats, sigmas: Floats) -> Floats:
 
 
 # Roughly how a camera records each colour, in `PALETTE` order.
-_TYPICAL = np.array(
+TYPICAL = np.array(
     [
         (215, 215, 215),
         (185, 35, 40),
@@ -149,7 +146,7 @@ _TYPICAL = np.array(
 
 def prior_means(samples: Floats, palette: Sequence[Colour]) -> Floats:
     """Six typical colours, matched to the mean and variance of samples with all six in them."""
-    flat, typical = samples.reshape(-1, 3), _TYPICAL[list(map(PALETTE.index, palette))]
+    flat, typical = samples.reshape(-1, 3), TYPICAL[list(map(PALETTE.index, palette))]
     return np.asarray(_standardised(typical) * flat.std(axis=0) + flat.mean(axis=0)).clip(0)
 
 
@@ -159,7 +156,7 @@ def name_means(colours: Floats) -> tuple[Colour, ...]:
     # A rarer cube than one with black for white must fit better here too, and not only by hue.
     is_common = PALETTE.index(BLACK) in by_hue and PALETTE.index(WHITE) not in by_hue
     for labels in (by_hue,) if is_common else (by_hue, np.arange(6)):
-        costs = cdist(_standardised(colours), _standardised(_TYPICAL[labels]), "sqeuclidean")
+        costs = cdist(_standardised(colours), _standardised(TYPICAL[labels]), "sqeuclidean")
         means, chosen = linear_sum_assignment(costs)
         fits.append((costs[means, chosen].sum(), list(labels[chosen])))
     return tuple(PALETTE[label] for label in min(fits)[1])

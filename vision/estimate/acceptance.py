@@ -20,6 +20,7 @@ from cuberig.solver.model.geometry import CENTRES, Face
 from cuberig.solver.model.moves import permute
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.vision.estimate.association import Association
+from cuberig.vision.estimate.clustering import IS_CENTRE
 from cuberig.vision.estimate.diagnostics import Diagnostics
 from cuberig.vision.estimate.hypotheses import (
     MIN_LOG_ODDS,
@@ -47,16 +48,13 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
     hypotheses = [_as_reported(h, data) for each in likely for h in each.hypotheses]
     best = hypotheses[0]
 
-    disputed = np.array([h.labels for h in hypotheses]) != best.labels
-    if disputed.any():
-        report = Diagnostics(data, best.labels, disputed.any(axis=0), best.landmark_of)
-        return report.refusal(
-            "doubtful-colours",
-            f"Some stickers could be more than one colour, in {report.where()}.",
-            hint="Show those faces again in even light, without glare.",
-        )
+    disputed = (np.array([h.labels for h in hypotheses]) != best.labels).any(axis=0)
+    # The pieces fit 12 placements of the centres. The search lists them all, so they are a choice.
+    hidden_centres = (disputed & ~data.visible).any() and not (disputed & ~IS_CENTRE).any()
+    if disputed.any() and (data.known_layout or not hidden_centres):
+        return _doubt_refusal(Diagnostics(data, best.labels, disputed, best.landmark_of), fit)
     relabelled = (best.labels != fit.ml_labels) & data.visible
-    report = Diagnostics(data, best.labels, relabelled, best.landmark_of)
+    report = Diagnostics(data, best.labels, relabelled, best.landmark_of, infers_hidden=True)
     if conflict := _conflict(data, fit, best):
         return report.refusal(
             "changed-cube",
@@ -76,12 +74,29 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
     hypotheses = _filter_by_motion(hypotheses, data)
     best = hypotheses[0]
     cubes = {h.cube.facelets: h.cube for h in reversed(hypotheses)}
-    scan = ScanResult(tuple(sorted(cubes.values(), key=_candidate_order)))
-    report = report._replace(landmark_of=best.landmark_of)
+    candidates = tuple(sorted(cubes.values(), key=_candidate_order))
+    scan = ScanResult(candidates, hidden_centres=bool(hidden_centres))
+    report = report._replace(labels=best.labels, landmark_of=best.landmark_of)
     if len(cubes) == 1:
         confidence = (fit.probabilities(best.labels) * data.visible)[best.landmark_of]
         scan = ScanResult(scan.candidates, report.stickers, tuple(confidence.tolist()))
     return report.status(scan)
+
+
+def _doubt_refusal(report: Diagnostics, fit: Fit) -> ScanStatus:
+    """For cubes that differ in the marked stickers. Those in view are the ones to blame."""
+    visible = report.data.visible
+    if (report.marked & visible).any():
+        report = report._replace(marked=report.marked & visible)
+        cause = f"Some stickers could be more than one colour, in {report.where()}."
+        cause += report.faults(fit.model, fit.components(report.data, report.labels))
+        hint = "Show those faces again in even light, without glare."
+    else:
+        # The search stops at the first rival, so it does not know all that are undetermined.
+        report = report._replace(marked=~visible)
+        cause = f"More than one cube fits, since stickers are covered in {report.where()}."
+        hint = "Show those faces again with nothing in front of them."
+    return report.refusal("doubtful-colours", cause, hint=hint)
 
 
 def _candidate_order(cube: Cube) -> tuple[bool, str]:
@@ -133,12 +148,16 @@ def _filter_by_motion(hypotheses: list[Hypothesis], data: Association) -> list[H
 
 def _diagnose(data: Association, fit: Fit) -> ScanStatus:
     ml_labels = fit.ml_labels
-    unassembled = Diagnostics(data, ml_labels, fit.probabilities(ml_labels) < 0.9, None)
+    unsure = (fit.probabilities(ml_labels) < 0.9) & data.visible
+    unassembled = Diagnostics(data, ml_labels, unsure, None)
+    faults = unassembled._replace(marked=np.zeros(54, bool)).faults(
+        fit.model, fit.components(data, ml_labels)
+    )
     repeated = data.visible[CENTRES].all() and len(set(ml_labels[CENTRES])) < 6
     if not fit.model.has_distinct_means or (repeated and not data.known_layout):
         return unassembled.refusal(
             "missing-faces",
-            "The centres are not six different colours.",
+            f"The centres are not six different colours.{faults}",
             hint="Show any face that was left out, and show the centres in even light, "
             "without glare.",
         )
@@ -152,11 +171,12 @@ def _diagnose(data: Association, fit: Fit) -> ScanStatus:
         suspects = (nearest.labels != ml_labels) & data.visible
         if 0 < suspects.sum() <= _MAX_SUSPECTS:
             report = Diagnostics(data, ml_labels, suspects, _as_reported(nearest, data).landmark_of)
+            faults = report.faults(fit.model, fit.components(data, nearest.labels))
             return report.refusal(
                 "no-legal-cube",
-                f"{cause} The nearest that can differs in {report.where()}.",
+                f"{cause} The nearest that can differs in {report.where()}.{faults}",
                 hint="Show that again in even light. If it was read right, a piece is twisted or "
                 "swapped, or a layer was turned during the scan.",
             )
     hint = "Show the faces again in even light, of one cube, without turning a layer in between."
-    return unassembled.refusal("no-legal-cube", cause, hint=hint)
+    return unassembled.refusal("no-legal-cube", cause + faults, hint=hint)

@@ -1,27 +1,41 @@
 """Data association: which observations show the same face, and in which rotation."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
 from cuberig.solver.model.colours import Colour, Scheme
 from cuberig.vision.colour.distance import chromaticity, colour_distances
+from cuberig.vision.colour.model import Measurements
 from cuberig.vision.frame import Floats, Indices
 from cuberig.vision.observation import ROTATIONS, FaceObservation
 
-# Two observations match if less than this fraction of their stickers differ. The second gate
-# applies when their centres are alike, and allows for glare.
-_GATE, _GLARE_GATE = 0.3, 0.5
+# Two observations match if less than this fraction of their stickers differ.
+_GATE = 0.3
 # Only the centres are sure to differ between two faces.
 _CELL_WEIGHTS = np.array([1, 1, 1, 1, 3, 1, 1, 1, 1])
-# In log RGB: the largest distance between two samples of one centre, and a vivid cube's mean
-# distance from grey.
-_CENTRE_GATE, _TYPICAL_CHROMA = 0.08, 0.7
+# A rotation is ruled out if this many stickers differ, beyond what the best one's noise explains.
+_ROTATION_TIE = 0.7
+# A vivid cube's mean distance from grey, in log RGB.
+_TYPICAL_CHROMA = 0.7
+# So far that no average over a cluster brings it within reach.
+_CANNOT_LINK = 1e6
+
+
+class Border(NamedTuple):
+    """Side `side` of observation `number` meets the face that observation `other` shows."""
+
+    number: int
+    side: int
+    other: int
+    certain: bool
 
 
 @dataclass(frozen=True)
@@ -29,13 +43,15 @@ class Association:
     """Associated observations: cell c of observation n shows `landmarks[n, c]`.
 
     With `known_layout`, landmarks are facelets. Otherwise each run of nine is a face, in any order
-    and rotation. `scheme` gives the colours of centres that cannot be seen.
+    and rotation. `scheme` gives the colours of centres that cannot be seen. `turns` has, for a
+    repeat of a face, each number of quarter turns clockwise that may lay it on that face's run.
     """
 
     observations: Sequence[FaceObservation]
     landmarks: Indices
     known_layout: bool = False
     scheme: Scheme | None = None
+    turns: Mapping[int, Sequence[int]] = field(default_factory=dict)
 
     @property
     def faces(self) -> Indices:
@@ -69,41 +85,107 @@ class Association:
     def visible(self) -> NDArray[np.bool_]:
         return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.overrides])
 
+    @cached_property
+    def borders(self) -> list[Border]:
+        return _borders(self.observations)
 
-def associate(observations: Sequence[FaceObservation], min_faces: int = 1) -> Association:
-    """Cluster observations by average linkage into at most six faces, and at least `min_faces`.
+    @cached_property
+    def pictures(self) -> Indices:
+        """A number for each observation, shared by those that were seen side by side."""
+        return np.asarray(connected_components(_side_by_side(self.observations))[1], np.intp)
 
-    Faces are numbered as they first appear, and lie as in their last observation. An earlier one
-    with a like centre but another pattern is taken for the same face, and loses its overrides.
-    """
+    @cached_property
+    def measurements(self) -> Measurements:
+        return Measurements.of(self.samples, self.weights, self.pictures)
+
+
+def _borders(observations: Sequence[FaceObservation]) -> list[Border]:
+    """Each adjacency from both its ends, unless one is gone or wholly hidden."""
+    number_of = {obs.name: n for n, obs in enumerate(observations) if obs.weights.any()}
+    return [
+        border
+        for n in number_of.values()
+        for side, name, other_side, certain in observations[n].adjacencies
+        if (other := number_of.get(name, n)) != n
+        for border in (Border(n, side, other, certain), Border(other, other_side, n, certain))
+    ]
+
+
+def _side_by_side(observations: Sequence[FaceObservation]) -> NDArray[np.bool_]:
+    linked = np.zeros((len(observations),) * 2, bool)
+    for border in _borders(observations):
+        linked[border.number, border.other] |= border.certain
+    return linked
+
+
+class _Comparison(NamedTuple):
+    """Every pair of observations. `differing` counts stickers, for each turn of the second."""
+
+    differing: Floats
+    same: NDArray[np.bool_]
+    distances: Floats
+
+
+def _compare(observations: Sequence[FaceObservation]) -> _Comparison:
     samples = np.array([obs.samples for obs in observations])
     weights = np.array([obs.weights for obs in observations])
     chroma = chromaticity(samples)
     # Haze brings all the colours closer together.
-    contrast = float(np.clip(np.linalg.norm(chroma, axis=2).mean() / _TYPICAL_CHROMA, 0.4, 1))
+    vividness = np.linalg.norm(chroma[weights > 0], axis=1).mean() if weights.any() else 0
+    contrast = float(np.clip(vividness / _TYPICAL_CHROMA, 0.4, 1))
     # Axes: first observation, second observation, the second's rotation, cell.
-    by_cell = colour_distances(samples[:, None, None], samples[None][:, :, ROTATIONS], contrast)
-    pair_weights = _CELL_WEIGHTS * (
-        np.minimum(weights[:, None, None], weights[:, ROTATIONS]) + 0.05
-    )
-    by_rotation = (by_cell * pair_weights).sum(axis=3) / pair_weights.sum(axis=3)
-    mismatch, turns = by_rotation.min(axis=2), by_rotation.argmin(axis=2)
-    same = mismatch < np.where(by_cell[:, :, 0, 4] < 0.3, _GLARE_GATE, _GATE)
+    shared = _CELL_WEIGHTS * np.minimum(weights[:, None, None], weights[:, ROTATIONS])
+    by_cell = colour_distances(samples[:, None, None], samples[:, ROTATIONS], contrast, shared)
+    differing = (by_cell * shared).sum(axis=3)
+    # Half a sticker's worth of doubt, so that faces with little in view do not match by default.
+    mismatch = ((differing + 0.4) / (shared.sum(axis=3) + 0.5)).min(axis=2)
 
+    centres_seen, adjacent = shared[:, :, 0, 4] > 0, _side_by_side(observations)
+    same = (mismatch < _GATE) & ~adjacent
+    centre_distances = np.linalg.norm(chroma[:, None, 4] - chroma[:, 4], axis=2) / contrast
+    distances = np.where(same, mismatch, 1 + np.where(centres_seen, centre_distances, mismatch))
+    same |= np.eye(len(observations), dtype=bool)
+    return _Comparison(differing, same, np.where(adjacent, _CANNOT_LINK, distances))
+
+
+def associate(observations: Sequence[FaceObservation], min_faces: int | None = None) -> Association:
+    """Cluster observations by average linkage, into `min_faces` or else one face for each pattern.
+
+    There are at most six. Faces are numbered as they first appear, and lie as in their last
+    observation. If they are fewer than the patterns, those with the likest centres are one face.
+    """
+    comparison = _compare(observations)
     groups = {number: [number] for number in range(len(observations))}
     if len(observations) > 1:
-        centre_distances = np.linalg.norm(chroma[:, None, 4] - chroma[:, 4], axis=2) / contrast
-        distances = np.where(same, mismatch, 1 + centre_distances)
-        merges = linkage(squareform(distances, checks=False), "average")
+        merges = linkage(squareform(comparison.distances, checks=False), "average")
         for number, (one, other, distance, _) in enumerate(merges, len(observations)):
-            if len(groups) <= min_faces or (len(groups) <= 6 and distance > 1 + _CENTRE_GATE):
+            if len(groups) <= (min_faces or (6 if distance >= 1 else 1)):
                 break
             groups[number] = sorted(groups.pop(int(one)) + groups.pop(int(other)))
+    return _aligned(observations, sorted(groups.values()), comparison)
 
+
+def _aligned(
+    observations: Sequence[FaceObservation], groups: list[list[int]], comparison: _Comparison
+) -> Association:
+    """Lay each observation on the one that shows most of its face as it now is."""
     landmarks, kept = np.zeros((len(observations), 9), np.intp), list(observations)
-    for face, members in enumerate(sorted(groups.values())):
+    turns = {}
+    for face, members in enumerate(groups):
+        current = [member for member in members if comparison.same[members[-1], member]]
+        anchor = max(reversed(current), key=lambda n: np.count_nonzero(observations[n].weights))
+        differing = comparison.differing[anchor]
+        # The face's landmarks lie as in its last observation.
+        offset = 0 if anchor == members[-1] else int(differing[members[-1]].argmin())
         for member in members:
-            landmarks[member, ROTATIONS[turns[members[-1], member]]] = 9 * face + np.arange(9)
-            if not same[members[-1], member]:
+            ties = np.flatnonzero(differing[member] < 3 * differing[member].min() + _ROTATION_TIE)
+            best = 0 if member == anchor else int(differing[member].argmin())
+            landmarks[member, ROTATIONS[best - offset]] = 9 * face + np.arange(9)
+            turns[member] = [(t - offset) % 4 for t in ([0] if member == anchor else ties.tolist())]
+            if len(turns[member]) > 1:
+                # Without a sure rotation it can confirm the anchor, but not fill in its gaps.
+                gaps = ROTATIONS[best][observations[anchor].weights == 0]
+                kept[member] = kept[member].hiding(gaps[gaps != 4])
+            if member not in current:
                 kept[member] = replace(kept[member], overrides={})
-    return Association(kept, landmarks)
+    return Association(kept, landmarks, turns=turns)

@@ -1,5 +1,6 @@
-"""Describe doubtful stickers and missing faces in terms of the faces that the user showed."""
+"""Describe doubtful stickers and spoilt pictures in terms of the faces that the user showed."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from cuberig.common.errors import Hint, ScanError
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import (
     ORANGE,
-    PALETTE,
     PURPLE_OR_PINK,
     RED,
     WESTERN_SCHEME,
@@ -17,25 +17,31 @@ from cuberig.solver.model.colours import (
     YELLOW,
     Colour,
 )
-from cuberig.solver.model.geometry import CENTRES
-from cuberig.vision.colour.prior import classify_single_face
+from cuberig.vision.colour.model import CLIPPED_LEVEL, ColourModel
+from cuberig.vision.colour.provisional import UNKNOWN, colours_of
 from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus, SeenFace, marked_facelets
 from cuberig.vision.frame import Indices
 
 _CONFUSED_WITH = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE, PURPLE_OR_PINK: RED}
+# A face is overexposed if this share of its channels is clipped, and too dark below this level.
+_OVEREXPOSED_SHARE, _DARK_LEVEL = 0.3, 50
+# Glare takes a sticker at least this far towards white.
+_GLARE_WHITENING = 0.25
 
 
 class Diagnostics(NamedTuple):
     """A label for each landmark, and which are `marked` as doubtful.
 
     `landmark_of` maps facelets to landmarks, and is None if the faces could not be assembled.
+    With `infers_hidden`, the labels of hidden landmarks follow from their pieces.
     """
 
     data: Association
     labels: Indices
     marked: NDArray[np.bool_]
     landmark_of: Indices | None
+    infers_hidden: bool = False
 
     @property
     def stickers(self) -> tuple[int, ...]:
@@ -47,19 +53,46 @@ class Diagnostics(NamedTuple):
         named = [f"{face.name} ({_cells_in_words(face.doubtful)})" for face in faces]
         return listed(named) or "places that were not in view"
 
+    def faults(self, model: ColourModel, components: Indices) -> str:
+        """Sentences on the bad light of faces with marks, or of any face if none has them.
+
+        `components` is each landmark's, as near as is known.
+        """
+        data = self.data
+        in_view, marked = data.weights > 0, self.marked[data.landmarks]
+        suspect = in_view.any(axis=1) & (marked.any(axis=1) | ~marked.any())
+        samples = np.where(in_view[..., None], data.samples, 0)
+        clipped = (samples >= CLIPPED_LEVEL).mean(axis=2).sum(axis=1)
+        whitened = model.whitening(components[data.landmarks]) > _GLARE_WHITENING
+        sentences = []
+        for wording, is_so in (
+            ("Overexposed:", clipped > _OVEREXPOSED_SHARE * in_view.sum(axis=1)),
+            ("Too dark:", samples.max(axis=(1, 2)) < _DARK_LEVEL),
+            ("Probably glare:", (whitened & marked & in_view).any(axis=1)),
+        ):
+            if names := [data.observations[int(n)].name for n in np.flatnonzero(is_so & suspect)]:
+                sentences.append(f" {wording} {listed(names)}.")
+            suspect &= ~is_so
+        return "".join(sentences)
+
     def refusal(self, code: str, cause: str, *, hint: Hint) -> ScanStatus:
         return self.status(ScanError(code, cause, self.stickers, hint=hint))
 
     def status(self, outcome: ScanResult | ScanError) -> ScanStatus:
+        if isinstance(outcome, ScanResult):
+            outcome = replace(outcome, faces=self.faces)
         return ScanStatus(self.faces, self.origins, outcome)
 
     @property
     def faces(self) -> tuple[SeenFace, ...]:
+        landmarks, visible = self.data.landmarks, self.data.visible
+        labels = np.where(visible | self.infers_hidden, self.labels, UNKNOWN)
         return tuple(
             SeenFace(
                 self.data.observations[n].name,
-                tuple(PALETTE[label] for label in self.labels[self.data.landmarks[n]]),
-                tuple(np.flatnonzero(self.marked[self.data.landmarks[n]]).tolist()),
+                colours_of(labels[landmarks[n]]),
+                tuple(np.flatnonzero(self.marked[landmarks[n]]).tolist()),
+                tuple(np.flatnonzero(~visible[landmarks[n]]).tolist()),
             )
             for n in self.data.latest
         )
@@ -92,26 +125,3 @@ def _cells_in_words(cells: tuple[int, ...]) -> str:
     if len(cells) > 4:
         return f"{len(cells)} stickers"
     return "; ".join(f"row {cell // 3 + 1}, column {cell % 3 + 1}" for cell in cells)
-
-
-def missing_faces(data: Association) -> ScanStatus:
-    """The status of an incomplete scan. Its colours come from the prior, not a fitted model."""
-    colours = [colour for n in data.latest for colour in classify_single_face(data.samples[n])]
-    labels = [PALETTE.index(data.overrides.get(n, colour)) for n, colour in enumerate(colours)]
-    report = Diagnostics(data, np.array(labels), np.zeros(54, bool), None)
-    origins, count = report.origins, len(data.latest)
-    missing = [c for c, centre in zip(WESTERN_SCHEME, CENTRES, strict=True) if not origins[centre]]
-    return report.refusal(
-        "missing-faces",
-        f"{count} of the 6 faces {'has' if count == 1 else 'have'} been seen{_duplicates(data)}.",
-        hint=f"Show the {listed(missing)} {'centre' if len(missing) == 1 else 'centres'}.",
-    )
-
-
-def _duplicates(data: Association) -> str:
-    """A clause that names two observations of one face, if they came in the same batch."""
-    for obs, face in zip(data.observations, data.faces, strict=True):
-        last = data.observations[data.latest[face]]
-        if obs is not last and obs.batch == last.batch:
-            return f": {obs.name} and {last.name} seem to show the same face"
-    return ""

@@ -22,8 +22,8 @@ class SearchBudget:
     def __init__(self, steps: int) -> None:
         self.steps = steps
 
-    def mark_captured(self) -> None:
-        self.steps -= 1
+    def spend(self, steps: int = 1) -> None:
+        self.steps -= steps
         if self.steps < 0:
             raise BudgetExceededError
 
@@ -44,6 +44,8 @@ def legal_cubes(costs: Floats, limit: float, budget: SearchBudget) -> Iterator[t
 
     `costs[facelet, face]` is the cost of that facelet having that face's colour.
     """
+    # Setting up takes about as long as this many nodes.
+    budget.spend(100)
     tables = [
         costs[np.array(orbit.slots)[:, None], facelet_table(orbit)].sum(axis=2) for orbit in ORBITS
     ]
@@ -74,12 +76,18 @@ def _best_assignments(
     best: tuple[list[_Assignment], list[_Assignment]] = ([], [])
     chosen = [Cubie(0, 0)] * len(order)
 
+    floor = float(minima.sum())
+
     def branch(depth: int, used: int, excess: float) -> None:
-        budget.mark_captured()
+        nonlocal slack
+        budget.spend()
         if depth == len(order):
             if orbit.total_orientation(chosen) == 0:
                 kept = best[parity(chosen)]
-                kept[:] = sorted([*kept, _Assignment(excess + minima.sum(), tuple(chosen))])[:2]
+                kept[:] = sorted([*kept, _Assignment(floor + excess, tuple(chosen))])[:2]
+                if all(len(two) == 2 for two in best):
+                    # Ties are cut off too: hidden stickers make millions of them.
+                    slack = max(two[1].cost for two in best) - floor - 1e-6
             return
         for extra, cubie in choices[order[depth]]:
             if excess + extra > slack:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cuberig.common.errors import AmbiguityError, Remedy, ScanError
-from cuberig.solver.model.colours import Colour
+from cuberig.solver.model.colours import Colour, letters_of
 from cuberig.solver.model.cube import Cube
+from cuberig.vision.colour.provisional import COVERED
 
 IF_MIRRORED = (
     "This reading holds only if the pictures are not mirrored: "
@@ -21,13 +22,16 @@ class ScanResult:
     With one candidate, `confidence` is each facelet's probability from its colour alone, or 0 if it
     was hidden, and `doubtful` lists those that looked like another colour. The constraints of a
     legal cube have resolved both kinds. `if_mirrored` are the other cubes that fit if the pictures
-    are mirrored, while that is not known.
+    are mirrored, while that is not known. `hidden_centres` says that covered centres are why there
+    are several candidates. `faces` are those that were seen.
     """
 
     candidates: tuple[Cube, ...]
     doubtful: tuple[int, ...] = ()
     confidence: tuple[float, ...] = ()
     if_mirrored: tuple[Cube, ...] = ()
+    hidden_centres: bool = False
+    faces: tuple["SeenFace", ...] = ()
 
     @property
     def cube(self) -> Cube:
@@ -41,6 +45,8 @@ class AmbiguousScanError(AmbiguityError):
     def __init__(self, scan: ScanResult) -> None:
         self.scan = scan
         cause = f"These faces fit together in {len(scan.candidates)} ways."
+        if scan.hidden_centres:
+            cause = f"Centres are covered, and {len(scan.candidates)} cubes fit what is in view."
         super().__init__("ambiguous-scan", cause, hint=Remedy.PICK_SCANNED)
         if scan.if_mirrored:
             self.add_hints(IF_MIRRORED, Remedy.SAY_IF_MIRRORED)
@@ -56,11 +62,20 @@ class MaybeMirroredError(AmbiguityError):
 
 
 class SeenFace(NamedTuple):
-    """A face as it lies in the observation called `name`, and which of its cells are in doubt."""
+    """A face as it lies in the observation called `name`, and which of its cells are in doubt.
+
+    A `covered` cell has the colour that its piece gives it, or else `COVERED`.
+    """
 
     name: str
     colours: tuple[Colour, ...]
     doubtful: tuple[int, ...] = ()
+    covered: tuple[int, ...] = ()
+
+    @property
+    def letters(self) -> str:
+        """What was seen, row by row, with ? for a covered sticker."""
+        return letters_of(COVERED if n in self.covered else c for n, c in enumerate(self.colours))
 
 
 class Origin(NamedTuple):

@@ -10,11 +10,12 @@ from cuberig.solver.model.colours import JAPANESE_SCHEME, Scheme, is_arranged_as
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.colour.model import ColourModel
+from cuberig.vision.colour.provisional import fit_provisional
 from cuberig.vision.estimate.acceptance import accept_or_reject
 from cuberig.vision.estimate.association import Association, associate
-from cuberig.vision.estimate.diagnostics import missing_faces
 from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
+from cuberig.vision.estimate.unfinished import missing_faces
 from cuberig.vision.frame import Floats, Indices
 from cuberig.vision.observation import FaceObservation
 
@@ -60,16 +61,19 @@ def _estimate_as_seen(
         error = ScanError("missing-faces", "No face has been seen.", hint=hint)
         return ScanStatus((), (None,) * 54, error)
     patterns = associate(observations)
-    if len(observations) < 6 or len(patterns.latest) < _MIN_PATTERNS:
-        return missing_faces(patterns)
     data = associate(observations, min_faces=6)
+    # Two faces can look like one pattern, so six are tried even if there seem to be fewer.
+    fit = fit_provisional(patterns.measurements) if len(patterns.latest) < 6 else None
+    if fit and (len(observations) < 6 or len(patterns.latest) < _MIN_PATTERNS):
+        return missing_faces(patterns, fit)
     status = _estimate(data, order, mirrored)
     if status.scan is None and (newest := _without_superseded(data)):
         status = _estimate(newest, order, mirrored)
         if status.needs_no_more_pictures:
             status = replace(status, contradicted=_contradicted(data, newest, status))
-    if status.code == "missing-faces" and len(patterns.latest) < 6:
-        return missing_faces(patterns)
+    if status.code == "missing-faces" or (fit and status.code == "no-legal-cube"):
+        fewer = missing_faces(patterns, fit or fit_provisional(patterns.measurements))
+        return fewer if len(fewer.faces) < 6 else status
     return status
 
 
@@ -124,7 +128,7 @@ def _misfits(data: Association, colours: Indices) -> Floats:
     means = [
         np.median(data.samples[s if s.any() else labels == n], axis=0) for n, s in enumerate(seen)
     ]
-    model = ColourModel.initial(data.samples, data.weights, np.array(means))
+    model = ColourModel.initial(data.measurements, np.array(means))
     return np.asarray(
         (model.refit(labels).refit(labels).excess_costs(labels) * data.weights).sum(1)
     )

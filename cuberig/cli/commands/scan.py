@@ -125,7 +125,7 @@ def detect(
 
 
 def _detect_in(terminal: Terminal, path: Path) -> None:
-    from cuberig.vision.colour.prior import classify_faces
+    from cuberig.vision.colour.provisional import classify_faces
     from cuberig.vision.detect.detector import find_cube
     from cuberig.vision.sources.images import load_image
 
@@ -141,7 +141,9 @@ def _detect_in(terminal: Terminal, path: Path) -> None:
         terminal.record(source=str(path), faces=[], reason=absence.message)
         terminal.say(absence.message)
         return
-    patterns = classify_faces([face.samples for face in faces])
+    # A strip beside a gripper is evidence for a whole scan, but too little to name a colour by.
+    weights = [face.weights * ~face.covered for face in faces]
+    patterns = classify_faces([face.samples for face in faces], weights)
     fields = [
         {
             "colors": letters_of(colours),

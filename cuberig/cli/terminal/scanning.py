@@ -1,6 +1,7 @@
 """A scan in the terminal, of either puzzle: its preview, its questions, and why it failed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
@@ -88,6 +89,7 @@ def scan_fields(status: str, found: ScanResult) -> dict[str, object]:
         "candidate_colors": [letters_of(cube.colours) for cube in found.candidates],
         "doubtful": found.doubtful,
         "if_mirrored": [cube.facelets for cube in found.if_mirrored],
+        "faces": [face.letters for face in found.faces],
     }
 
 
@@ -112,7 +114,11 @@ def explain_failure(
     else:
         is_refusal = scanner and error.code == scanner.status.code != "mirrored"
         faces = list(_refused_faces(scanner.status)) if scanner and is_refusal else []
-        found = ScanResult((), error.stickers, (), scanner.status.if_mirrored if scanner else ())
+        found = ScanResult((), error.stickers)
+        if scanner:
+            found = replace(
+                found, if_mirrored=scanner.status.if_mirrored, faces=scanner.status.faces
+            )
         output.explain(scan_fields("refused", found), faces)
 
 

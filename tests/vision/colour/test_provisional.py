@@ -1,7 +1,7 @@
 import numpy as np
 
 from cuberig.solver.model.colours import letters_of
-from cuberig.vision.colour.prior import classify_faces
+from cuberig.vision.colour.provisional import classify_faces
 
 
 def test_a_brightly_lit_red_is_told_from_orange_by_the_other_faces():
@@ -9,4 +9,6 @@ def test_a_brightly_lit_red_is_told_from_orange_by_the_other_faces():
     side = {"W": (170, 170, 170), "R": (180, 45, 35), "O": (200, 115, 40), "B": (20, 85, 150)}
     shown = [(top, "WRBWRBWRB"), (side, "WROBOWROB"), (side, "OBWROBWRW")]
     faces = [np.array([paint[letter] for letter in nine], float) for paint, nine in shown]
-    assert [letters_of(face) for face in classify_faces(faces)] == [nine for _, nine in shown]
+    assert [letters_of(face) for face in classify_faces(faces, np.ones((3, 9)))] == [
+        nine for _, nine in shown
+    ]

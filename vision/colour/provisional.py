@@ -1,0 +1,68 @@
+"""The colours of some of a cube's faces, for `detect` and for a scan that is not finished.
+
+The prior labels each face alone. A model fitted to those labels then makes the faces agree, so that
+one in shadow gains from the rest. No legal cube checks the result, which remains a guess.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cuberig.solver.model.colours import PALETTE, Colour
+from cuberig.vision.colour.model import ColourModel, Measurements
+from cuberig.vision.colour.prior import NAMINGS, TYPICAL, classify_single_face, naming_costs
+from cuberig.vision.frame import Floats, Indices
+
+# What is shown for a sticker that was not in view. Its label is UNKNOWN.
+COVERED = Colour("covered", "?", (128, 128, 128))
+UNKNOWN = -1
+_ITERATIONS = 3
+
+
+class Provisional(NamedTuple):
+    """A model, which of its components were `seen`, and the cost of each of `NAMINGS` for them."""
+
+    model: ColourModel
+    seen: NDArray[np.bool_]
+    naming_costs: Floats
+
+    @property
+    def names(self) -> Indices:
+        """Each component's likeliest label."""
+        return np.asarray(NAMINGS[self.naming_costs.argmin()])
+
+
+def colours_of(labels: Indices) -> tuple[Colour, ...]:
+    return tuple(COVERED if label == UNKNOWN else PALETTE[label] for label in labels)
+
+
+def classify_faces(
+    samples: Sequence[Floats], weights: Sequence[Floats]
+) -> list[tuple[Colour, ...]]:
+    """The colours of one picture's faces. A sticker of weight 0 is `COVERED`."""
+    data = Measurements.of(np.array(samples), np.array(weights), np.zeros(len(samples), np.intp))
+    fit = fit_provisional(data)
+    labels = fit.names[fit.model.costs.argmin(axis=2)]
+    return list(map(colours_of, np.where(data.weights > 0, labels, UNKNOWN)))
+
+
+def fit_provisional(data: Measurements) -> Provisional:
+    in_view = data.weights > 0
+    labels = np.zeros(in_view.shape, np.intp)
+    for samples, cells, face in zip(data.samples, in_view, labels, strict=True):
+        if cells.any():
+            face[cells] = list(map(PALETTE.index, classify_single_face(samples[cells])))
+    # The six commonest labels start the components. Among equals, the usual colours come first.
+    counts = np.bincount(labels[in_view], minlength=len(PALETTE))
+    palette = np.argsort(-counts, kind="stable")[:6]
+    means = TYPICAL[palette] / TYPICAL[0] * data.scale
+    model = ColourModel.initial(data, means)
+    is_started = labels[..., None] == palette
+    components = np.where(is_started.any(axis=2), is_started.argmax(2), model.costs.argmin(2))
+    for _ in range(_ITERATIONS):
+        model = model.refit(components)
+        components = model.costs.argmin(axis=2)
+    seen = np.isin(range(6), components[in_view])
+    return Provisional(model, seen, naming_costs(model.means, seen))

@@ -1,0 +1,87 @@
+"""Fit the colour model to a scan's samples, by hard EM, and name its components."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from cuberig.solver.model.colours import BLACK, PALETTE, WESTERN_SCHEME, Colour, Scheme
+from cuberig.vision.colour.model import ColourModel
+from cuberig.vision.colour.prior import name_means, prior_means
+from cuberig.vision.estimate.association import Association
+from cuberig.vision.frame import Floats, Indices
+
+IS_CENTRE = np.arange(54) % 9 == 4
+_OVERRIDE_COST = 1000.0
+
+
+def clusterings(data: Association) -> list[tuple[ColourModel, Indices]]:
+    """A model and each landmark's component, for each distinct result of the initial models."""
+    found: dict[bytes, tuple[ColourModel, Indices]] = {}
+    for start in _initial_models(data):
+        model, components = cluster(start, data)
+        seen = components[data.visible]
+        found.setdefault((seen[:, None] == seen).tobytes(), (model, components))
+    return list(found.values())
+
+
+def _initial_models(data: Association) -> Iterator[ColourModel]:
+    """The prior is robust to a logo, and the centres suit unusual colours."""
+    in_view = data.weights > 0
+    seen = data.samples[in_view] if in_view.any() else np.zeros((1, 3))
+    usual = ColourModel.initial(data.measurements, prior_means(seen, WESTERN_SCHEME))
+    yield usual
+    yield usual.re_exposed()
+    centres = dict(zip(data.faces[in_view[:, 4]], data.samples[in_view[:, 4], 4], strict=True))
+    if len(centres) == 6:
+        yield ColourModel.initial(data.measurements, np.array(list(centres.values())))
+    else:
+        yield ColourModel.initial(
+            data.measurements, prior_means(seen, (BLACK, *WESTERN_SCHEME[1:]))
+        )
+
+
+def cluster(model: ColourModel, data: Association) -> tuple[ColourModel, Indices]:
+    """Hard EM, with a linear assignment of one centre and eight other stickers to each colour."""
+    components = np.zeros(54, np.intp)
+    for iteration in range(12):
+        costs, previous = landmark_costs(model, data), components.copy()
+        components[IS_CENTRE] = linear_sum_assignment(costs[IS_CENTRE])[1]
+        components[~IS_CENTRE] = linear_sum_assignment(np.tile(costs[~IS_CENTRE], 8))[1] % 6
+        model = model.refit(components[data.landmarks])
+        if iteration >= 2 and np.array_equal(components[data.visible], previous[data.visible]):
+            break
+    return model, components
+
+
+def landmark_costs(model: ColourModel, data: Association, names: Sequence[Colour] = ()) -> Floats:
+    """Costs by (landmark, component): 0 for the likeliest, and throughout for a hidden landmark.
+
+    The user's overrides need the components' `names`, which by default are found from the model.
+    """
+    landmarks, weights = data.landmarks, data.weights * model.inlier_probability()
+    totals = np.zeros((54, 6))
+    np.add.at(totals, landmarks, model.costs * weights[..., None])
+    # The mean, not the sum: repeated samples of a sticker share its dirt and glare.
+    costs = totals / np.maximum(np.bincount(landmarks.ravel(), weights.ravel(), 54), 1)[:, None]
+    if data.overrides and not names:
+        names = names_of(model, data)
+    for landmark, colour in data.overrides.items():
+        costs[landmark] = [_OVERRIDE_COST * (name != colour) for name in names]
+    return np.asarray(costs - costs.min(axis=1, keepdims=True))
+
+
+def names_of(model: ColourModel, data: Association) -> Scheme:
+    """Each component's colour. To give a sticker one that the cube lacked renames its component."""
+    names, given = list(name_means(model.means)), set(data.overrides.values())
+    for landmark, colour in data.overrides.items():
+        if colour not in names:
+            costs = model.costs[data.landmarks == landmark].sum(axis=0)
+            names[next(n for n in np.argsort(costs) if names[n] not in given)] = colour
+    return tuple(names)
+
+
+def component_of_label(model: ColourModel, data: Association) -> Indices:
+    """-1 for a colour that this cube lacks."""
+    names = names_of(model, data)
+    return np.array([names.index(colour) if colour in names else -1 for colour in PALETTE])

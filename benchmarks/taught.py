@@ -3,38 +3,45 @@
 The folder has a manifest.json, whose sets of one `camera` id were taken from the same positions.
 A stand-in owner uses the taught set's labels to write the rig file and to name the sides. It never
 moves a corner, so a set whose outline would need that is reported and teaches nothing.
+With --knocks, the pictures that are read are first moved, in each of four directions.
 
 python -m benchmarks.taught PHOTO_FOLDER
 """
 
 import argparse
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from itertools import cycle, permutations, product
 from pathlib import Path
-from shutil import copy
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 import numpy as np
 import tomlkit
+from PIL import Image
+from scipy import ndimage
 
 from cuberig.common.errors import CuberigError
-from cuberig.pipeline.cameras.scan import scan_saved
+from cuberig.pipeline.cameras.mounts import outline_of
+from cuberig.pipeline.cameras.scan import saved_frame, scan_saved
 from cuberig.pipeline.cameras.teach import CameraGuide, Teaching
 from cuberig.pipeline.listener import JobListener
 from cuberig.robot.config.camera_mount import CameraMount, place_name
 from cuberig.robot.config.rig_file import load_rig, rig_text
 from cuberig.robot.planning.planner import Planner
+from cuberig.robot.planning.scan import cameras_of
 from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, view
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.vision.detect.pose import cell_centres, on_face
 from cuberig.vision.fixed.proposal import Proposal
+from cuberig.vision.fixed.samplers import MOST_SHIFT
 
 Case = dict[str, Any]
+# In stickers: one that should be followed, and two that should be reported.
+KNOCKS = (0.2, 0.7, 1.0)
 
 
 class Owner(CameraGuide):
@@ -89,14 +96,16 @@ def mount_for(file: dict[str, Any], cube: Cube) -> dict[str, object]:
     return {**table, "hidden": [place_name(places[n]) for n in file.get("hidden", ())]}
 
 
-def sources_of(case: Case, photos: Path, scratch: Path) -> list[Path]:
+def sources_of(
+    case: Case, photos: Path, scratch: Path, shifts: Sequence[Sequence[float]] = ((0, 0),)
+) -> list[Path]:
+    """Each camera's pictures, moved down and across by its shift in pixels."""
     paths = [photos / file["file"] for file in case["files"]]
-    if not has_one_camera(case):
-        return paths
-    (folder := scratch / case["case"]).mkdir(exist_ok=True)
-    for path in paths:
-        copy(path, folder)
-    return [folder]
+    folder = Path(mkdtemp(dir=scratch))
+    for number, (path, shift) in enumerate(zip(paths, cycle(shifts))):
+        frame = ndimage.shift(saved_frame(path), (*shift, 0), order=0, mode="nearest")
+        Image.fromarray(frame).save(folder / f"{number}.bmp")
+    return [folder] if has_one_camera(case) else sorted(folder.iterdir())
 
 
 def taught_on(case: Case, photos: Path, scratch: Path) -> Planner:
@@ -117,46 +126,73 @@ def is_right(cube: Cube, case: Case) -> bool:
     return any(cube.held(orientation).colours in labelled for orientation in ORIENTATIONS)
 
 
-def trials(cases: Sequence[Case], photos: Path, scratch: Path) -> Iterator[tuple[str, str]]:
-    """For each ordered pair of sets, an outcome and what to say of it."""
-    for taught in cases:
-        others = [case for case in cases if case is not taught]
-        try:
-            planner = taught_on(taught, photos, scratch)
-        except CuberigError as error:
-            yield from (("not taught", f"{taught['case']}: {error.cause}") for _ in others)
-            continue
-        for case in others:
-            pair = f"{taught['case']} -> {case['case']}"
+def read(
+    planner: Planner, case: Case, photos: Path, scratch: Path, knock: complex = 0
+) -> tuple[str, str]:
+    """An outcome and its cause, with every camera's picture moved by `knock` stickers."""
+    mounts = cameras_of(planner.rig, 1 if has_one_camera(case) else len(case["files"]))
+    outlines = filter(None, map(outline_of, mounts))
+    moves = [knock * float(outline.pose(outline.size).scale) * 2 / 3 for outline in outlines]
+    sources = sources_of(case, photos, scratch, [(move.imag, move.real) for move in moves])
+    try:
+        cube = scan_saved(planner, sources, WESTERN_SCHEME, None, JobListener())
+    except CuberigError as error:
+        return "knocked" if error.code == "camera-moved" else "refused", error.cause
+    return "right" if is_right(cube, case) else "WRONG", ""
+
+
+def trials(
+    cases: Sequence[Case], photos: Path, knocks: Sequence[float] = ()
+) -> Iterator[tuple[float, str, str]]:
+    """A knock, an outcome and what to say of it, for each ordered pair of sets.
+
+    The `knocks` are tried on one pair for each taught set.
+    """
+    for number, taught in enumerate(cases):
+        others = [*cases[number + 1 :], *cases[:number]]
+        with TemporaryDirectory() as scratch:
             try:
-                sources = sources_of(case, photos, scratch)
-                cube = scan_saved(planner, sources, WESTERN_SCHEME, None, JobListener())
-                yield "right" if is_right(cube, case) else "WRONG", pair
+                planner = taught_on(taught, photos, Path(scratch))
             except CuberigError as error:
-                yield "refused", f"{pair}: {error.cause}"
+                yield from ((0, "not taught", f"{taught['case']}: {error.cause}") for _ in others)
+                continue
+            moved = [(others[0], knock * 1j**way) for knock in knocks for way in range(4)]
+            for case, knock in [*((case, 0j) for case in others), *moved]:
+                outcome, cause = read(planner, case, photos, Path(scratch), knock)
+                yield round(abs(knock), 2), outcome, f"{taught['case']} -> {case['case']}: {cause}"
+
+
+def sets_by_camera(photos: Path) -> dict[str, list[Case]]:
+    """For the cameras that have more than one."""
+    found: dict[str, list[Case]] = {}
+    for case in json.loads((photos / "manifest.json").read_text("utf-8")):
+        if case["kind"] == "rig-scan" and case.get("camera"):
+            found.setdefault(case["camera"], []).append(case)
+    return {camera: cases for camera, cases in sorted(found.items()) if len(cases) > 1}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
     parser.add_argument("--camera", action="append", help="only this id")
+    parser.add_argument("--knocks", action="store_true")
     arguments = parser.parse_args()
-    by_camera: dict[str, list[Case]] = {}
-    for case in json.loads((arguments.photos / "manifest.json").read_text("utf-8")):
-        if case["kind"] == "rig-scan" and case.get("camera"):
-            by_camera.setdefault(case["camera"], []).append(case)
-    total: Counter[str] = Counter()
-    for camera, cases in sorted(by_camera.items()):
-        if len(cases) > 1 and camera in (arguments.camera or [camera]):
-            with TemporaryDirectory() as scratch:
-                outcomes = list(trials(cases, arguments.photos, Path(scratch)))
-            total += (counts := Counter(outcome for outcome, _ in outcomes))
-            print(f"{camera}: {counts['right']} of {len(outcomes)} right", flush=True)
-            for outcome, detail in dict.fromkeys(outcomes):
-                if outcome != "right":
-                    print(f"  {outcome} {detail}")
-    print(f"{total['right']} of {total.total()} right, {total['WRONG']} wrong")
-    raise SystemExit(bool(total["WRONG"]))
+    totals: defaultdict[float, Counter[str]] = defaultdict(Counter)
+    for camera, cases in sets_by_camera(arguments.photos).items():
+        if camera in (arguments.camera or [camera]):
+            counts: Counter[str] = Counter()
+            for knock, outcome, detail in trials(
+                cases, arguments.photos, KNOCKS * arguments.knocks
+            ):
+                totals[knock][outcome] += 1
+                counts[outcome] += not knock
+                if outcome != ("knocked" if knock > MOST_SHIFT else "right"):
+                    print(f"  {outcome}, moved by {knock:g}: {detail}")
+            print(f"{camera}: {counts['right']} of {counts.total()} right", flush=True)
+    for knock, counts in totals.items():
+        outcomes = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
+        print(f"Moved by {knock:g} stickers: {outcomes}")
+    raise SystemExit(any(counts["WRONG"] for counts in totals.values()))
 
 
 if __name__ == "__main__":

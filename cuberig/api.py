@@ -298,8 +298,9 @@ def run(
 ) -> Run:
     """Solve a cube on a rig. `port` is a device, "auto" or "sim://".
 
-    The rig's `cameras` check the result and, if `cube` is None, scan it first. A real rig moves
-    a cube only once `confirm(request)` has returned True to say that a person has done as asked.
+    The rig's `cameras` check the result and, if `cube` is None, scan it first. They default to
+    the devices in its file, unless they are "none". A real rig moves a cube only once
+    `confirm(request)` has returned True to say that a person has done as asked.
     Setting `stop`, or Ctrl-C, halts the motors. That, like any fault, raises a `RigError` which
     says how far the run got.
     """

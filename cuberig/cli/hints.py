@@ -20,7 +20,7 @@ FLAGS: Wording = {
     Remedy.RESUME_RUN: "Then use `cuberig run --resume` with the same --rig and --port, or scan it "
     "afresh.",
     Remedy.LIST_RUNS: "`cuberig runs` lists the unfinished runs. Give one with --resume-id.",
-    Remedy.DROP_CAMERA: "Type the cube in W, Y, R, O, G and B, or leave out --camera.",
+    Remedy.DROP_CAMERA: "Type the cube in W, Y, R, O, G and B, or run with --camera none.",
     Remedy.NAME_CAMERA: "Give --camera for each: its number, or a folder of pictures from it.",
     Remedy.CHOOSE_ADDRESS: "Choose another --http-port, and a --host that is an address of this "
     "computer.",

@@ -22,6 +22,7 @@ from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.legend import can_be_scanned, in_english
 
 MOST_ATTEMPTS = 3
+NO_CAMERA = "none"
 # The hints of other refusals are for someone who holds the camera.
 _MISAIMED = ("camera-moved", "wrong-view")
 _CHECK_ALL = "Check for a jam, how it was loaded, the light, and the camera's pose in the rig file."
@@ -33,8 +34,8 @@ class RunRequest:
 
     With a `scan`, even an empty one, a camera that cannot be the rig's is held by hand. `pick` is
     for a resumed run that has several candidates, and `run_id` for one that is not the rig's last.
-    `cameras` of None are the devices in the rig's file. Saved pictures may stand in for them, on a
-    simulated rig. `plan` is one already made for `cube`.
+    `cameras` of None are the devices in the rig's file, which `NO_CAMERA` leaves unused. Saved
+    pictures may stand in for them, on a simulated rig. `plan` is one already made for `cube`.
     A `dry_run` is simulated whatever the `port`, and keeps no record.
     """
 
@@ -151,6 +152,8 @@ def _with_own_cameras(request: RunRequest, listener: JobListener) -> RunRequest:
     """With the rig file's cameras if none is named, and saved pictures replaced by their cube."""
     rig, port, by_hand = request.rig, request.port_to_open, request.scan or ScanRequest()
     cameras = own_cameras(rig, port) if request.cameras is None else request.cameras
+    if cameras == (NO_CAMERA,):
+        return replace(request, cameras=())
     if not (sources := saved_pictures(cameras)):
         return replace(request, cameras=cameras)
     if request.cube or request.resume or by_hand.sources:
@@ -166,7 +169,7 @@ def _with_own_cameras(request: RunRequest, listener: JobListener) -> RunRequest:
     planner = Planner(rig)
     scheme = _scheme_to_load(request, planner, len(sources), listener) or WESTERN_SCHEME
     cube = scan_saved(planner, sources, in_english(scheme), by_hand.pick, listener)
-    listener.notice("This cube was read from saved pictures. The simulated rig is given its like.")
+    listener.notice("This cube was read from saved pictures, and is put in the simulated rig.")
     return replace(request, cube=cube, scan=None, cameras=())
 
 

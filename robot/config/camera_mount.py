@@ -97,6 +97,10 @@ class CameraMount(Settings):
         return tuple(place for side in self.sides for place in side.stickers)
 
     @property
+    def hidden_places(self) -> tuple[int, ...]:
+        return tuple(place for place in self.places if place_name(place) in self.hidden)
+
+    @property
     def visible_places(self) -> tuple[int, ...]:
         return tuple(place for place in self.places if place_name(place) not in self.hidden)
 

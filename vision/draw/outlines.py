@@ -1,45 +1,45 @@
-"""A taught outline drawn on its picture, with a scale from which to read off corrections."""
+"""A proposed outline drawn on its picture, with a scale from which to read off corrections."""
 
 import cv2
 import numpy as np
 
-from cuberig.vision.detect.pose import on_face
-from cuberig.vision.fixed.outline import Outline, to_pixels
+from cuberig.vision.detect.pose import FACE_CORNERS, cell_centres, on_face
+from cuberig.vision.fixed.outline import to_pixels
+from cuberig.vision.fixed.proposal import Proposal
 from cuberig.vision.fixed.view import LAYERS
 from cuberig.vision.frame import Floats, Frame, resized
 
 _SIZE = 1000
-_FITS, _MISFITS, _COVERED, _TEXT, _INK = (
-    (60, 255, 120),
-    (255, 70, 70),
-    (255, 60, 240),
-    (255,) * 3,
-    (0,) * 3,
-)
+_FITS, _MISFITS, _COVERED = (60, 255, 120), (255, 70, 70), (255, 60, 240)
+_TEXT, _INK = (255, 255, 255), (0, 0, 0)
 _ALONG, _ACROSS = np.meshgrid(np.linspace(-1, 1, 13), np.linspace(-1, 1, LAYERS + 1))
 _SEAMS = np.concatenate([np.dstack([_ALONG, _ACROSS]), np.dstack([_ACROSS, _ALONG])])
-# A side's first sticker is labelled as well as its centre, to show which way up it is.
-_LABELLED = {"1": (-2 / 3, -2 / 3), "5": (0, 0)}
+_CELL_CORNERS = FACE_CORNERS / LAYERS
 
 
-def with_outline(frame: Frame, outline: Outline, fits: bool) -> Frame:
+def draw_proposal(proposal: Proposal) -> Frame:
     """The scale is in percent of the frame. What is covered is tinted, and corners are numbered."""
-    canvas = resized(frame, _SIZE).copy()
+    outline, canvas = proposal.outline, resized(proposal.frames[0], _SIZE).copy()
     size = width, height = canvas.shape[1], canvas.shape[0]
-    covered = outline.mask(size)
-    canvas[covered] = (canvas[covered] + np.array(_COVERED)) // 2
+    pose, colour = outline.pose(size), _FITS if proposal.fits else _MISFITS
+    covered, hidden = outline.mask(size).astype(np.uint8), proposal.hidden
+    for side in outline.view.sides:
+        for sticker, middle in zip(side.stickers, cell_centres(LAYERS), strict=True):
+            if sticker in hidden:
+                cell = pose.project(on_face(side, middle + _CELL_CORNERS))
+                cv2.fillPoly(covered, [cell.round().astype(np.int32)], [1])
+    canvas[covered > 0] = (canvas[covered > 0] + np.array(_COVERED)) // 2
     for percent in range(10, 100, 10):
         x, y = width * percent // 100, height * percent // 100
         canvas[::4, x] = canvas[y, ::4] = _TEXT
         canvas[2::4, x] = canvas[y, 2::4] = _INK
         _write(canvas, str(percent), np.array([x, 12]), 0.5)
         _write(canvas, str(percent), np.array([14, y]), 0.5)
-    pose, colour = outline.pose(size), _FITS if fits else _MISFITS
     for side in outline.view.sides:
         seams = list(pose.project(on_face(side, _SEAMS)).round().astype(np.int32))
         cv2.polylines(canvas, seams, False, colour, 2, cv2.LINE_AA)
-        for label, place in _LABELLED.items():
-            _write(canvas, side + label, pose.project(on_face(side, [place]))[0], 0.7)
+        for number, middle in enumerate(pose.project(on_face(side, cell_centres(LAYERS))), 1):
+            _write(canvas, f"{side}{number}", middle, 0.45)
     for number, corner in enumerate(to_pixels(outline.corners, size), 1):
         within = corner.clip(14, np.subtract(size, 14))
         cv2.circle(canvas, within.astype(int).tolist(), 14, colour, cv2.FILLED, cv2.LINE_AA)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
-from cuberig.vision.detect.pose import CubePose
+from cuberig.solver.model.geometry import CENTRES, Face
+from cuberig.vision.detect.pose import FACE_AXES, CubePose, cell_centres
 from cuberig.vision.detect.rectify import Pyramid, face_maps, rectify
 from cuberig.vision.detect.verify import Candidate
 from cuberig.vision.fixed.outline import to_fractions
@@ -26,19 +28,23 @@ _CHANGE = 0.3
 _STEADY = 0.4
 _MIN_COVER, _MIN_STRIP = 0.15, 0.03
 # A sticker keeps its colour by chance in one of 36 sets of three pictures, and 7,776 sets of six.
-FEW_PICTURES, ENOUGH_PICTURES = 3, 6
+_FEW_PICTURES, ENOUGH_PICTURES = 3, 6
 _IS_STICKER = 0.6
+# In half cubes: 4 cm long, and 1 cm across with its coupling.
+_SHAFT_LENGTH, _SHAFT_RADIUS = 1.4, 0.2
 
 
 class Cover(NamedTuple):
     """`polygons` lie over the `partly` covered stickers, and nothing shows of the `hidden`.
 
-    Stickers are numbered as on the net. `pictures` counts those that show different stickers.
+    The `doubtful` may have kept their colour by chance. Stickers are numbered as on the net.
+    `pictures` counts those that show different stickers.
     """
 
     polygons: tuple[Floats, ...]
     partly: tuple[int, ...]
     hidden: tuple[int, ...]
+    doubtful: tuple[int, ...]
     pictures: int
 
 
@@ -59,24 +65,38 @@ def find_cover(
         np.stack([*face_maps(pose, sides, LAYERS, _CELL)], -1, dtype=float), pose.size
     )
 
-    polygons, partly, hidden = [], [], []
+    polygons, partly, hidden, doubtful = [], [], [], []
     stickers = [sticker for side in view.sides for sticker in side.stickers]
     spreads = np.ptp(cells, axis=0).max(axis=-1)
     for sticker, spread, like, places in zip(
         stickers, spreads, likeness, _cells(maps), strict=True
     ):
-        own_change = np.quantile(spread[_WIDEST_STICKER], 1 - _MIN_STRIP)
-        if own_change > change:
-            steady = spread < _STEADY * own_change
-            if pictures > 1 and steady[_STICKER].mean() > _MIN_COVER:
-                polygons += _polygons(steady & _WIDEST_STICKER, places)
-                partly.append(sticker)
-        # A rig that only turns faces never changes a centre.
-        elif pictures >= (FEW_PICTURES if like < _IS_STICKER else ENOUGH_PICTURES) and (
-            like < _IS_STICKER or sticker % 9 != 4
-        ):
+        # A rig that only turns faces never changes a centre, so there only a whole one counts.
+        is_centre = sticker in CENTRES
+        own_change = np.quantile(spread[_WIDEST_STICKER], 0.5 if is_centre else 1 - _MIN_STRIP)
+        steady = spread < (_STEADY * own_change if own_change > change else np.inf)
+        if steady[_STICKER].mean() <= _MIN_COVER:
+            continue
+        is_proven = (pictures >= ENOUGH_PICTURES and not is_centre) or (
+            pictures >= _FEW_PICTURES and like < _IS_STICKER
+        )
+        if not is_proven:
+            doubtful.append(sticker)
+        elif own_change > change:
+            polygons += _polygons(steady & _WIDEST_STICKER, places)
+            partly.append(sticker)
+        else:
             hidden.append(sticker)
-    return Cover(tuple(polygons), tuple(partly), tuple(hidden), pictures)
+    return Cover(tuple(polygons), tuple(partly), tuple(hidden), tuple(doubtful), pictures)
+
+
+def behind_shaft(pose: CubePose, side: Face) -> list[int]:
+    """The stickers whose middles a shaft on this side's centre hides from the camera."""
+    *across, height = FACE_AXES[side.number] @ pose.eye
+    heights = np.linspace(0, min(_SHAFT_LENGTH, (height - 1) / 2), 40)
+    shadow = np.outer(heights / (heights + 1 - height), across)
+    distances = cdist(cell_centres(LAYERS), shadow).min(axis=1)
+    return [side.stickers[n] for n in np.flatnonzero(distances < _SHAFT_RADIUS)]
 
 
 def _gains(frames: Sequence[Frame]) -> Floats:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from cuberig.vision.detect.pose import CubePose
+from cuberig.vision.detect.pose import CubePose, cell_centres, on_face
 from cuberig.vision.detect.sampling import Mask
-from cuberig.vision.fixed.view import View
+from cuberig.vision.fixed.view import LAYERS, View
 from cuberig.vision.frame import Floats
 
 _FRACTION_BITS = 4
@@ -47,6 +47,14 @@ class Outline:
         polygons = [(to_pixels(p, size) + shift) * 2**_FRACTION_BITS for p in self.covered]
         cv2.fillPoly(mask, [p.astype(np.int32) for p in polygons], [1], shift=_FRACTION_BITS)
         return mask.astype(bool)
+
+    def uncovered(self) -> list[int]:
+        """The stickers whose middles are in the frame and not covered, numbered as on the net."""
+        sides, clear = self.view.sides, np.pad(~self.mask(self.size), 1)
+        middles = np.vstack([on_face(side, cell_centres(LAYERS)) for side in sides])
+        pixels = self.pose(self.size).project(middles).round().clip(-1, self.size).astype(int) + 1
+        stickers = [sticker for side in sides for sticker in side.stickers]
+        return [n for n, (x, y) in zip(stickers, pixels, strict=True) if clear[y, x]]
 
 
 def to_fractions(pixels: Floats, size: tuple[int, int]) -> Floats:

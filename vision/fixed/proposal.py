@@ -1,8 +1,8 @@
 """The outline that is proposed to a camera's owner, and their corrections to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from cuberig.common.errors import InputError, ScanError
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.pose import FACE_AXES, CubePose
 from cuberig.vision.detect.rectify import Pyramid
-from cuberig.vision.fixed.cover import Cover, find_cover
+from cuberig.vision.fixed.cover import Cover, behind_shaft, find_cover
 from cuberig.vision.fixed.outline import Outline, to_pixels
 from cuberig.vision.fixed.samplers import followed, is_clear
 from cuberig.vision.fixed.view import View
@@ -30,27 +30,43 @@ class Proposal:
     """An outline for a camera's `frames`, to be shown on the first of them.
 
     `unclear` counts those with no cube at that outline. `cover` is None if that is most of them.
+    `told` has the stickers that the owner says are hidden, or are not.
     """
 
     frames: Sequence[Frame]
     outline: Outline
     unclear: int
     cover: Cover | None
+    told: Mapping[int, bool] = field(default_factory=dict)
 
     @property
     def fits(self) -> bool:
         return self.cover is not None
 
+    @property
+    def hidden(self) -> list[int]:
+        """A hidden centre is taken to have a shaft on it, unless the pictures show otherwise."""
+        outline, found = self.outline, self.cover.hidden if self.cover else ()
+        is_hidden = dict.fromkeys(found, True) | dict(self.told)
+        for side in outline.view.sides:
+            if self.cover and is_hidden.get(side.stickers[4]):
+                for sticker in behind_shaft(outline.pose(outline.size), side):
+                    is_hidden.setdefault(sticker, sticker in self.cover.doubtful)
+        return sorted(sticker for sticker in is_hidden if is_hidden[sticker])
+
+    def with_hidden(self, stickers: Iterable[int], hidden: bool = True) -> "Proposal":
+        return replace(self, told={**self.told, **dict.fromkeys(stickers, hidden)})
+
     def turned(self) -> "Proposal":
         """With the sides' names moved one step clockwise."""
         view, pose = self.outline.view, self.outline.pose(self.outline.size)
-        return _at(self.frames, Outline.of(view, view.turned(pose)))
+        return replace(_at(self.frames, Outline.of(view, view.turned(pose))), told=self.told)
 
     def with_corners(self, corners: Floats) -> "Proposal":
         """From rough corners, as fractions of the frame. They are then fitted to the seams."""
         outline = replace(self.outline, corners=corners, distortion=0, covered=())
         require_possible(outline)
-        return _at(self.frames, outline)
+        return replace(_at(self.frames, outline), told=self.told)
 
 
 def propose(frames: Sequence[Frame], view: View) -> Proposal:

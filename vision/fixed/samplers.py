@@ -1,6 +1,6 @@
 """The sampler seam: a fixed camera's frame becomes samples by a search or a taught outline."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -27,6 +27,8 @@ _MIN_NAMING_MARGIN = 14
 MOST_SHIFT = 0.4
 # Of the sides in view, on average. Clutter seldom gets above 0.4.
 _MIN_CLARITY = 0.5
+# A fit elsewhere must find this many more stickers, to show that the camera has moved.
+_MIN_LEAD = 0.5
 _USUAL_FILL = 0.8
 _ASPECT_TOLERANCE = 0.02
 
@@ -66,9 +68,10 @@ class SearchingSampler:
 class TaughtSampler:
     """It follows the cube a little way from its outline, and refuses one that is further off."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, hidden: Collection[int] = ()) -> None:
         self._outline = outline
         self._pose = outline.pose(outline.size)
+        self._clear = [n for n in outline.uncovered() if n not in hidden]
 
     def sample(self, frame: Frame, name: str) -> Mapping[Face, FaceDetection]:
         outline, view, size = self._outline, self._outline.view, (frame.shape[1], frame.shape[0])
@@ -77,7 +80,9 @@ class TaughtSampler:
             raise _moved(f"{name} is {shapes[0]}, but its camera was taught at {shapes[1]}.")
         pyramid, taught = Pyramid(frame), self._pose.resized(size)
         here = followed(pyramid, view, taught)
-        if (rival := _best_elsewhere(pyramid, view, taught, here)) is not None:
+        # Only stickers that should be clear count, or a gripper would make a shifted grid fit best.
+        rival = max(_elsewhere(pyramid, view, taught, here), key=self._found, default=here)
+        if self._found(rival) > self._found(here) + _MIN_LEAD:
             shift = view.shift(taught, rival.pose)
             raise _moved(
                 f"The camera has been knocked, or the cube is not seated: in {name} it is "
@@ -91,6 +96,9 @@ class TaughtSampler:
         moved = (here.pose.project(view.corners) - taught.project(view.corners)).mean(axis=0)
         blocked = outline.mask(size, moved) if outline.covered else None
         return sample_faces(pyramid, here.pose, view.sides, here.stickers, blocked)
+
+    def _found(self, candidate: Candidate) -> float:
+        return float(np.nansum(candidate.stickers.ravel()[self._clear]))
 
 
 def followed(pyramid: Pyramid, view: View, pose: CubePose) -> Candidate:
@@ -107,10 +115,8 @@ def is_clear(view: View, candidate: Candidate) -> bool:
     return bool(candidate.clarity[[side.number for side in view.sides]].mean() >= _MIN_CLARITY)
 
 
-def _best_elsewhere(
-    pyramid: Pyramid, view: View, taught: CubePose, here: Candidate
-) -> Candidate | None:
-    """A better fit beyond `MOST_SHIFT`.
+def _elsewhere(pyramid: Pyramid, view: View, taught: CubePose, here: Candidate) -> list[Candidate]:
+    """Clear fits beyond `MOST_SHIFT`.
 
     After a shift by a whole sticker most of the grid still fits, so those shifts are always tried.
     """
@@ -124,14 +130,7 @@ def _best_elsewhere(
     with suppress(ScanError):
         found = find_cube(pyramid.frame).candidate
         rivals.append(found.turned(view.namings(found.pose, taught)[0][0]))
-    better = [
-        rival
-        for rival in rivals
-        if rival.score > here.score
-        and is_clear(view, rival)
-        and view.shift(taught, rival.pose) > MOST_SHIFT
-    ]
-    return max(better, key=lambda rival: rival.score, default=None)
+    return [r for r in rivals if is_clear(view, r) and view.shift(taught, r.pose) > MOST_SHIFT]
 
 
 def _moved(cause: str) -> ScanError:

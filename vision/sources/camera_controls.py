@@ -16,34 +16,38 @@ class Control(StrEnum):
 
 
 class _Properties(NamedTuple):
-    """The one that takes the value, and any whose value `manual` must come first."""
+    """The one that takes the value, and any that switches between automatic and `manual`.
+
+    With no `manual`, setting the value does that, and the mode cannot be read.
+    """
 
     value: int
     mode: int | None = None
-    manual: int = 0
+    manual: int | None = None
 
 
-# On Windows, setting a value switches its automatic control off. AVFoundation has neither.
+# AVFoundation, on macOS, has neither control.
 _BACKENDS = {
     "V4L2": {
         Control.EXPOSURE: _Properties(cv2.CAP_PROP_EXPOSURE, cv2.CAP_PROP_AUTO_EXPOSURE, 1),
         Control.WHITE_BALANCE: _Properties(cv2.CAP_PROP_WB_TEMPERATURE, cv2.CAP_PROP_AUTO_WB, 0),
     },
     "MSMF": {
-        Control.EXPOSURE: _Properties(cv2.CAP_PROP_EXPOSURE),
+        Control.EXPOSURE: _Properties(cv2.CAP_PROP_EXPOSURE, cv2.CAP_PROP_AUTO_EXPOSURE),
         Control.WHITE_BALANCE: _Properties(cv2.CAP_PROP_TEMPERATURE),
     },
     "DSHOW": {
-        Control.EXPOSURE: _Properties(cv2.CAP_PROP_EXPOSURE),
+        Control.EXPOSURE: _Properties(cv2.CAP_PROP_EXPOSURE, cv2.CAP_PROP_AUTO_EXPOSURE),
         Control.WHITE_BALANCE: _Properties(cv2.CAP_PROP_WHITE_BALANCE_BLUE_U),
     },
 }
 # Drivers round a value to their own steps.
 _TOLERANCE = 0.05
+_AUTOMATIC_ON_WINDOWS = 1
 
 
 class Locks:
-    """The values `wanted` of one camera. `ignored` has those that it has not been seen to take."""
+    """The values `wanted` of one camera. `ignored` has those that it did not take."""
 
     def __init__(self, wanted: Mapping[Control, float]) -> None:
         self._wanted = wanted
@@ -59,14 +63,21 @@ class Locks:
             capture.set(*self._modes.popitem())
 
     def _set(self, capture: cv2.VideoCapture, control: Control, value: float) -> bool:
-        if not (properties := _BACKENDS.get(capture.getBackendName(), {}).get(control)):
+        backend = capture.getBackendName()
+        if not (properties := _BACKENDS.get(backend, {}).get(control)):
             return False
-        if properties.mode is not None:
-            before = capture.get(properties.mode)
-            if not capture.set(properties.mode, properties.manual):
+        mode, before = properties.mode, float(_AUTOMATIC_ON_WINDOWS)
+        if mode is not None and properties.manual is not None:
+            before = capture.get(mode)
+            if not capture.set(mode, properties.manual):
                 return False
-            self._modes[properties.mode] = before
-        # A driver may clamp a value and still report success.
-        return capture.set(properties.value, value) and isclose(
+        if not capture.set(properties.value, value):
+            if mode is not None:
+                capture.set(mode, before)
+            return False
+        if mode is not None:
+            self._modes[mode] = before
+        # A driver may clamp a value and still report success. MSMF reads back only the default.
+        return backend == "MSMF" or isclose(
             capture.get(properties.value), value, rel_tol=_TOLERANCE
         )

@@ -37,7 +37,8 @@ class RunInput(CubeInput):
             "--camera",
             metavar="CAMERA",
             help="A number, a URL or sim://, once for each of the rig's cameras, which scan and "
-            "check the cube. On a simulated rig you show it the cube, or give saved pictures.",
+            "check the cube. On a simulated rig you show it the cube, or give saved pictures. "
+            "By default, the rig file's devices, which none leaves unused.",
         ),
     ] = None
     resume: Annotated[bool, Option("--resume", help="Finish this rig's last run.")] = False
@@ -83,7 +84,7 @@ def run(
     rig, solver_options, terminal.yes = load_rig(rig_name), solving.options(terminal), yes
     if port is None and not dry_run:
         raise InputError("usage", "No port was given.", hint="Give --port, or use --dry-run.")
-    has_cameras = bool(given.cameras or rig.devices)
+    has_cameras = bool(given.cameras or rig.devices) and given.cameras != [job.NO_CAMERA]
     refuse_cameras(terminal, photos := given.take_photos(has_cameras))
     by_hand = ScanRequest(photos, mirrored=given.mirrored, fixes=given.fix or ())
     is_typed = bool(given.state or given.file or given.scramble is not None)

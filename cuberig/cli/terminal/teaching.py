@@ -9,8 +9,10 @@ from cuberig.cli.terminal.guide import reply
 from cuberig.cli.terminal.listener import Terminal
 from cuberig.common.errors import InputError
 from cuberig.common.files import state_path, write_atomically
+from cuberig.common.words import listed
 from cuberig.pipeline.cameras.teach import CameraGuide, findings
-from cuberig.vision.draw.outlines import with_outline
+from cuberig.robot.config.camera_mount import place_name
+from cuberig.vision.draw.outlines import draw_proposal
 from cuberig.vision.fixed.proposal import Proposal
 
 _HELP = """\
@@ -19,6 +21,7 @@ percent across and down, as on the picture's scale, and need only be rough.
   3 62,40                    moves corner 3 there
   20,15 70,15 70,85 20,85    gives every corner, in the order of their numbers
   turn                       moves the labels one step clockwise
+  hide F1 R3, show F1        says which stickers cannot be seen, or can
   Enter keeps the outline, and q quits."""
 _NUMBER = re.compile(r"-?[0-9]{1,4}(?:\.[0-9]+)?")
 _BETWEEN = re.compile(r"[\s,;%()]+")
@@ -29,7 +32,7 @@ class TerminalCameraGuide(Terminal, CameraGuide):
 
     def review(self, camera: str, proposal: Proposal) -> Proposal | None:
         path = state_path("outline", camera, ".png")
-        picture = Image.fromarray(with_outline(proposal.frames[0], proposal.outline, proposal.fits))
+        picture = Image.fromarray(draw_proposal(proposal))
         write_atomically(path, lambda file: picture.save(file, "PNG"), durable=False)
         if camera != self._camera:
             self.say("", camera, style="bold underline")
@@ -50,10 +53,23 @@ def _corrected(proposal: Proposal, answer: str) -> Proposal:
     if answer == "turn":
         return proposal.turned()
     words, corners = _BETWEEN.sub(" ", answer).split(), proposal.outline.corners.copy()
+    if words and words[0] in ("hide", "show"):
+        return proposal.with_hidden(_stickers(proposal, words[1:]), words[0] == "hide")
     numbers = [float(word) for word in words if _NUMBER.fullmatch(word)]
     if len(words) == len(numbers) == 3 and numbers[0] in range(1, len(corners) + 1):
         corners[int(numbers[0]) - 1] = np.divide(numbers[1:], 100)
         return proposal.with_corners(corners)
     if words and len(words) == len(numbers) and len(numbers) % 2 == 0:
         return proposal.with_corners(np.reshape(numbers, (-1, 2)) / 100)
+    if not answer:
+        raise InputError("usage", "Move the corners onto the cube, or type q to quit.")
     raise InputError("usage", _HELP)
+
+
+def _stickers(proposal: Proposal, names: list[str]) -> list[int]:
+    sides = proposal.outline.view.sides
+    places = {place_name(n).lower(): n for side in sides for n in side.stickers}
+    if not names or not places.keys() >= set(names):
+        seen = listed(f"{side}1 to {side}9" for side in sides)
+        raise InputError("usage", f"Name stickers that this camera sees: {seen}.")
+    return [places[name] for name in names]

@@ -55,7 +55,9 @@ class MountReader:
     def __init__(self, mount: CameraMount) -> None:
         self._mount, outline = mount, outline_of(mount)
         self._sampler: Sampler = (
-            TaughtSampler(outline) if outline else SearchingSampler(view_of(mount))
+            TaughtSampler(outline, mount.hidden_places)
+            if outline
+            else SearchingSampler(view_of(mount))
         )
 
     def observe(

@@ -26,8 +26,8 @@ from cuberig.vision.frame import Frame
 from cuberig.vision.sources.images import image_paths
 
 _MOST_PICTURES = 24
-# Made between scans, on a rig whose scan takes too few pictures.
-_STIR = parse_moves("R U F L D B")
+# Made between scans that take too few pictures. Five repeats bring no sticker back to its place.
+_STIR = parse_moves("B' F L R D' U' B' F")
 _LOAD = Prompt(Chore.LOAD, "Put a well scrambled cube in the rig. It may be scrambled further.")
 
 
@@ -63,9 +63,8 @@ class Teaching(RigEditor):
             name = "camera" if len(table) == 1 else f"camera {number + 1}"
             proposal = _agreed(name, [unmirrored(frame, mount) for frame in frames], mount, guide)
             settings = settings_of(proposal.outline)
-            assert proposal.cover is not None
-            if hidden := [n for n in proposal.cover.hidden if n in mount.visible_places]:
-                settings["hidden"] = [*mount.hidden, *map(place_name, hidden)]
+            if set(hidden := list(map(place_name, proposal.hidden))) != set(mount.hidden):
+                settings["hidden"] = hidden
             self.save(name, table, settings)
 
     def _take(
@@ -103,14 +102,15 @@ def findings(proposal: Proposal) -> list[str]:
     if cover is None:
         return ["No cube was found at this outline, so it cannot be kept."]
     found = [f"The outline fits {count - proposal.unclear} of {counted(count, 'picture')}."]
-    if cover.partly:
-        found.append(f"Partly covered: {listed(map(place_name, cover.partly))}.")
-    if cover.hidden:
-        found.append(f"Hidden: {listed(map(place_name, cover.hidden))}.")
+    hidden = proposal.hidden
+    if partly := [sticker for sticker in cover.partly if sticker not in hidden]:
+        found.append(f"Partly covered: {listed(map(place_name, partly))}.")
+    if hidden:
+        found.append(f"Hidden: {listed(map(place_name, hidden))}.")
     if cover.pictures < ENOUGH_PICTURES:
         found.append(
-            f"It takes {ENOUGH_PICTURES} pictures of different stickers to find all that is "
-            f"covered, and this is {cover.pictures}. Scans will look for the rest each time."
+            f"Finding all that is covered takes {ENOUGH_PICTURES} pictures with different "
+            f"stickers, not {cover.pictures}. Hide any other sticker that cannot be seen."
         )
     return found
 
@@ -123,7 +123,7 @@ def _load(source: Path, listener: JobListener) -> Sequence[Frame]:
 
 
 def _agreed(name: str, frames: Sequence[Frame], mount: CameraMount, guide: CameraGuide) -> Proposal:
-    proposal = propose(frames, view_of(mount))
+    proposal = propose(frames, view_of(mount)).with_hidden(mount.hidden_places)
     while corrected := guide.review(name, proposal):
         guide.cancel.check()
         proposal = corrected

@@ -15,6 +15,8 @@ from cuberig.vision.frame import Floats, Frame
 
 # In half cubes: how far an open gripper is drawn back, and the cube's play in the rig.
 _WITHDRAWN, _PLAY = 0.8, 0.008
+# The misfit that is worth bringing a camera from far off to touching the cube.
+_PIXELS_PER_NEARNESS = 30
 
 
 class VirtualCamera:
@@ -85,7 +87,7 @@ def _aimed_at(outline: Outline) -> tuple[Camera, Rotation]:
         camera, rotation = built(values)
         misses = camera.pixels(rotation.apply(outline.view.corners)) - wanted
         # One face seen square on says nothing of the camera's distance.
-        return np.append(misses, values[3] - start[3])
+        return np.append(misses, _PIXELS_PER_NEARNESS * (values[3] - start[3]))
 
     aim = (pose.project(np.zeros((1, 3)))[0] - np.divide(size, 2)) / size[1]
     start = np.array([0, 0, 0, 0.15, pose.scale / size[1], *aim])

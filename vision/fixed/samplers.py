@@ -98,7 +98,8 @@ class TaughtSampler:
         return sample_faces(pyramid, here.pose, view.sides, here.stickers, blocked)
 
     def _found(self, candidate: Candidate) -> float:
-        return float(np.nansum(candidate.stickers.ravel()[self._clear]))
+        """How many of the clear stickers it finds. One beyond the frame counts as a half."""
+        return float(np.nan_to_num(candidate.stickers.ravel()[self._clear], nan=0.5).sum())
 
 
 def followed(pyramid: Pyramid, view: View, pose: CubePose) -> Candidate:

@@ -12,6 +12,7 @@ from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.scan import ScanPlan, Shot, plan_scan
 from cuberig.solver.model.colours import Scheme
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import Face
 from cuberig.vision.estimate.result import AmbiguousScanError
 from cuberig.vision.estimate.state import estimate_known_layout, estimate_state, verify_state
 from cuberig.vision.frame import Frame
@@ -24,7 +25,15 @@ Frames = Sequence[Frame]
 
 def scan_in_rig(session: Session, scheme: Scheme, phase: Phase) -> Cube:
     """The cube, named as it was loaded. `scheme` is used only if some centres cannot be seen."""
-    plan, taken = take_pictures(session, phase)
+    try:
+        return read_pictures(*take_pictures(session, phase), scheme)
+    except ScanError as error:
+        if error.code == "changed-cube":
+            session.clear_state()
+        raise
+
+
+def read_pictures(plan: ScanPlan, taken: Sequence[Frames], scheme: Scheme) -> Cube:
     readers = [MountReader(mount) for mount in plan.cameras]
     seen: list[FaceObservation] = []
     for number, (shot, frames) in enumerate(zip(plan.pictures, taken, strict=True), 1):
@@ -36,7 +45,6 @@ def scan_in_rig(session: Session, scheme: Scheme, phase: Phase) -> Cube:
     if plan.last_look and not verify_state(
         cube, _unlinked(seen[:scanned]), _unlinked(seen[scanned:]), _stickers(plan.pictures)
     ):
-        session.clear_state()
         raise ScanError(
             "changed-cube", "A turn slipped as the cube was put back.", hint="Scan it again."
         )
@@ -85,6 +93,12 @@ def scan_saved(
             listener.cancel.check()
             seen += reader.observe(saved_frame(path), str(path), plan.shots[0].covered)
     if is_one_shot:
+        if not plan.sees_every_centre:
+            top, front = scheme[Face.U.number], scheme[Face.F.number]
+            listener.notice(
+                f"Some centres are hidden, so the reading is right only if the cube in these "
+                f"pictures has its {top} centre on top and its {front} centre in front."
+            )
         found = (_estimate(plan, seen, scheme),)
         return chosen(found, pick, listener) or found[0]
     scan = estimate_state(seen, mirrored=False).require_scan()

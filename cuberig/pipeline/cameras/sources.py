@@ -31,7 +31,8 @@ def saved_pictures(cameras: Sequence[str]) -> list[Path]:
     """The picture or folder that stands in for each camera, or none if they are cameras."""
     saved = [Path(camera) for camera in cameras if _is_saved(camera, Path())]
     if saved and len(saved) < len(cameras):
-        cause = f"{saved[0]} is saved pictures, but another of the cameras is not."
+        other = next(n for n, camera in enumerate(cameras, 1) if Path(camera) not in saved)
+        cause = f"{saved[0]} is saved pictures, but there are none where camera {other} is given."
         raise InputError("usage", cause, hint="Give pictures for every camera, or for none.")
     return saved
 

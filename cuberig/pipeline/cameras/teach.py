@@ -3,21 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
-from cuberig.common.errors import InputError, Remedy
+from cuberig.common.errors import InputError, Remedy, RigError, ScanError
 from cuberig.common.words import counted, listed
 from cuberig.pipeline.bench import Bench, Chore, Prompt
 from cuberig.pipeline.calibrate import RigEditor
 from cuberig.pipeline.cameras.mounts import settings_of, unmirrored, view_of
-from cuberig.pipeline.cameras.scan import Frames, saved_frame, take_pictures
+from cuberig.pipeline.cameras.scan import Frames, read_pictures, saved_frame, take_pictures
 from cuberig.pipeline.cameras.sources import bench_for, own_cameras, saved_pictures
 from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import RunJournal
 from cuberig.pipeline.session import connect, stoppable
 from cuberig.robot.config.camera_mount import CameraMount, place_name
+from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.planning.planner import Planner
-from cuberig.robot.planning.scan import cameras_of, plan_scan
+from cuberig.robot.planning.scan import ScanPlan, cameras_of, plan_scan
+from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.fixed.cover import ENOUGH_PICTURES
@@ -28,7 +31,13 @@ from cuberig.vision.sources.images import image_paths
 _MOST_PICTURES = 24
 # Made between scans that take too few pictures. Five repeats bring no sticker back to its place.
 _STIR = parse_moves("B' F L R D' U' B' F")
-_LOAD = Prompt(Chore.LOAD, "Put a well scrambled cube in the rig. It may be scrambled further.")
+_LOAD = (
+    "Put a well scrambled cube in the rig, with the white centre on top and the green centre "
+    "facing {front}. It may be scrambled further."
+)
+_CHECK_LABELS = "Check the order of the cameras, and that each label was on that side of the rig."
+
+_Scan = tuple[ScanPlan, list[Frames]]
 
 
 class CameraGuide(JobListener, ABC):
@@ -54,10 +63,12 @@ class Teaching(RigEditor):
             cause = f"The {self.rig.name} rig's file gives no camera a device."
             raise InputError("no-camera", cause, hint=Remedy.NAME_CAMERA)
         mounts = cameras_of(self.rig, len(bench.cameras if bench else cameras))
+        scans: list[_Scan] = []
         if sources := saved_pictures(cameras):
             pictures = [_load(source, guide) for source in sources]
         else:
-            pictures = list(zip(*self._take(port, cameras, guide, bench), strict=True))
+            scans = self._take(port, cameras, guide, bench)
+            pictures = list(zip(*(shot for _, taken in scans for shot in taken), strict=True))
         for number, (mount, frames) in enumerate(zip(mounts, pictures, strict=True)):
             table = ("camera",) if mount is self.rig.camera else ("cameras", number)
             name = "camera" if len(table) == 1 else f"camera {number + 1}"
@@ -66,15 +77,17 @@ class Teaching(RigEditor):
             if set(hidden := list(map(place_name, proposal.hidden))) != set(mount.hidden):
                 settings["hidden"] = hidden
             self.save(name, table, settings)
+        if scans:
+            _check(scans[:2], cameras_of(load_rig(self.path), len(mounts)), guide)
 
     def _take(
         self, port: str | None, cameras: Sequence[str], guide: JobListener, bench: Bench | None
-    ) -> list[Frames]:
+    ) -> list[_Scan]:
         """The rig takes them, so that its grippers are where they will be in a scan."""
         if bench is None and port is None:
             cause = "The rig has to show its cameras the cube, and no port was given."
             raise InputError("usage", cause, hint=Remedy.NAME_PORT).add_hints(
-                "Or give saved pictures."
+                "Or give the path of a picture or folder, which must exist."
             )
         planner = Planner(self.rig)
         with (
@@ -85,15 +98,15 @@ class Teaching(RigEditor):
             with stoppable(Phase.PLANNING):
                 plan_scan(planner, planner.loaded, len(opened.cameras), guide.cancel)
             with connect(planner, opened, guide) as session:
-                session.load(_LOAD)
+                session.load(Prompt(Chore.LOAD, _LOAD.format(front=self.rig.front)))
                 # An unfinished run's cube may be this one, so its record no longer holds.
                 RunJournal(self.rig, opened.port, None, guide, None)
-                _, taken = take_pictures(session, Phase.SCANNING)
-                while len(taken) < ENOUGH_PICTURES:
+                scans = [take_pictures(session, Phase.SCANNING)]
+                while sum(len(taken) for _, taken in scans) < ENOUGH_PICTURES:
                     session.enter(Phase.TURNING)
                     session.carry_out(planner.plan(Cube(), _STIR, session.rig_state))
-                    taken += take_pictures(session, Phase.SCANNING)[1]
-        return taken
+                    scans.append(take_pictures(session, Phase.SCANNING))
+        return scans
 
 
 def findings(proposal: Proposal) -> list[str]:
@@ -113,6 +126,23 @@ def findings(proposal: Proposal) -> list[str]:
             f"stickers, not {cover.pictures}. Hide any other sticker that cannot be seen."
         )
     return found
+
+
+def _check(scans: Sequence[_Scan], mounts: tuple[CameraMount, ...], listener: JobListener) -> None:
+    """With the centres hidden, wrong labels can give a legal cube. Only a known turn shows that."""
+    try:
+        first, *stirred = (
+            read_pictures(replace(plan, cameras=mounts), taken, WESTERN_SCHEME)
+            for plan, taken in scans
+        )
+    except ScanError as error:
+        listener.notice(f"As taught, the cameras could not read this cube. {error.cause}")
+        listener.notice(f"{_CHECK_LABELS} If they are right, try a scan.")
+        return
+    if any(cube != first.apply(_STIR) for cube in stirred):
+        cause = "The cube that the cameras read did not change as the rig turned it."
+        raise RigError("rig-scan-failed", cause, hint=_CHECK_LABELS).add_hints(Remedy.CALIBRATE)
+    listener.notice("As taught, the cameras read this cube.")
 
 
 def _load(source: Path, listener: JobListener) -> Sequence[Frame]:

@@ -23,7 +23,7 @@ ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
 class Adjacency(NamedTuple):
     """A constraint: this observation's `side` meets `other_side` of the one named `other`.
 
-    It is `certain` if both faces were in one frame, and not if it comes from optical flow.
+    It is `certain` if both faces were in one frame, as is always so but in older saved scans.
     """
 
     side: int
@@ -84,9 +84,9 @@ def observations_of(faces: Mapping[Face, FaceDetection], name: str) -> list[Face
     ]
 
 
-def adjacency_of(face: Face, other: Face, name: str, certain: bool = True) -> Adjacency:
+def adjacency_of(face: Face, other: Face, name: str) -> Adjacency:
     """How a face meets the `other`, which is called `name`, when both lie as on the net."""
-    return Adjacency(_side_towards(face, other), name, _side_towards(other, face), certain)
+    return Adjacency(_side_towards(face, other), name, _side_towards(other, face), True)
 
 
 def _side_towards(face: Face, other: Face) -> int:

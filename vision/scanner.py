@@ -13,7 +13,7 @@ from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.sampling import FaceDetection
-from cuberig.vision.estimate.association import Association, associate
+from cuberig.vision.estimate.association import associate
 from cuberig.vision.estimate.result import IF_MIRRORED, Origin, ScanResult, ScanStatus
 from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.frame import Frame
@@ -38,6 +38,7 @@ class Scanner:
         self.mirrored = mirrored
         self.observations = tuple(observations)
         self.is_restored = bool(observations)
+        self._first_batch_since_turn = 0
         self.start_video()
         self._photo_batch: int | None = None
         self._seen_before_frame = self.observations
@@ -47,10 +48,7 @@ class Scanner:
     @property
     def status(self) -> ScanStatus:
         if self._estimated is None or self._estimated[0] != self._state():
-            self._estimated = (
-                self._state(),
-                estimate_state(self.observations, self.order, self.mirrored),
-            )
+            self._estimated = self._state(), self._estimate()
         return self._estimated[1]
 
     @property
@@ -131,17 +129,24 @@ class Scanner:
 
     def start_video(self) -> None:
         """The frames that follow do not continue from any before them."""
-        self._tracker = Tracker(first_number=self._next_batch())
+        neighbours = (adjacency.other for obs in self.observations for adjacency in obs.adjacencies)
+        self._tracker = Tracker(taken={*(obs.name for obs in self.observations), *neighbours})
 
     def update(self, frame: Frame) -> TrackResult:
-        """Take the next frame of a video. A face that is held steady is added."""
-        tracked, self._seen_before_frame = self._tracker.update(frame), self.observations
+        """Take the next frame of a video."""
+        # Faces that pass by between those of an `order` would spoil it.
+        tracked = self._tracker.update(frame, only_held=self.order is not None)
+        self._seen_before_frame = self.observations
+        if tracked.is_turned:
+            self._first_batch_since_turn = self._next_batch()
         if tracked.captured:
             self.end_batch()
-            overrides = {obs.name: obs.overrides for obs in self.observations}
-            self.add(
-                [replace(obs, overrides=overrides.get(obs.name, {})) for obs in tracked.captured]
-            )
+            # A face that is captured again keeps its place, and so its number.
+            known, batch = {obs.name: obs for obs in self.observations}, self._next_batch()
+            for obs in tracked.captured:
+                overrides = known.get(obs.name, obs).overrides
+                known[obs.name] = replace(obs, overrides=overrides, batch=batch)
+            self.observations = tuple(known.values())
             while len(self.observations) > _MAX_LIVE_OBSERVATIONS:
                 self._drop_a_repeat()
         return tracked
@@ -167,10 +172,22 @@ class Scanner:
     def forget(self, face: int) -> None:
         """Drop every observation of one of `status.faces`."""
         chosen = self.observations.index(self._observation_of(face))
-        faces = self._association().faces
+        faces = associate(self.observations, 6 if self.face_count == 6 else None).faces
         self.observations = tuple(
             v for v, of in zip(self.observations, faces, strict=True) if of != faces[chosen]
         )
+
+    def _estimate(self) -> ScanStatus:
+        """Faces from before a turn are used if they still make a cube, as those it missed do."""
+        status = estimate_state(self.observations, self.order, self.mirrored)
+        since = [obs for obs in self.observations if obs.batch >= self._first_batch_since_turn]
+        if status.needs_no_more_pictures or len(since) == len(self.observations):
+            return status
+        status = estimate_state(since, self.order, self.mirrored)
+        if not isinstance(error := status.outcome, ScanError) or error.code != "missing-faces":
+            return status
+        cause = f"A layer was turned, so the scan began again. {error.cause}"
+        return replace(status, outcome=ScanError(error.code, cause).add_hints(*error.hints))
 
     def _state(self) -> object:
         return self.observations, self.order, self.mirrored
@@ -182,15 +199,16 @@ class Scanner:
             raise InputError("unknown-face", message)
         return next(obs for obs in reversed(self.observations) if obs.name == faces[face].name)
 
-    def _association(self) -> Association:
-        return associate(self.observations, min_faces=self.face_count)
-
     def _next_batch(self) -> int:
-        return max((obs.batch for obs in self.observations), default=0) + 1
+        return max(1, self._first_batch_since_turn, *(obs.batch + 1 for obs in self.observations))
 
     def _drop_a_repeat(self) -> None:
         faces = associate(self.observations, min_faces=6).faces
         # A face's first observation is kept, since it gives the order of the faces.
         repeats = np.flatnonzero(faces == np.bincount(faces).argmax())[1:]
-        spare = min(repeats, key=lambda number: bool(self.observations[number].overrides))
-        self.observations = self.observations[:spare] + self.observations[spare + 1 :]
+        # So is its last, which may have been shown to correct the others.
+        spare = min(
+            (self.observations[number] for number in repeats[:-1]),
+            key=lambda obs: (bool(obs.overrides), obs.weights.sum()),
+        )
+        self.observations = tuple(obs for obs in self.observations if obs is not spare)

@@ -95,7 +95,7 @@ def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | No
             continue
         names = {obs.name for obs in scanner.observations}
         try:
-            _add_video(scanner, path, names, listener, debug)
+            _add_video(scanner, path, listener, debug)
         except ScanError as error:
             strays.append(error)
         source_of |= {obs.name: str(path) for obs in scanner.observations if obs.name not in names}
@@ -193,26 +193,19 @@ def _report_strays(scanner: Scanner, strays: Sequence[ScanError], listener: List
         listener.notice(f"Left out: {stray.cause}")
 
 
-def _add_video(
-    scanner: Scanner, path: Path, earlier: set[str], listener: Listener, debug: DebugFolder | None
-) -> None:
-    """`earlier` names the observations from other sources."""
-    captured = False
+def _add_video(scanner: Scanner, path: Path, listener: Listener, debug: DebugFolder | None) -> None:
+    """It is watched to the end, since a layer may yet be turned."""
+    before, is_turned = scanner.observations, False
     scanner.start_video()
     for frame, share in video_frames(path):
         tracked = scanner.update(frame)
-        captured |= bool(tracked.captured)
+        is_turned |= tracked.is_turned
         listener.progress("Watching the video", int(99 * share), 100)
         listener.cancel.check()
         if debug:
             debug.frame(frame, tracked)
-        # Until it has shown every face itself, it may yet turn out to be of another cube.
-        if (
-            tracked.captured
-            and scanner.cube
-            and earlier.isdisjoint(f.name for f in scanner.status.faces)
-        ):
-            break
-    if earlier and not captured:
-        listener.notice(f"Left out: no face was held still in {path}.")
     listener.progress("Watching the video", 100, 100)
+    if is_turned and scanner.status.scan:
+        listener.notice(f"A layer seems to be turned in {path}. This is the cube at its end.")
+    elif before and scanner.observations == before:
+        listener.notice(f"Left out: no face could be read in {path}.")

@@ -9,11 +9,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.detect.blobs import Blobs, find_blobs, to_lab
-from cuberig.vision.detect.pose import FACE_AXES, SYMMETRIES, CubePose
+from cuberig.vision.detect.pose import (
+    FACE_AXES,
+    FACE_CORNERS,
+    SYMMETRIES,
+    CubePose,
+    cell_centres,
+    on_face,
+)
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.sampling import FaceDetection, sample_faces
-from cuberig.vision.detect.search import Hypotheses, blobs_beyond, search
-from cuberig.vision.detect.verify import Candidate, refined, verified
+from cuberig.vision.detect.search import blobs_beyond, search
+from cuberig.vision.detect.verify import Candidate, followed, refined, verified
 from cuberig.vision.frame import Frame, resized
 
 # Longest sides in pixels: the usual one, then one for a distant cube and one for a noisy frame.
@@ -44,15 +51,20 @@ class CubeDetection(NamedTuple):
 
 
 def find_cube(
-    frame: Frame, name: str = "the picture", layers: int = 3, sizes: Sequence[int] = WORKING_SIZES
+    frame: Frame,
+    name: str = "the picture",
+    layers: int = 3,
+    sizes: Sequence[int] = WORKING_SIZES,
+    near: CubePose | None = None,
 ) -> CubeDetection:
     """A lone face is the front, upright. Two are the front and right, or the top and front.
 
+    If the cube is known to be `near` a pose, its faces are named as in that instead.
     Raises `ScanError`, which quotes `name`, if no cube with that many `layers` is in view.
     """
     size = frame.shape[1], frame.shape[0]
     if max(size) > _MAX_SIDE:
-        found = find_cube(resized(frame, _MAX_SIDE), name, layers, sizes)
+        found = find_cube(resized(frame, _MAX_SIDE), name, layers, sizes, near)
         pose = found.pose.resized(size)
         faces = {f: seen._replace(corners=pose.corners(f)) for f, seen in found.faces.items()}
         return CubeDetection(faces, found.candidate._replace(pose=pose))
@@ -67,14 +79,17 @@ def find_cube(
         raise ScanError(
             "no-face", f"No {layers}x{layers} cube face was found in {name}.", hint=hint
         )
-    return _sampled(pyramid, *_upright(best))
+    return _sampled(pyramid, *(_renamed(best, near.resized(size)) if near else _upright(best)))
 
 
-def follow_cube(frame: Frame, guesses: Hypotheses, layers: int = 3) -> CubeDetection:
-    """The cube near one of these poses, named as in it. It has no faces if none can be read."""
+def follow_cube(frame: Frame, last: CubeDetection, guess: CubePose) -> CubeDetection:
+    """The cube that was `last` seen, now near a guess. It has no faces if none can be read.
+
+    This is several times quicker than `find_cube`, but can settle a row to one side of the truth.
+    """
     pyramid = Pyramid(frame)
-    reading = _read(refined(pyramid, guesses, layers))
-    return _sampled(pyramid, reading.candidate, reading.faces)
+    candidate = followed(pyramid, last.candidate, guess)
+    return _sampled(pyramid, candidate, _readable_faces(candidate))
 
 
 class _Reading(NamedTuple):
@@ -141,16 +156,22 @@ def _clear_faces(candidate: Candidate) -> list[Face]:
 
 
 def _readable_faces(candidate: Candidate) -> list[Face]:
-    """The clear faces, unless the grid could lie a row or more to one side of them."""
+    """The clear faces, unless the cube could lie a layer or more to one side of them."""
     faces = _clear_faces(candidate)
-    if len(faces) == 1:
-        stickers = candidate.stickers[faces[0].number]
-        outer = np.array([stickers[0], stickers[-1], stickers[:, 0], stickers[:, -1]])
-        is_cut_off = np.isnan(outer).all(axis=1)
+    if not faces:
+        return []
+    numbers = [face.number for face in faces]
+    stickers = candidate.stickers[numbers].ravel()
+    places = (cell_centres(candidate.stickers.shape[1]) @ FACE_AXES[numbers, :2]).reshape(-1, 3)
+    # A face fixes the cube's place along its normal. Along any other axis, both ends must show.
+    slides = places.T[~FACE_AXES[numbers, 2].any(axis=0)]
+    for end in (
+        *(stickers[s == s.min()] for s in slides),
+        *(stickers[s == s.max()] for s in slides),
+    ):
         # A row beyond the frame cannot be checked, so then all the rest must be beyond doubt.
-        if not np.all((outer > _IS_STICKER).any(axis=1) | is_cut_off) or (
-            is_cut_off.any() and np.nanmin(stickers) < _IS_STICKER
-        ):
+        best = np.nanmin(stickers) if np.isnan(end).all() else np.nanmax(end)
+        if best < _IS_STICKER:
             return []
     return faces
 
@@ -181,6 +202,15 @@ def _upright(reading: _Reading) -> tuple[Candidate, Sequence[Face]]:
             choices.append((rotations[n, axis, axis], n, view))
     _, n, view = max(choices)
     return candidate.turned(SYMMETRIES[n]), view
+
+
+def _renamed(reading: _Reading, near: CubePose) -> tuple[Candidate, Sequence[Face]]:
+    """By the corners of the nearest face, which are surer than which way it is tilted."""
+    pose = reading.candidate.pose
+    face = max(reading.faces, key=lambda face: pose.facing[face.number])
+    misses = near.project(on_face(face, FACE_CORNERS) @ SYMMETRIES) - pose.corners(face)
+    candidate = reading.candidate.turned(SYMMETRIES[(misses**2).sum(axis=(1, 2)).argmin()])
+    return candidate, _clear_faces(candidate)
 
 
 def _sampled(pyramid: Pyramid, candidate: Candidate, faces: Sequence[Face]) -> CubeDetection:

@@ -83,7 +83,7 @@ class CubePose:
         parts = np.asarray(centre), axes.ravel(), -nearness * rotation[2], [distortion]
         return cls(np.concatenate(parts, dtype=float), size)
 
-    def __getitem__(self, index: int | Indices | None) -> "CubePose":
+    def __getitem__(self, index: int | list[int] | Indices | None) -> "CubePose":
         return replace(self, parameters=self.parameters[index])
 
     @property
@@ -112,6 +112,11 @@ class CubePose:
         """For each face, the cosine of the angle at which it is seen: 1 square on, 0 edge on."""
         rays = self.eye[..., None, :] - FACE_AXES[:, 2]
         return np.asarray((rays * FACE_AXES[:, 2]).sum(axis=-1) / np.linalg.norm(rays, axis=-1))
+
+    @property
+    def nearest_faces(self) -> Indices:
+        """The numbers of three faces: of each opposite pair, the one nearer the camera."""
+        return np.asarray(np.arange(3) + 3 * (self.facing[..., :3] < self.facing[..., 3:]))
 
     def project(self, points: Floats) -> Floats:
         """Points (..., n, 3) of the cube, as pixels (..., n, 2)."""

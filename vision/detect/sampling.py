@@ -107,9 +107,10 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
     is_foreign = palette.alike(samples, intruders, 1.5)
     is_dull = (palette.vividness(samples) < 0.45) & (_saturation(samples) < 0.45)
     is_whole = np.asarray(usable[:, _MIDDLE].all(axis=1))
-    is_plain = is_whole & (weights > 0.9) & (likeness > 0.8)
-    # On a pale body a black sticker is enclosed, which no gripper is.
-    is_clear = is_plain & ~is_foreign & ~(is_dull & (_most(body) < 0.8 * level))
+    # On a white body a black sticker is enclosed, which no gripper is.
+    is_white = _most(body) > 0.6 * level and _saturation(body) < 0.25
+    is_plain = np.where(is_dull, is_white & (likeness > 0.6), likeness > 0.8)
+    is_clear = is_plain & is_whole & (weights > 0.9) & ~is_foreign
     # A sticker may run into a background of its own colour, as white does on a white wall.
     is_foreign &= ~(
         palette.alike(samples[:, None], samples[is_clear]).any(axis=1) & (weights > 0.9)

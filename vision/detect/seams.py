@@ -14,15 +14,23 @@ from cuberig.vision.frame import Floats, Frame, Indices, ramp
 # In pixels of a rectified face: a cell's side, and the margin round the face.
 _CELL, _MARGIN = 16, 8
 _INTERIOR = slice(4, 12)
-# Where a seam is looked for, from a line; and where there should be none, from a cell's middle.
-_NEAR_LINE, _NEAR_MIDDLE = np.arange(-4, 4), np.arange(-2, 2)
-# How far a seam is found from its true place, in cells.
-_SEAM_SIGMA = 0.04
+# Where there should be no seam, from a cell's middle.
+_NEAR_MIDDLE = np.arange(-2, 2)
 _MIN_CHROMA = 8
 _GAMMA = (255 * (np.arange(256) / 255) ** 0.8).astype(np.uint8)
 _TO_SCALED_LAB = np.array([[100 / 255, 0, 0, 0], [0, 0.5, 0, -64], [0, 0, 0.5, -64]])
 
 _Lab = NDArray[np.float32]
+
+
+class Reach(NamedTuple):
+    """How far from its line a seam is looked for, in pixels, and its likely error, in cells."""
+
+    pixels: int
+    sigma: float
+
+
+FINE, COARSE = Reach(4, 0.04), Reach(7, 0.15)
 
 
 class Measures(NamedTuple):
@@ -40,18 +48,22 @@ class Measures(NamedTuple):
     junctions: Floats
 
 
-def measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> Measures:
+def measure(
+    pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int, reach: Reach = FINE
+) -> Measures:
     """Face number `faces[n]` of `poses[n]`. One that is turned away shows nothing."""
     facing = poses.facing[np.arange(len(faces)), faces]
     shown = np.flatnonzero(facing >= min(MIN_FACING, facing.max()))
-    found = _measure(pyramid, poses[shown], faces[shown], layers)
+    found = _measure(pyramid, poses[shown], faces[shown], layers, reach)
     # Those that are not shown take a row of zeros, which is put at the end.
     rows = np.full(len(faces), -1)
     rows[shown] = np.arange(len(shown))
     return Measures._make(np.concatenate([part, np.zeros_like(part[:1])])[rows] for part in found)
 
 
-def _measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> Measures:
+def _measure(
+    pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int, reach: Reach
+) -> Measures:
     patches, in_frame = rectify(pyramid, poses, faces, layers, _CELL)
     lab, count = _to_lab(patches), len(patches)
     cells = lab[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN].reshape(count, *(layers, _CELL) * 2, 3)
@@ -70,7 +82,8 @@ def _measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> 
     profiles = np.stack([rows, (bands @ lab).swapaxes(1, 2)], axis=1)
     changes = _norms(profiles[..., 2:, :] - profiles[..., :-2, :])
     lines = _MARGIN - 1 + _CELL * np.arange(layers + 1)[:, None]
-    windows = changes[..., lines + _NEAR_LINE]
+    near_line = np.arange(-reach.pixels, reach.pixels)
+    windows = changes[..., lines + near_line]
     peaks = windows.max(axis=-1)
     # A seam must stand out from the cell beside it, or clutter would have seams everywhere.
     texture = changes[..., lines[:-1] + _CELL // 2 + _NEAR_MIDDLE].max(axis=-1) + 0.4
@@ -85,12 +98,14 @@ def _measure(pyramid: Pyramid, poses: CubePose, faces: Indices, layers: int) -> 
         flatness * brightness * (sides[:, 0] + sides[:, 1].swapaxes(1, 2)) ** 2,
         in_frame[:, _CELL:-_MARGIN:_CELL, _CELL:-_MARGIN:_CELL],
         seams,
-        mass @ (_NEAR_LINE + 0.5) / mass.sum(axis=-1) / _CELL,
+        mass @ (near_line + 0.5) / mass.sum(axis=-1) / _CELL,
         _junctions(lab, colours),
     )
 
 
-def aligned(poses: CubePose, faces: Indices, measures: Measures, weights: Floats) -> CubePose:
+def aligned(
+    poses: CubePose, faces: Indices, measures: Measures, weights: Floats, reach: Reach = FINE
+) -> CubePose:
     """One step towards the seams. `faces` and their `weights` have axes (pose, face)."""
     layers = measures.cells.shape[1]
     lines, middles = np.meshgrid(np.arange(layers + 1), np.arange(layers) + 0.5)
@@ -108,7 +123,7 @@ def aligned(poses: CubePose, faces: Indices, measures: Measures, weights: Floats
     # Where the outline seems to be depends on the rim and the background, so it counts for less.
     trust = measures.seams * np.where((lines > 0) & (lines < layers), 1, 0.4)
     trust = (trust.reshape(*faces.shape, -1) * weights[..., None]).reshape(len(faces), -1, 1)
-    return poses.fitted(points[0], seen, (normals * trust / _SEAM_SIGMA)[..., None, :])
+    return poses.fitted(points[0], seen, (normals * trust / reach.sigma)[..., None, :])
 
 
 def _to_lab(patches: Frame) -> _Lab:

@@ -81,8 +81,7 @@ def grown(
 
 def match(hypotheses: Hypotheses, blobs: Blobs, layers: int, reach: float = 0.35) -> Matches:
     """Each sticker's nearest blob, in position and shape. `reach` is in stickers."""
-    facing = hypotheses.poses.facing
-    faces = np.arange(3) + 3 * (facing[:, :3] < facing[:, 3:])
+    facing, faces = hypotheses.poses.facing, hypotheses.poses.nearest_faces
     points = _stickers(layers, 0)[:, faces].reshape(3, len(faces), -1, 3)
     in_view = np.repeat(np.maximum(facing[:, :3], facing[:, 3:]) > MIN_FACING, layers**2, axis=1)
     return Matches(faces, points[0], *_nearest(hypotheses, points, in_view, blobs, reach))

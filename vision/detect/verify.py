@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from cuberig.vision.detect.blobs import Blobs, find_blobs, to_lab
 from cuberig.vision.detect.pose import FACE_AXES, MIN_FACING, CubePose, cell_centres
 from cuberig.vision.detect.rectify import Pyramid
-from cuberig.vision.detect.seams import Measures, aligned, measure
+from cuberig.vision.detect.seams import COARSE, Measures, aligned, measure
 from cuberig.vision.detect.search import Hypotheses, grown, match
 from cuberig.vision.frame import Floats, Indices, ramp, resized
 
@@ -66,6 +66,23 @@ def refined(pyramid: Pyramid, hypotheses: Hypotheses, layers: int) -> Candidate:
     return verified(pyramid, grown(hypotheses, blobs, layers, _LOCAL_ROUNDS), blobs, layers)
 
 
+def followed(pyramid: Pyramid, last: Candidate, guess: CubePose) -> Candidate:
+    """The cube within half a cell of a guess, from its seams alone. Blobs would cost far more."""
+    layers, poses = last.stickers.shape[1], guess[None]
+    faces = poses.nearest_faces
+    measures = measure(pyramid, poses[[0] * 3], faces[0], layers, COARSE)
+    # A face's hidden or blurred seams are weak in any case. Its flat cells may lie astride them.
+    poses = aligned(poses, faces, measures, _visibility(poses, faces), COARSE)
+    faces = poses.nearest_faces
+    measures = measure(pyramid, poses[[0] * 3], faces[0], layers)
+    stickers = np.where(measures.in_frame, measures.cells, np.nan)
+    clarity = _clarity(measures, stickers)
+    poses = aligned(poses, faces, measures, _visibility(poses, faces) * ramp(clarity, 0.2, 0.6))
+    by_face, by_cell = np.zeros(6), np.zeros((6, layers, layers))
+    by_face[faces[0]], by_cell[faces[0]] = clarity, stickers
+    return last._replace(pose=poses[0], clarity=by_face, stickers=by_cell)
+
+
 def _blobs_near(pyramid: Pyramid, pose: CubePose, layers: int) -> Blobs:
     pitch = float(pose.scale) * 2 / layers
     corners = pose.project(np.indices((2, 2, 2)).reshape(3, -1).T * 2.0 - 1)
@@ -89,15 +106,18 @@ def _scored(
     measures = measure(pyramid, poses[np.repeat(np.arange(count), 3)], faces.ravel(), layers)
     has_blob = ramp(matches.quality, 0, 0.4).reshape(-1, layers, layers)
     stickers = np.where(measures.in_frame, (has_blob + 2 * measures.cells) / 3, np.nan)
-    in_place = measures.seams * ramp(np.abs(measures.offsets), 0.16, 0.06)
-    cues = (np.nan_to_num(stickers, nan=0.5), in_place[..., 1:-1], measures.junctions)
-    means = [cue.reshape(count, 3, -1).mean(axis=2) for cue in cues]
-    clarity = np.average(means, axis=0, weights=(0.6, 0.25, 0.15))
-    # Lines drawn on something flat have everything but the gaps.
-    clarity *= ramp(means[2], -1.5, 0.5)
+    clarity = _clarity(measures, stickers).reshape(count, 3)
     facing = np.take_along_axis(poses.facing, faces, axis=1)
     # A slightly stretched face fits a tilted cube, whose other faces are then rightly missing.
     missing = ramp(facing, 0.35, 0.6) * ramp(clarity, 0.5, 0) / 3
     scores = (_visibility(poses, faces) * ramp(clarity, 0.5, 1) - missing).sum(axis=1) / 2
     stickers = stickers.reshape(count, 3, layers, layers)
     return faces, measures, clarity, stickers, scores - 0.03 * poses.prior_cost
+
+
+def _clarity(measures: Measures, stickers: Floats) -> Floats:
+    in_place = measures.seams * ramp(np.abs(measures.offsets), 0.16, 0.06)
+    cues = (np.nan_to_num(stickers, nan=0.5), in_place[..., 1:-1], measures.junctions)
+    means = np.array([cue.reshape(len(cue), -1).mean(axis=1) for cue in cues])
+    # Lines drawn on something flat have everything but the gaps.
+    return np.asarray((0.6, 0.25, 0.15) @ means * ramp(means[2], -1.5, 0.5))

@@ -1,1 +1,1 @@
-"""Tracking: video frames in, a fused `FaceObservation` for each face that is held steady out."""
+"""Tracking: video frames in, a fused `FaceObservation` for each face that comes into view out."""

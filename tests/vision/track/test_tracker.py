@@ -1,9 +1,14 @@
+from functools import cache
+
 import cv2
 import numpy as np
 import pytest
 
+from benchmarks.support.filming import rolled
+from cuberig.solver.model.geometry import FACES
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body
+from cuberig.vision.observation import observe
 from cuberig.vision.scanner import Scanner
 from tests.support import scrambled, seeded_cube
 from tests.vision.filming import filmed
@@ -19,11 +24,22 @@ def watched(frames, scanner=None):
     return scanner
 
 
+@cache
+def front_of(cube, count=8):
+    return filmed(cube, rolls="", held=count)
+
+
 @pytest.mark.parametrize(
     "body", [Body.BLACK, *(pytest.param(b, marks=pytest.mark.slow) for b in list(Body)[1:])]
 )
-def test_a_cube_turned_by_hand_is_read(body):
-    assert watched(filmed(CUBE, body=body)).cube == CUBE
+def test_one_roll_without_a_pause_is_a_whole_scan(body):
+    scanner = watched(rolled([CUBE], body, np.random.default_rng(5)))
+    assert scanner.cube == CUBE
+
+
+def test_a_face_that_comes_back_is_not_a_new_observation():
+    frames = filmed(CUBE)[:32]
+    assert len(watched(frames + frames[::-1] + frames).observations) == 3
 
 
 def test_it_says_which_faces_are_still_to_come():
@@ -33,13 +49,26 @@ def test_it_says_which_faces_are_still_to_come():
     assert scanner.status.net[4::9].count(None) == 3
 
 
-def test_a_face_that_is_not_held_still_is_not_captured():
-    frame = filmed(CUBE)[0]
-    assert watched(np.roll(frame, 50 * (n % 2), axis=1) for n in range(8)).observations == ()
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_capture_lies_as_the_face_did_in_the_frame(quarters):
+    frames = [np.ascontiguousarray(np.rot90(frame, quarters)) for frame in front_of(CUBE)]
+    [captured], [photographed] = watched(frames).observations, observe(frames[0], "photo")
+    assert np.abs(captured.samples - photographed.samples).max() < 10
+
+
+def test_a_glimpse_is_not_captured():
+    assert watched(front_of(CUBE)[:3]).observations == ()
+
+
+def test_with_an_order_only_faces_that_are_held_count():
+    rolling = filmed(CUBE, rolls="yy", held=1)
+    assert len(watched(rolling).observations) >= 2
+    assert watched(rolling, Scanner(order=FACES)).observations == ()
+    assert len(watched(filmed(CUBE)[:20], Scanner(order=FACES)).observations) == 2
 
 
 def test_a_passing_finger_and_blur_are_left_out():
-    frames = [frame.copy() for frame in filmed(CUBE)[:4]]
+    frames = [frame.copy() for frame in front_of(CUBE)]
     clean = watched(frames)
     corners = Scanner().update(frames[0]).faces[0].corners
     middle = (corners[0] * 5 + corners[2]) / 6
@@ -58,12 +87,47 @@ def test_the_motion_settles_faces_that_fit_in_several_ways(mirrored):
     assert len(Scanner(mirrored=mirrored, observations=unlinked).result().candidates) > 1
 
 
+@pytest.mark.parametrize("hidden_frames", [0, 10])
+def test_a_turn_is_noticed_whether_or_not_the_hand_hid_the_cube(hidden_frames):
+    hand = np.full_like(front_of(CUBE)[0], (200, 150, 120))
+    turned = front_of(CUBE.apply(parse_moves("R")), 12)
+    scanner = watched([*front_of(CUBE), *[hand] * hidden_frames, *turned])
+    assert scanner.advice().startswith("A layer was turned")
+    [face] = scanner.status.faces
+    assert face.colours == CUBE.apply(parse_moves("R")).colours[18:27]
+
+
+def test_a_turn_after_the_last_face_takes_the_cube_back():
+    scanner = watched([*filmed(CUBE)[::-1], *front_of(CUBE)])
+    assert scanner.cube == CUBE
+    assert watched(front_of(CUBE.apply(parse_moves("R"))), scanner).cube is None
+
+
+@pytest.mark.parametrize("colour", [(225, 170, 140), (250, 250, 250)], ids=["finger", "glare"])
+def test_something_that_stays_over_a_row_is_not_a_turn(colour):
+    frames = [frame.copy() for frame in front_of(CUBE, 20)]
+    corners = Scanner().update(frames[0]).faces[0].corners
+    ends = [(corners[n] * 5 + corners[(n + 2) % 4]) / 6 for n in range(2)]
+    for frame in frames[8:]:
+        for centre in np.linspace(*ends, 3):
+            cv2.circle(frame, centre.astype(int).tolist(), 22, colour, cv2.FILLED)
+    assert watched(frames).advice().startswith("1 of the 6")
+
+
 @pytest.mark.slow
 def test_a_cube_turned_mid_scan_is_read_as_it_is_once_shown_again():
     turned = CUBE.apply(parse_moves("R"))
     scanner = watched(filmed(CUBE)[:45] + filmed(turned)[45:])
     assert scanner.cube is None
     assert watched(filmed(turned), scanner).cube == turned
+
+
+def test_a_second_video_does_not_overwrite_the_first_ones_captures():
+    scanner = watched(filmed(CUBE)[:32])
+    first = scanner.observations
+    scanner.start_video()
+    assert watched(filmed(CUBE)[39:], scanner).observations[: len(first)] == first
+    assert scanner.cube == CUBE
 
 
 def test_a_black_picture_is_explained():

@@ -1,14 +1,15 @@
-"""Time the finding of a face on one core, beside Pillow's decoding of the same picture.
+"""Time detection and tracking on one core, beside the first release's on the same frames.
 
     python -m benchmarks.faces [--count N] [--photos FOLDER]
 
 By default the faces are rendered. Photos, from any depth of FOLDER, are scaled to fit.
+It needs the project's git history.
 """
 
 import argparse
 import io
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import count, islice
@@ -19,6 +20,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from benchmarks.support.filming import rolled
+from benchmarks.support.release import RELEASE, modules_at
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.cubies import random_cube
 from cuberig.vision.detect.detector import find_cube
@@ -30,6 +33,9 @@ from cuberig.vision.track.tracker import Tracker
 FRAME, PHOTO = (640, 480), (4000, 3000)
 # Large photos are slow to make, so only some of the pictures become one.
 ONE_PHOTO_IN = 10
+VIDEOS = 6
+
+Job = Callable[[], object]
 
 
 def rendered() -> Iterator[Frame]:
@@ -57,11 +63,24 @@ def as_photo(picture: Frame) -> bytes:
     return file.getvalue()
 
 
-def milliseconds(work: Callable[[], object]) -> float:
+def drifting(frame: Frame) -> list[Frame]:
+    """A photo as a short video from a trembling hand."""
+    moves = (cv2.getRotationMatrix2D((0, 0), 0.4 * n, 1) for n in range(4))
+    return [np.asarray(cv2.warpAffine(frame, move, FRAME), np.uint8) for move in moves]
+
+
+def milliseconds(job: Job) -> float:
     started = time.process_time()
-    with suppress(ScanError):
-        work()
+    job()
     return 1000 * (time.process_time() - started)
+
+
+def report(name: str, pairs: Iterable[tuple[Job, Job]]) -> None:
+    """Our job and its peer take turns, so that both suffer alike from a busy machine."""
+    ours, theirs = np.array([list(map(milliseconds, pair)) for pair in pairs]).T
+    figures = np.median(ours), ours.mean(), np.percentile(ours, 95), theirs.mean()
+    row = "".join(f"{figure:8.1f}" for figure in figures)
+    print(f"{name:36}{len(ours):6}{row}{ours.mean() / theirs.mean():8.2f}")
 
 
 def decode(photo: bytes) -> None:
@@ -69,7 +88,8 @@ def decode(photo: bytes) -> None:
 
 
 def decode_and_find(photo: bytes) -> None:
-    find_cube(read_image(io.BytesIO(photo), "photo")[0])
+    with suppress(ScanError):
+        find_cube(read_image(io.BytesIO(photo), "photo")[0])
 
 
 def main() -> None:
@@ -81,20 +101,41 @@ def main() -> None:
     source = photographed(arguments.photos) if arguments.photos else rendered()
     pictures = list(islice(source, arguments.count))
     frames = [fitted(picture, FRAME) for picture in pictures]
-    photos = [as_photo(picture) for picture in pictures[::ONE_PHOTO_IN]]
-    jobs: dict[str, list[Callable[[], object]]] = {
-        "640x480, live frame": [partial(Tracker().update, frame) for frame in frames],
-        "640x480, as a photo": [partial(find_cube, frame) for frame in frames],
-        "12 MP, decode and find": [partial(decode_and_find, photo) for photo in photos],
-        "12 MP, Pillow's decode": [partial(decode, photo) for photo in photos],
-    }
-    times = {name: [milliseconds(job) for job in each] for name, each in jobs.items()}
-    print(f"{'CPU ms':28}{'count':>7}{'median':>8}{'mean':>8}{'95%':>8}")
-    for name, each in times.items():
-        figures = np.median(each), np.mean(each), np.percentile(each, 95)
-        print(f"{name:28}{len(each):7}" + "".join(f"{figure:8.1f}" for figure in figures))
-    *_, ours, theirs = map(sum, times.values())
-    print(f"A 12 MP photo costs {ours / theirs:.2f} of decoding it in full.")
+    names = (f"cuberig.vision.{name}" for name in ("faces", "tracking", "errors"))
+    old_faces, old_tracking, old_errors = modules_at(RELEASE, *names)
+
+    def detect(find: Callable[[Frame, str], object], frame: Frame) -> None:
+        with suppress(ScanError, old_errors.ScanError):
+            find(frame, "frame")
+
+    def tracked(videos: Iterable[Iterable[Frame]]) -> Iterator[tuple[Job, Job]]:
+        for video in videos:
+            ours, theirs = Tracker().update, old_tracking.Tracker().see
+            for number, frame in enumerate(video):
+                if number:
+                    yield partial(ours, frame), partial(theirs, frame)
+                else:
+                    ours(frame), theirs(frame)
+
+    print(f"{'CPU ms':36} count  median    mean     95%    peer   ratio")
+    finders = find_cube, old_faces.find_faces
+    report(
+        "640x480, cold detection",
+        ((partial(detect, finders[0], f), partial(detect, finders[1], f)) for f in frames),
+    )
+    report("640x480, tracked, held", tracked(map(drifting, frames)))
+    rolls = (
+        list(rolled([random_cube(Random(n))], list(Body)[n % 3], np.random.default_rng(n)))
+        for n in range(VIDEOS)
+    )
+    report("640x480, rolled, with its searches", tracked(rolls))
+    report(
+        "12 MP JPEG, beside Pillow's decode",
+        (
+            (partial(decode_and_find, photo), partial(decode, photo))
+            for photo in map(as_photo, pictures[::ONE_PHOTO_IN])
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -121,7 +121,8 @@ export class Sources {
     const canvas = this.#stage.querySelector("canvas");
     drawSight(canvas, ownPicture ?? (await decodePicture(sight.picture)), sight, this.#cells);
     canvas.hidden = false;
-    const holding = sight.outlines.length > 0 && sight.steadiness < 1;
+    // A cube is read as it rolls. The stack's cubes are read one face at a time.
+    const holding = this.#inOrder && sight.outlines.length > 0 && sight.steadiness < 1;
     if (this.#camera) this.#say(holding ? "Hold it still…" : sight.advice);
     this.#onReport(sight.report);
   }

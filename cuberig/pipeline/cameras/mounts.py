@@ -31,7 +31,8 @@ def outline_of(mount: CameraMount) -> Outline | None:
         require_possible(outline)
     except InputError as error:
         cause = f"No cube has the outline that the rig file gives for the camera on {mount.face}."
-        raise InputError("bad-rig-file", cause, hint=Remedy.TEACH_CAMERA) from error
+        hint = "Delete its outline, picture_size, distortion and covered."
+        raise InputError("bad-rig-file", cause, hint=hint).add_hints(Remedy.TEACH_CAMERA) from error
     return outline
 
 

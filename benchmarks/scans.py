@@ -1,4 +1,4 @@
-"""Scan damaged pictures, and count the cubes read right, refused and read wrong.
+"""Scan damaged pictures, and count the cubes read right, offered in a choice, refused and wrong.
 
     python -m benchmarks.scans [--count N] [--photos FOLDER]
 
@@ -9,34 +9,34 @@ undamaged photos are read as is taken for the truth.
 import argparse
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.support.damage import DAMAGES
+from benchmarks.support.damage import DAMAGES, Damage, overexposure
+from benchmarks.support.views import Views, corners, edges, grippers, hands, shafts, square_on
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import turn
 from cuberig.solver.model.orientation import ORIENTATIONS
-from cuberig.solver.parsing.notation import parse_moves
-from cuberig.vision.draw.render import Body, render_corner, render_face
+from cuberig.vision.draw.render import Body
 from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.frame import Frame, resized
 from cuberig.vision.observation import FaceObservation, observe
 from cuberig.vision.sources.images import image_paths, load_image
 
-VERDICTS = ("right", "refused", "wrong")
+VERDICTS = ("right", "choice", "refused", "wrong")
 
 
 class Trial(NamedTuple):
-    """The scan is right if it offers all of `truths`, or with none, if it is refused."""
+    """The scan must offer all of `truths`, or with none, be refused."""
 
     kind: str
     pictures: Sequence[Frame]
@@ -59,7 +59,9 @@ def verdict(views: Sequence[FaceObservation], truths: frozenset[str]) -> str:
     if (scan := estimate_state(views).scan) is None:
         return "refused"
     offered = set(map(however_held, scan.candidates))
-    return "right" if truths and truths <= offered else "wrong"
+    if not truths or not truths <= offered:
+        return "wrong"
+    return "right" if truths == offered else "choice"
 
 
 def real_trials(folder: Path) -> Iterator[Trial]:
@@ -73,39 +75,53 @@ def real_trials(folder: Path) -> Iterator[Trial]:
         sets.append((pictures, truths))
     random = np.random.default_rng(0)
     for pictures, truths in cycle(sets):
-        for damage in DAMAGES:
-            yield Trial(damage.__name__, [damage(p, random) for p in pictures], truths)
+        for damage in _DAMAGES:
+            yield Trial(damage.__name__, _damaged(pictures, damage, random), truths)
 
 
 def rendered_trials() -> Iterator[Trial]:
-    for seed in count():
-        random = np.random.default_rng(seed)
-        kind = seed % (len(DAMAGES) + 3)
-        cube = _some_cube(Random(seed))
+    for seed, (kind, views, damage, change) in enumerate(cycle(_KINDS)):
+        random, body = np.random.default_rng(seed), list(Body)[seed // len(_KINDS) % 3]
+        cube = random_cube(Random(seed)) if change else _some_cube(Random(seed))
         # No two makers use the same pigments.
         paints = {c: np.clip(c.rgb + random.normal(0, 12, 3), 0, 255).tolist() for c in cube.scheme}
-        body, states, truths = list(Body)[seed % 3], [cube] * 6, frozenset({however_held(cube)})
-        if kind == len(DAMAGES):
-            halves = cube, cube.apply(parse_moves("x2 y'"))
-            painted = ([paints[colour] for colour in half.colours[:27]] for half in halves)
-            yield Trial("two corners", [render_corner(p, random, body) for p in painted], truths)
-            continue
-        if kind > len(DAMAGES):
-            cube = random_cube(Random(seed))
-            turned = kind == len(DAMAGES) + 1
-            other = (
-                cube.apply([turn(FACES[seed % 6], 1)]) if turned else random_cube(Random(-seed - 1))
+        pictures = views([paints[colour] for colour in cube.colours], random, body)
+        if change:
+            later = views(
+                [paints[c] for c in change(cube, Random(-seed - 1)).colours], random, body
             )
-            states, truths = [cube] * 3 + [other] * 3, frozenset()
-        pictures = [
-            render_face([paints[state.colours[n]] for n in face.stickers], random, body, tilt=180)
-            for state, face in zip(states, FACES, strict=True)
-        ]
-        if kind > len(DAMAGES):
-            yield Trial("layer turned" if turned else "two cubes", pictures, truths)
-        else:
-            damage = DAMAGES[kind]
-            yield Trial(damage.__name__, [damage(p, random) for p in pictures], truths)
+            pictures[len(later) // 2 :] = later[len(later) // 2 :]
+        truths = frozenset(() if change else [however_held(cube)])
+        yield Trial(kind, _damaged(pictures, damage, random) if damage else pictures, truths)
+
+
+def _damaged(pictures: list[Frame], damage: Damage, random: np.random.Generator) -> list[Frame]:
+    chosen = [random.integers(len(pictures))] if damage is overexposure else range(len(pictures))
+    return [damage(p, random) if n in chosen else p for n, p in enumerate(pictures)]
+
+
+def _turned(cube: Cube, random: Random) -> Cube:
+    return cube.apply([turn(random.choice(FACES), 1)])
+
+
+class _Kind(NamedTuple):
+    """`change` alters the cube after half of the pictures."""
+
+    name: str
+    views: Views
+    damage: Damage | None = None
+    change: Callable[[Cube, Random], Cube] | None = None
+
+
+_DAMAGES = (*DAMAGES, overexposure)
+_KINDS = (
+    *(_Kind(damage.__name__, square_on, damage) for damage in _DAMAGES),
+    *(_Kind(views.__name__, views) for views in (corners, edges, grippers, shafts, hands)),
+    _Kind("edges, overexposure", edges, overexposure),
+    _Kind("layer turned", square_on, change=_turned),
+    _Kind("grippers, layer turned", grippers, change=_turned),
+    _Kind("two cubes", square_on, change=lambda _, random: random_cube(random)),
+)
 
 
 def _some_cube(random: Random) -> Cube:
@@ -118,7 +134,7 @@ def _some_cube(random: Random) -> Cube:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=1040)
+    parser.add_argument("--count", type=int, default=1200)
     parser.add_argument("--photos", type=Path)
     arguments = parser.parse_args()
     trials = real_trials(arguments.photos) if arguments.photos else rendered_trials()
@@ -126,9 +142,9 @@ def main() -> int:
     for trial in islice(trials, arguments.count):
         tallies[trial.kind][verdict(views_of(trial.pictures), trial.truths)] += 1
     tallies["all"] = sum(tallies.values(), Counter())
-    print(f"{'':14}" + "".join(f"{word:>9}" for word in VERDICTS))
+    print(f"{'':24}" + "".join(f"{word:>9}" for word in VERDICTS))
     for kind, tally in tallies.items():
-        print(f"{kind:14}" + "".join(f"{tally[word]:9}" for word in VERDICTS))
+        print(f"{kind:24}" + "".join(f"{tally[word]:9}" for word in VERDICTS))
     return int(tallies["all"]["wrong"] > 0)
 
 

@@ -55,6 +55,11 @@ def exposure(picture: Frame, random: Generator) -> Frame:
     return _bytes(picture * random.uniform(0.3, 1.5))
 
 
+def overexposure(picture: Frame, random: Generator) -> Frame:
+    """1.6 to 2.5 times as bright. It is meant for one picture of a set."""
+    return _bytes(picture * random.uniform(1.6, 2.5))
+
+
 def shadow(picture: Frame, random: Generator) -> Frame:
     """A soft edge across the cube, with 50 to 80% of the light beyond it."""
     x, y, side = _from_a_spot_on_the_cube(picture, random)

@@ -1,9 +1,14 @@
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
+from cuberig.solver.model.geometry import Face
 from cuberig.solver.parsing.notation import parse_moves
+from cuberig.vision.draw.occluders import PRINTED_BLACK, finger
+from cuberig.vision.draw.render import SceneRenderer
 from cuberig.vision.scanner import Scanner
 from cuberig.vision.sources.scan_file import dump_scan
 from tests.support import face_pictures, jumbled, letters, save_pictures, scrambled, seeded_cube
@@ -38,6 +43,24 @@ def test_a_refusal(cuberig, photos):
     ran = cuberig("scan", photos / "1.jpg", "--json")
     assert (ran.status, ran.json["status"], ran.json["facelets"]) == (2, "refused", None)
     assert ran.json["error"]["code"] == "missing-faces"
+
+
+def test_the_faces_seen_are_listed_whether_or_not_they_make_a_cube(cuberig, ambiguous):
+    faces = [letters(AMBIGUOUS)[n : n + 9] for n in range(0, 54, 9)]
+    assert (
+        cuberig("scan", ambiguous / "1.jpg", ambiguous / "3.jpg", "--json").json["faces"]
+        == faces[:3:2]
+    )
+    for settling in ([], ["--pick", 1], ["--order", "URFDLB"]):
+        assert cuberig("scan", ambiguous, *settling, "--json").json["faces"] == faces
+
+
+def test_a_sticker_under_a_gripper_is_unknown(cuberig, tmp_path):
+    fingers = [finger(Face.F, (0.6, 0), 0, PRINTED_BLACK, radius=0.33)]
+    renderer = SceneRenderer(np.random.default_rng(0))
+    picture = renderer.render([c.rgb for c in CUBE.colours], Rotation.identity(), fingers)
+    [face] = cuberig("detect", save_pictures([picture], tmp_path) / "1.jpg", "--json").json["faces"]
+    assert face["colors"] == f"{letters(CUBE)[18:23]}?{letters(CUBE)[24:27]}"
 
 
 def test_an_ambiguous_scan_offers_its_candidates(cuberig, ambiguous):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
@@ -20,13 +21,17 @@ CLIPPED_LEVEL = 248
 # Few degrees of freedom give heavy tails, so that one outlier cannot drag the fit.
 _DOF = 5
 # The least relative distance between two means. Even red and orange through haze exceed it.
-_MIN_SEPARATION = 0.1
+_MIN_SEPARATION = 0.08
+# The least angle between two means in radians, and between two cool hues in degrees.
+_MIN_ANGLE, _MIN_HUE_GAP = 0.025, 12
 # The cost at which a sample is as likely an outlier, if one in 50 is and they are uniform.
 _OUTLIER_COST = 2.0
 # The grid searched for noise, shade and glare. Its floors keep a clean scan from overconfidence.
 _SIGMA_GRID = np.geomspace((0.02, 0.06, 0.02), (0.12, 0.3, 0.25), 6).T
 # The extra shade on a sample of little weight, which is often a strip in a gripper's shadow.
 _STRIP_SHADE = 0.4
+# And on a sample that clips in two channels, which is often in a lamp's hot spot.
+_CLIPPED_SHADE = 0.15
 # A camera's gamma curve is linear near black.
 _TOE = 0.25
 # How far a mean may stray from its rough value. It matters only for a colour that is hardly seen.
@@ -108,9 +113,17 @@ class ColourModel:
     @property
     def has_distinct_means(self) -> bool:
         """False if the fit has split one colour in two, as uneven light can make it do."""
-        one, other = self.means[np.array(np.triu_indices(6, 1))]
-        distances = np.linalg.norm(one - other, axis=1)
-        return bool(np.all(distances > _MIN_SEPARATION * np.linalg.norm(one + other, axis=1) / 2))
+        pairs = self.means[np.array(np.triu_indices(6, 1))].clip(1e-6)
+        lengths = np.linalg.norm(pairs, axis=2)
+        are_close = np.linalg.norm(pairs[0] - pairs[1], axis=1) < _MIN_SEPARATION * lengths.mean(0)
+        angles = np.linalg.norm(np.subtract(*pairs / lengths[..., None]), axis=1)
+        is_shadow = (angles < _MIN_ANGLE) & (lengths.max(axis=0) < 2 * lengths.min(axis=0))
+        # A cube may have two warm colours of nearly one hue, but not two greens or two blues.
+        hues, saturations, _ = np.moveaxis(
+            cv2.cvtColor(pairs.astype(np.float32), cv2.COLOR_RGB2HSV), 2, 0
+        )
+        are_cool = ((hues > 90) & (hues < 250) & (saturations > 0.5)).all(axis=0)
+        return not np.any(are_close | is_shadow | are_cool & (np.ptp(hues, axis=0) < _MIN_HUE_GAP))
 
     def inlier_probability(self) -> Floats:
         """The probability that each sample is one of the six colours, not a finger or a gap."""
@@ -202,7 +215,9 @@ class ColourModel:
         # Glare shows most in the dark channels, where the gamma curve is steepest.
         slopes = (expected.clip(0) + _TOE) ** -1.2
         veil = glare * slopes / slopes.mean(axis=3, keepdims=True)
-        shades = np.hypot(shade, _STRIP_SHADE * (1 - self.data.weights))[..., None, None]
+        is_clipped = np.isinf(self.data.ceilings).sum(axis=2) >= 2
+        extra = np.maximum(_STRIP_SHADE * (1 - self.data.weights), _CLIPPED_SHADE * is_clipped)
+        shades = np.hypot(shade, extra)[..., None, None]
         return np.asarray(sensor + _outer(veil) + _outer(shades * expected))
 
     def _residuals(self, means: Floats) -> _Residuals:

@@ -84,10 +84,11 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
 
 
 def _doubt_refusal(report: Diagnostics, fit: Fit) -> ScanStatus:
-    """For cubes that differ in the marked stickers. Those in view are the ones to blame."""
+    """For cubes that differ in the marked stickers. It blames the unsure, or else the hidden."""
     visible = report.data.visible
-    if (report.marked & visible).any():
-        report = report._replace(marked=report.marked & visible)
+    is_unsure = np.sort(fit.costs)[:, 1] < MIN_LOG_ODDS + fit.hypotheses[0].excess_nll
+    if (suspects := report.marked & visible & (is_unsure | visible[report.marked].all())).any():
+        report = report._replace(marked=suspects)
         cause = f"Some stickers could be more than one colour, in {report.where()}."
         cause += report.faults(fit.model, fit.components(report.data, report.labels))
         hint = "Show those faces again in even light, without glare."

@@ -13,7 +13,7 @@ from scipy.spatial.distance import squareform
 
 from cuberig.solver.model.colours import Colour, Scheme
 from cuberig.vision.colour.distance import chromaticity, colour_distances
-from cuberig.vision.colour.model import Measurements
+from cuberig.vision.colour.model import ColourModel, Measurements
 from cuberig.vision.frame import Floats, Indices
 from cuberig.vision.observation import ROTATIONS, FaceObservation
 
@@ -25,6 +25,12 @@ _CELL_WEIGHTS = np.array([1, 1, 1, 1, 3, 1, 1, 1, 1])
 _ROTATION_TIE = 0.7
 # A vivid cube's mean distance from grey, in log RGB.
 _TYPICAL_CHROMA = 0.7
+# Red passes for orange, so a match of two such faces is this much less sure than it looks.
+_WARM_DOUBT = 0.2
+# Under a colour model, two samples differ if giving them one colour costs this much.
+_DIFFERENT_NLL = 7
+# Centres this far apart, in log RGB, are of two faces.
+_CENTRE_GAP = 0.5
 # So far that no average over a cluster brings it within reach.
 _CANNOT_LINK = 1e6
 
@@ -82,6 +88,13 @@ class Association:
         return np.where(np.isin(self.landmarks, list(self.overrides)), 0, measured)
 
     @cached_property
+    def clearness(self) -> Floats:
+        """The greatest weight of each landmark's samples."""
+        greatest = np.zeros(54)
+        np.maximum.at(greatest, self.landmarks, self.weights)
+        return greatest
+
+    @cached_property
     def visible(self) -> NDArray[np.bool_]:
         return np.isin(np.arange(54), [*self.landmarks[self.weights > 0], *self.overrides])
 
@@ -126,7 +139,7 @@ class _Comparison(NamedTuple):
     distances: Floats
 
 
-def _compare(observations: Sequence[FaceObservation]) -> _Comparison:
+def _compare(observations: Sequence[FaceObservation], model: ColourModel | None) -> _Comparison:
     samples = np.array([obs.samples for obs in observations])
     weights = np.array([obs.weights for obs in observations])
     chroma = chromaticity(samples)
@@ -135,7 +148,12 @@ def _compare(observations: Sequence[FaceObservation]) -> _Comparison:
     contrast = float(np.clip(vividness / _TYPICAL_CHROMA, 0.4, 1))
     # Axes: first observation, second observation, the second's rotation, cell.
     shared = _CELL_WEIGHTS * np.minimum(weights[:, None, None], weights[:, ROTATIONS])
-    by_cell = colour_distances(samples[:, None, None], samples[:, ROTATIONS], contrast, shared)
+    if model is None:
+        by_cell = colour_distances(samples[:, None, None], samples[:, ROTATIONS], contrast, shared)
+    else:
+        costs = model.costs - model.costs.min(axis=2, keepdims=True)
+        as_one = (costs[:, None, None] + costs[:, ROTATIONS]).min(axis=4)
+        by_cell = np.minimum(as_one / _DIFFERENT_NLL, 1)
     differing = (by_cell * shared).sum(axis=3)
     # Half a sticker's worth of doubt, so that faces with little in view do not match by default.
     mismatch = ((differing + 0.4) / (shared.sum(axis=3) + 0.5)).min(axis=2)
@@ -143,23 +161,31 @@ def _compare(observations: Sequence[FaceObservation]) -> _Comparison:
     centres_seen, adjacent = shared[:, :, 0, 4] > 0, _side_by_side(observations)
     same = (mismatch < _GATE) & ~adjacent
     centre_distances = np.linalg.norm(chroma[:, None, 4] - chroma[:, 4], axis=2) / contrast
-    distances = np.where(same, mismatch, 1 + np.where(centres_seen, centre_distances, mismatch))
+    is_warm = centres_seen & (chroma[:, 4, 0] - chroma[:, 4, 1:].max(axis=1) > 0.3 * contrast)
+    apart = 1 + np.where(centres_seen, centre_distances, mismatch)
+    distances = np.where(same, mismatch + _WARM_DOUBT * (is_warm & is_warm.T), apart)
     same |= np.eye(len(observations), dtype=bool)
     return _Comparison(differing, same, np.where(adjacent, _CANNOT_LINK, distances))
 
 
-def associate(observations: Sequence[FaceObservation], min_faces: int | None = None) -> Association:
+def associate(
+    observations: Sequence[FaceObservation],
+    min_faces: int | None = None,
+    model: ColourModel | None = None,
+) -> Association:
     """Cluster observations by average linkage, into `min_faces` or else one face for each pattern.
 
     There are at most six. Faces are numbered as they first appear, and lie as in their last
-    observation. If they are fewer than the patterns, those with the likest centres are one face.
+    observation. If they are fewer than the patterns, those with like centres are one face.
+    A `model` that was fitted to the observations sees through greater changes of light.
     """
-    comparison = _compare(observations)
+    comparison = _compare(observations, model)
     groups = {number: [number] for number in range(len(observations))}
     if len(observations) > 1:
         merges = linkage(squareform(comparison.distances, checks=False), "average")
         for number, (one, other, distance, _) in enumerate(merges, len(observations)):
-            if len(groups) <= (min_faces or (6 if distance >= 1 else 1)):
+            is_distinct = distance >= 1 + (_CENTRE_GAP if min_faces else 0)
+            if len(groups) <= (6 if is_distinct else min_faces or 1):
                 break
             groups[number] = sorted(groups.pop(int(one)) + groups.pop(int(other)))
     return _aligned(observations, sorted(groups.values()), comparison)

@@ -13,13 +13,15 @@ from cuberig.vision.frame import Floats, Indices
 
 IS_CENTRE = np.arange(54) % 9 == 4
 _OVERRIDE_COST = 1000.0
+# A sample of weight w may be of a gripper, so no colour costs more than this over 1 - w.
+_COVER_COST = 3.0
 
 
 def clusterings(data: Association) -> list[tuple[ColourModel, Indices]]:
     """A model and each landmark's component, for each distinct result of the initial models."""
     found: dict[bytes, tuple[ColourModel, Indices]] = {}
     for start in _initial_models(data):
-        model, components = cluster(start, data)
+        model, components = _cluster(start, data)
         seen = components[data.visible]
         found.setdefault((seen[:, None] == seen).tobytes(), (model, components))
     return list(found.values())
@@ -41,7 +43,7 @@ def _initial_models(data: Association) -> Iterator[ColourModel]:
         )
 
 
-def cluster(model: ColourModel, data: Association) -> tuple[ColourModel, Indices]:
+def _cluster(model: ColourModel, data: Association) -> tuple[ColourModel, Indices]:
     """Hard EM, with a linear assignment of one centre and eight other stickers to each colour."""
     components = np.zeros(54, np.intp)
     for iteration in range(12):
@@ -64,6 +66,8 @@ def landmark_costs(model: ColourModel, data: Association, names: Sequence[Colour
     np.add.at(totals, landmarks, model.costs * weights[..., None])
     # The mean, not the sum: repeated samples of a sticker share its dirt and glare.
     costs = totals / np.maximum(np.bincount(landmarks.ravel(), weights.ravel(), 54), 1)[:, None]
+    costs -= costs.min(axis=1, keepdims=True)
+    costs = np.minimum(costs, _COVER_COST / (1 - data.clearness[:, None]).clip(1e-6))
     if data.overrides and not names:
         names = names_of(model, data)
     for landmark, colour in data.overrides.items():

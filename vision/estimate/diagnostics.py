@@ -24,8 +24,8 @@ from cuberig.vision.estimate.result import Origin, ScanResult, ScanStatus, SeenF
 from cuberig.vision.frame import Indices
 
 _CONFUSED_WITH = {RED: ORANGE, ORANGE: RED, WHITE: YELLOW, YELLOW: WHITE, PURPLE_OR_PINK: RED}
-# A face is overexposed if this share of its channels is clipped, and too dark below this level.
-_OVEREXPOSED_SHARE, _DARK_LEVEL = 0.3, 50
+# A face is overexposed if this many stickers clip in two channels, and too dark below this level.
+_OVEREXPOSED_STICKERS, _DARK_LEVEL = 3, 50
 # Glare takes a sticker at least this far towards white.
 _GLARE_WHITENING = 0.25
 
@@ -62,11 +62,11 @@ class Diagnostics(NamedTuple):
         in_view, marked = data.weights > 0, self.marked[data.landmarks]
         suspect = in_view.any(axis=1) & (marked.any(axis=1) | ~marked.any())
         samples = np.where(in_view[..., None], data.samples, 0)
-        clipped = (samples >= CLIPPED_LEVEL).mean(axis=2).sum(axis=1)
+        clipped = ((samples >= CLIPPED_LEVEL).sum(axis=2) >= 2).sum(axis=1)
         whitened = model.whitening(components[data.landmarks]) > _GLARE_WHITENING
         sentences = []
         for wording, is_so in (
-            ("Overexposed:", clipped > _OVEREXPOSED_SHARE * in_view.sum(axis=1)),
+            ("Overexposed:", clipped >= _OVEREXPOSED_STICKERS),
             ("Too dark:", samples.max(axis=(1, 2)) < _DARK_LEVEL),
             ("Probably glare:", (whitened & marked & in_view).any(axis=1)),
         ):

@@ -122,12 +122,18 @@ def _fit(data: Association, model: ColourModel, components: Indices) -> Fit:
         hypotheses = _search(data, model)
     of_label = component_of_label(model, data)
     costs = np.where(of_label < 0, np.inf, landmark_costs(model, data)[:, of_label])
-    if hypotheses:
-        # Centres are left out, since they may carry logos.
-        nll = costs[np.arange(54), hypotheses[0].labels][~IS_CENTRE]
-        if np.sort(nll)[-2:].sum() > _MAX_PAIR_NLL or not model.has_distinct_means:
-            hypotheses = []
+    if not model.has_distinct_means or (hypotheses and _mends_a_piece(data, costs, hypotheses)):
+        hypotheses = []
     return Fit(hypotheses, model, costs, model.total_cost(by_sample))
+
+
+def _mends_a_piece(data: Association, costs: Floats, hypotheses: Sequence[Hypothesis]) -> bool:
+    """Whether the cube that would be accepted overrules two clear stickers, or one very clear."""
+    if len({h.labels[~data.visible & ~IS_CENTRE].tobytes() for h in hypotheses}) > 1:
+        return False
+    # A centre may carry a logo, and an unclear sample may be of a gripper.
+    nll = costs[np.arange(54), hypotheses[0].labels] * (~IS_CENTRE & (data.clearness > 0.5))
+    return bool(np.sort(nll)[-2:].sum() > _MAX_PAIR_NLL)
 
 
 def _search(
@@ -186,8 +192,7 @@ def _centre_colours(
         orders = np.array([list(map(in_usual_colours(names).index, in_usual_colours(data.scheme)))])
     each = costs[IS_CENTRE][np.arange(6), orders]
     # A logo can make any one centre look like any colour, so that one counts for half at most.
-    weights = np.bincount(data.landmarks.ravel(), data.weights.ravel(), 54)[IS_CENTRE]
-    nll = each.sum(axis=1) - (each * (1 - 0.5 / weights.clip(0.5, 1))).max(axis=1)
+    nll = each.sum(axis=1) - (each * (1 - 0.5 / data.clearness[IS_CENTRE].clip(0.5))).max(axis=1)
     return ((float(nll[n]), orders[n]) for n in np.argsort(nll))
 
 

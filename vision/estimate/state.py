@@ -1,21 +1,28 @@
 """The estimator's entry points: from observations to a cube, a choice of cubes, or a refusal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from cuberig.common.errors import Remedy, ScanError
-from cuberig.solver.model.colours import JAPANESE_SCHEME, Scheme, is_arranged_as, mirror_image
+from cuberig.solver.model.colours import (
+    JAPANESE_SCHEME,
+    Scheme,
+    is_arranged_as,
+    mirror_image,
+)
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.colour.model import ColourModel
-from cuberig.vision.colour.provisional import fit_provisional
+from cuberig.vision.colour.provisional import Provisional, fit_provisional
 from cuberig.vision.estimate.acceptance import accept_or_reject
 from cuberig.vision.estimate.association import Association, associate
+from cuberig.vision.estimate.clustering import clusterings
 from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
-from cuberig.vision.estimate.unfinished import missing_faces
+from cuberig.vision.estimate.shafts import has_covered_centres, without_shafts
+from cuberig.vision.estimate.unfinished import lacks_a_face, missing_faces
 from cuberig.vision.frame import Floats, Indices
 from cuberig.vision.observation import FaceObservation
 
@@ -60,20 +67,56 @@ def _estimate_as_seen(
         hint = "Show any face of the cube."
         error = ScanError("missing-faces", "No face has been seen.", hint=hint)
         return ScanStatus((), (None,) * 54, error)
-    patterns = associate(observations)
-    data = associate(observations, min_faces=6)
-    # Two faces can look like one pattern, so six are tried even if there seem to be fewer.
+    patterns, data = associate(observations), associate(observations, min_faces=6)
     fit = fit_provisional(patterns.measurements) if len(patterns.latest) < 6 else None
-    if fit and (len(observations) < 6 or len(patterns.latest) < _MIN_PATTERNS):
-        return missing_faces(patterns, fit)
+    # Two faces can look like one pattern, so six are tried unless a cheap test rules them out.
+    may_be_whole = len(observations) >= 6 and len(patterns.latest) >= _MIN_PATTERNS
+    status = None
+    if may_be_whole and not (fit and lacks_a_face(data, fit)):
+        status = _estimate_six_faces(data, order, mirrored)
+        if status.needs_no_more_pictures:
+            return status
+
+    fit = fit or fit_provisional(patterns.measurements)
+    if has_covered_centres(patterns, fit.model):
+        return _estimate_as_seen(without_shafts(observations), order, mirrored)
+    if may_be_whole and len(observations) > 6:
+        for other in _regroupings(data, fit, is_thorough=status is not None):
+            retried = _estimate_six_faces(other, order, mirrored)
+            if retried.needs_no_more_pictures or retried.code == "doubtful-colours":
+                return retried
+    return _refusal(status, patterns, fit)
+
+
+def _regroupings(data: Association, fit: Provisional, is_thorough: bool) -> Iterator[Association]:
+    """Other associations, since a repeat in another light may have joined the wrong face."""
+    models = [fit.model, clusterings(data)[0][0]] if is_thorough else [fit.model]
+    tried = {data.landmarks.tobytes()}
+    for model in models:
+        other = associate(data.observations, 6, model)
+        if other.landmarks.tobytes() not in tried and not lacks_a_face(other, fit):
+            tried.add(other.landmarks.tobytes())
+            yield other
+
+
+def _refusal(status: ScanStatus | None, patterns: Association, fit: Provisional) -> ScanStatus:
+    """The `status` of six faces, unless there turn out to be fewer."""
+    codes = ("missing-faces", "no-legal-cube") if len(patterns.latest) < 6 else ("missing-faces",)
+    if status and status.code not in codes:
+        return status
+    by_model = associate(patterns.observations, model=fit.model)
+    fewer = missing_faces(max(by_model, patterns, key=lambda each: len(each.latest)), fit)
+    return status if status and len(fewer.faces) == 6 else fewer
+
+
+def _estimate_six_faces(
+    data: Association, order: Sequence[Face] | None, mirrored: bool | None
+) -> ScanStatus:
     status = _estimate(data, order, mirrored)
     if status.scan is None and (newest := _without_superseded(data)):
         status = _estimate(newest, order, mirrored)
         if status.needs_no_more_pictures:
             status = replace(status, contradicted=_contradicted(data, newest, status))
-    if status.code == "missing-faces" or (fit and status.code == "no-legal-cube"):
-        fewer = missing_faces(patterns, fit or fit_provisional(patterns.measurements))
-        return fewer if len(fewer.faces) < 6 else status
     return status
 
 

@@ -19,23 +19,29 @@ from cuberig.vision.frame import Floats
 
 # Advice names every colour that is missing with odds of better than about 1 to 30.
 _ADVICE_LOG_ODDS = 3.5
+_MOST_GUESSES = 3
+# As for two stickers that are plainly of a colour which has too many.
+_UNEVEN_NLL = 25
 _WARM = [PALETTE.index(RED), PALETTE.index(ORANGE)]
 
 
 def missing_faces(patterns: Association, fit: Provisional) -> ScanStatus:
     """The refusal of an unfinished scan. Patterns with one centre count as one face."""
     data = patterns
-    while repeats_a_centre(data, fit):
-        data = associate(patterns.observations, min_faces=len(data.latest) - 1)
+    for count in range(len(patterns.latest) - 1, 0, -1):
+        if not _repeats_a_centre(data, fit):
+            break
+        data = associate(patterns.observations, count, fit.model)
     count, costs = len(data.latest), _costs(data, fit)
     components, centres = costs.argmin(axis=1), costs[IS_CENTRE][:count]
     components[4 : 9 * count : 9] = linear_sum_assignment(centres)[1]
     labels = fit.names[components]
     for landmark, colour in data.overrides.items():
         labels[landmark] = PALETTE.index(colour)
+    seen = f"{count} of the 6 faces {'has' if count == 1 else 'have'} been seen"
     return Diagnostics(data, labels, np.zeros(54, bool), None).refusal(
         "missing-faces",
-        f"{count} of the 6 faces {'has' if count == 1 else 'have'} been seen{_repeats(data)}.",
+        f"{seen}{_repeats(data, patterns)}.",
         hint=f"Show {_wanted(_missing_centres(fit, centres), 6 - count)}.",
     )
 
@@ -44,14 +50,25 @@ def _costs(data: Association, fit: Provisional) -> Floats:
     return landmark_costs(fit.model, data, [PALETTE[name] for name in fit.names])
 
 
-def repeats_a_centre(data: Association, fit: Provisional) -> bool:
+def lacks_a_face(data: Association, fit: Provisional) -> bool:
+    """Whether six supposed faces are far from having a centre and eight others of each colour."""
+    costs = _lenient_costs(data, fit)
+    tables = costs[IS_CENTRE], np.tile(costs[~IS_CENTRE], 8)
+    return bool(sum(table[linear_sum_assignment(table)].sum() for table in tables) > _UNEVEN_NLL)
+
+
+def _repeats_a_centre(data: Association, fit: Provisional) -> bool:
     """Whether two of these faces surely have one centre, and so are one face."""
-    centres = _costs(data, fit)[IS_CENTRE][: len(data.latest)]
-    is_warm = np.isin(fit.names, _WARM)
+    centres = _lenient_costs(data, fit)[IS_CENTRE][: len(data.latest)]
+    return bool(centres[linear_sum_assignment(centres)].sum() > MIN_LOG_ODDS)
+
+
+def _lenient_costs(data: Association, fit: Provisional) -> Floats:
+    costs, is_warm = _costs(data, fit), np.isin(fit.names, _WARM)
     if (is_warm & fit.seen).sum() == 1:
         # The one warm component may hold both red and orange.
-        centres = np.where(is_warm, centres[:, is_warm].min(axis=1, keepdims=True), centres)
-    return bool(centres[linear_sum_assignment(centres)].sum() > MIN_LOG_ODDS)
+        costs[:, is_warm] = costs[:, is_warm].min(axis=1, keepdims=True)
+    return costs
 
 
 def _missing_centres(fit: Provisional, centres: Floats) -> list[set[int]]:
@@ -75,19 +92,20 @@ def _wanted(options: Sequence[set[int]], count: int) -> str:
         for labels in (sure, set.union(*options) - sure)
     )
     wanted = [f"the {listed(names)} {'centre' if len(names) == 1 else 'centres'}"] if names else []
-    if (rest := count - len(names)) == 1:
+    if (rest := count - len(names)) == 1 and len(maybe) <= _MOST_GUESSES:
         wanted.append(f"the {listed(maybe, 'or')} {'one' if names else 'centre'}")
     elif rest:
-        wanted.append(f"{rest} other faces")
+        wanted.append(f"{rest} other faces" if rest > 1 else "the face that is left")
     return ", and ".join(wanted)
 
 
-def _repeats(data: Association) -> str:
+def _repeats(data: Association, patterns: Association) -> str:
     """A clause that names the observations of one face, if they came in the same batch."""
-    clauses = []
+    clauses, batches = [], np.array([obs.batch for obs in data.observations])
     for face, last in enumerate(data.latest):
-        members = (data.observations[n] for n in np.flatnonzero(data.faces == face).tolist())
-        names = [obs.name for obs in members if obs.batch == data.observations[last].batch]
-        if len(names) > 1:
-            clauses.append(f"{listed(names)} seem to show the same face")
+        members = np.flatnonzero((data.faces == face) & (batches == batches[last])).tolist()
+        if len(members) > 1:
+            shared = "face" if len(set(patterns.faces[members])) == 1 else "centre"
+            names = listed([data.observations[n].name for n in members])
+            clauses.append(f"{names} seem to show the same {shared}")
     return f": {'; '.join(clauses)}" if clauses else ""

@@ -1,6 +1,6 @@
 import numpy as np
 
-from cuberig.solver.model.colours import letters_of
+from cuberig.solver.model.colours import WESTERN_SCHEME, letters_of
 from cuberig.vision.colour.provisional import classify_faces
 
 
@@ -12,3 +12,9 @@ def test_a_brightly_lit_red_is_told_from_orange_by_the_other_faces():
     assert [letters_of(face) for face in classify_faces(faces, np.ones((3, 9)))] == [
         nine for _, nine in shown
     ]
+
+
+def test_a_covered_sticker_has_no_colour():
+    samples = np.array([colour.rgb for colour in (*WESTERN_SCHEME, *WESTERN_SCHEME[:3])], float)
+    [face] = classify_faces([samples], [np.arange(9) % 4 > 0])
+    assert letters_of(face) == "?RGY?BWR?"

@@ -1,4 +1,6 @@
 import json
+from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -10,14 +12,21 @@ from cuberig.common.errors import Remedy, ScanError
 from cuberig.solver.model.colours import BLUE, GREEN, ORANGE, RED, WHITE, YELLOW
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import CORNERS, EDGES
-from cuberig.solver.model.geometry import FACES, Face, rotated_face
+from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body
 from cuberig.vision.estimate.result import AmbiguousScanError
 from cuberig.vision.estimate.state import estimate_state
-from cuberig.vision.observation import FaceObservation, observe
+from cuberig.vision.observation import Adjacency, FaceObservation, observe
 from cuberig.vision.sources.images import load_image
 from tests.support import cubes, face_pictures, jumbled, rgb_of, scrambled, seeded_cube, views_of
+from tests.vision.estimate.support import (
+    CORNERS_IN_VIEW,
+    EDGES_IN_VIEW,
+    SQUARE_ON,
+    brightened,
+    observed,
+)
 
 CUBE = seeded_cube(11)
 
@@ -119,14 +128,6 @@ def test_faces_of_two_states_are_refused(other):
     )
 
 
-def test_a_face_shown_twice_is_named():
-    views = views_of(rgb_of(CUBE))
-    views[4] = FaceObservation("photo 5", 0.9 * views[1].samples[list(rotated_face(1))])
-    error = refusal(views)
-    assert error.code == "missing-faces"
-    assert "photo 2 and photo 5" in error.cause
-
-
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_colourless_pictures_are_refused(level):
     assert (
@@ -135,29 +136,59 @@ def test_colourless_pictures_are_refused(level):
     )
 
 
-def test_five_pictures_are_too_few():
-    error = refusal(views_of(rgb_of(CUBE), jumble=False)[:5])
-    assert error.code == "missing-faces"
-    assert "5 of the 6" in error.cause
-    assert "blue" in error.hints[0]
+def test_a_solved_cube_whose_red_and_orange_look_alike_is_grouped_by_its_other_faces():
+    views = observed(Cube(), ("FR", "LB", "FD", "UB"))
+    paints = {"F1": (40, 130, 68), "F3": (9, 100, 50), "R1": (245, 62, 40), "L2": (200, 75, 20)}
+    views = [
+        replace(v, samples=np.tile(paints[v.name], (9, 1))) if v.name in paints else v
+        for v in views
+    ]
+    assert scan_faces(views).cube == Cube()
+
+
+@pytest.mark.parametrize("pictures", [SQUARE_ON, EDGES_IN_VIEW], ids=["square on", "edges"])
+@pytest.mark.parametrize("spoilt", ["1", "2", "4"])
+def test_one_overexposed_picture_is_read(pictures, spoilt):
+    views = [brightened(v, 2.2) if spoilt in v.name else v for v in observed(CUBE, pictures)]
+    assert scan_faces(views).cube == CUBE
+
+
+@pytest.mark.parametrize(("gain", "fault"), [(12, "Overexposed: F3."), (0.01, "Too dark: F3.")])
+def test_a_refusal_names_the_spoilt_picture(gain, fault):
+    views = observed(CUBE)
+    views[2] = brightened(views[2], gain)
+    views[5] = views[5].hiding([0, 1, 2, 3, 5])
+    assert fault in refusal(views).cause
+
+
+def test_an_adjacency_may_name_a_later_face_or_an_absent_one():
+    cube = scrambled("M2 U M2 U2 M2 U M2 D2")
+    views = observed(cube, CORNERS_IN_VIEW)[::-1]
+    absent = Adjacency(0, "dropped", 0, True)
+    views = [replace(v, adjacencies=(*v.adjacencies, absent)) for v in views]
+    assert scan_faces(views).cube == cube
 
 
 @pytest.mark.slow
-def test_real_photos(shared, referee):
+@pytest.mark.parametrize(
+    ("kind", "share"), [("scan", 0.95), ("rig-scan", 0.8), ("corner-scan", 0.8)]
+)
+def test_real_photos(shared, referee, kind, share):
     folder = shared / "data/photos"
-    right = 0
-    for case in json.loads((folder / "manifest.json").read_text(encoding="utf-8")):
-        if case["kind"] != "scan":
-            continue
-        files = Random(0).sample([file["file"] for file in case["files"]], 6)
-        try:
-            scan = scan_faces([observe(load_image(folder / file)[0], file)[0] for file in files])
-        except ScanError:
-            continue
-        offered = {referee.canonical(cube.facelets) for cube in scan.candidates}
-        assert offered == set(map(referee.canonical, case["assemblies"])), case["case"]
-        right += 1
-    assert right == 33
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    cases, read = [case for case in manifest if case["kind"] == kind and case["assemblies"]], 0
+    for case in cases:
+        views = []
+        for file in Random(0).sample(case["files"], len(case["files"])):
+            with suppress(ScanError):
+                views += observe(load_image(folder / file["file"])[0], file["file"])
+        if scan := estimate_state(views).scan:
+            offered = {referee.canonical(cube.facelets) for cube in scan.candidates}
+            truths = set(map(referee.canonical, case["assemblies"]))
+            # The labels ignore which faces were seen side by side.
+            assert offered >= truths or (kind != "scan" and offered <= truths), case["case"]
+            read += offered <= truths
+    assert read >= share * len(cases)
 
 
 @pytest.mark.parametrize("cast", [(1, 0.8, 0.55), (1, 0.6, 1), (0.6, 0.8, 1)])

@@ -104,6 +104,9 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
     is_dark = _most(body) < 0.55 * level and np.ptp(body) < 0.2 * level
     palette = _Palette(level, body * is_dark)
     intruders = _intruders(patch, palette)
+    # Grippers come in sets, so two that plainly cross the outline give away the others.
+    for colour in intruders[palette.alike(intruders[:, None], intruders, 1.5).sum(axis=1) > 1]:
+        intruders[palette.alike(samples, colour, 1.5) & (likeness < 0.5)] = colour
     is_foreign = palette.alike(samples, intruders, 1.5)
     is_dull = (palette.vividness(samples) < 0.45) & (_saturation(samples) < 0.45)
     is_whole = np.asarray(usable[:, _MIDDLE].all(axis=1))
@@ -129,7 +132,8 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
             # The middle is the sticker, with glare, a logo or the edge of something else in it.
             weights[n] = max(weights[n], 0.5 if share > 0.2 else 0.2)
         elif share > _MIN_STRIP and not (is_middle and is_foreign[n]):
-            samples[n], covered[n] = colour, share < 0.35
+            covered[n] = share < 0.35 and not _is_in_shadow(samples[n], colour)
+            samples[n] = colour
             weights[n] = _STRIP_WEIGHT * ramp(share, 0, 3 * _MIN_STRIP)
         elif not is_whole[n] or (is_foreign[n] and (is_dull[n] or likeness[n] < 0.6)):
             weights[n], covered[n] = 0, True
@@ -180,6 +184,12 @@ def _intruders(patch: _Pixels, palette: _Palette) -> _Pixels:
     for side, n in np.argwhere(crosses.sum(axis=2) >= _CELL // 5).tolist():
         np.rot90(colours, side)[0, n] = _median(inside[side, n, crosses[side, n]])
     return colours.reshape(-1, 3)
+
+
+def _is_in_shadow(dark: _Pixels, lit: _Pixels) -> bool:
+    """Whether the two are one colour under more and less light. Greys cannot be told so."""
+    tints = [(each + 1) / (_most(each) + 1) for each in (dark, lit)]
+    return bool(_saturation(dark) > 0.45 and np.abs(tints[0] - tints[1]).max() < 0.2)
 
 
 def _saturation(pixels: _Pixels) -> _Pixels:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -20,7 +21,7 @@ from cuberig.vision.detect.pose import (
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.sampling import FaceDetection, sample_faces
 from cuberig.vision.detect.search import blobs_beyond, search
-from cuberig.vision.detect.verify import Candidate, followed, refined, verified
+from cuberig.vision.detect.verify import Candidate, followed, outlined, refined, verified
 from cuberig.vision.frame import Frame, resized
 
 # Longest sides in pixels: the usual one, then one for a distant cube and one for a noisy frame.
@@ -32,6 +33,8 @@ _EARLY_EXIT_SCORE = 0.35
 _SMALL_PITCH = 20
 # A face is reported if it is seen at no shallower an angle than this cosine, and is this clear.
 _MIN_FACING, _MIN_CLARITY = 0.25, 0.7
+# A face that is seen more squarely than this should be readable.
+PLAIN_FACING = 0.35
 # Two clear faces fix the pose, so less is asked of them, and still less of the third.
 _MIN_PAIRED_CLARITY, _MIN_THIRD_CLARITY = 0.66, 0.5
 _IS_STICKER = 0.6
@@ -79,7 +82,9 @@ def find_cube(
         raise ScanError(
             "no-face", f"No {layers}x{layers} cube face was found in {name}.", hint=hint
         )
-    return _sampled(pyramid, *(_renamed(best, near.resized(size)) if near else _upright(best)))
+    if near:
+        return _sampled(pyramid, *_renamed(best, near.resized(size)))
+    return _sampled(pyramid, *_upright(_completed(pyramid, best, sizes)))
 
 
 def follow_cube(frame: Frame, last: CubeDetection, guess: CubePose) -> CubeDetection:
@@ -134,6 +139,31 @@ def _second_look(
         return None
     second = _explain(pyramid, others, layers, small_pitch)
     return second if second and second.is_convincing else None
+
+
+def _completed(pyramid: Pyramid, reading: _Reading, sizes: Sequence[int]) -> _Reading:
+    """Look harder for a face that the pose says is in plain view."""
+    if (reading.candidate.pose.facing > PLAIN_FACING).sum() <= len(reading.faces):
+        return reading
+    width, height = size = reading.candidate.pose.size
+    readings = [reading, _with_outlined_faces(pyramid, reading)]
+    if len(readings[1].faces) == 1:
+        # Programs often squeeze a camera's 4:3 picture to 16:9, or the reverse.
+        stretch = 4 / 3 if (max(size) > 1.55 * min(size)) == (width > height) else 3 / 4
+        other = Pyramid(np.asarray(cv2.resize(pyramid.frame, (width, round(height * stretch)))))
+        found = _best_reading(other, reading.candidate.stickers.shape[1], sizes)
+        if found and found.faces:
+            candidate, faces, _ = _with_outlined_faces(other, found)
+            unstretched = candidate._replace(pose=candidate.pose.resized(size))
+            readings.append(_Reading(unstretched, faces, ""))
+    return max(readings, key=lambda each: len(each.faces))
+
+
+def _with_outlined_faces(pyramid: Pyramid, reading: _Reading) -> _Reading:
+    candidate, numbers = outlined(pyramid, reading.candidate)
+    is_seen = candidate.pose.facing > _MIN_FACING
+    faces = [f for f in FACES if is_seen[f.number] and (f in reading.faces or f.number in numbers)]
+    return _Reading(candidate, faces, "")
 
 
 def _explain(pyramid: Pyramid, blobs: Blobs, layers: int, small_pitch: float) -> _Reading | None:

@@ -42,6 +42,7 @@ class Measures(NamedTuple):
     """
 
     cells: Floats
+    flatness: Floats
     in_frame: NDArray[np.bool_]
     seams: Floats
     offsets: Floats
@@ -96,6 +97,7 @@ def _measure(
     mass = np.sqrt((windows - 0.3 * peaks[..., None]).clip(0)) + 1e-6
     return Measures(
         flatness * brightness * (sides[:, 0] + sides[:, 1].swapaxes(1, 2)) ** 2,
+        flatness * brightness,
         in_frame[:, _CELL:-_MARGIN:_CELL, _CELL:-_MARGIN:_CELL],
         seams,
         mass @ (near_line + 0.5) / mass.sum(axis=-1) / _CELL,

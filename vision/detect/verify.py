@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from cuberig.vision.detect.blobs import Blobs, find_blobs, to_lab
 from cuberig.vision.detect.pose import FACE_AXES, MIN_FACING, CubePose, cell_centres
 from cuberig.vision.detect.rectify import Pyramid
-from cuberig.vision.detect.seams import COARSE, Measures, aligned, measure
+from cuberig.vision.detect.seams import COARSE, FINE, Measures, aligned, measure
 from cuberig.vision.detect.search import Hypotheses, grown, match
 from cuberig.vision.frame import Floats, Indices, ramp, resized
 
@@ -81,6 +81,23 @@ def followed(pyramid: Pyramid, last: Candidate, guess: CubePose) -> Candidate:
     by_face, by_cell = np.zeros(6), np.zeros((6, layers, layers))
     by_face[faces[0]], by_cell[faces[0]] = clarity, stickers
     return last._replace(pose=poses[0], clarity=by_face, stickers=by_cell)
+
+
+def outlined(pyramid: Pyramid, candidate: Candidate) -> tuple[Candidate, Indices]:
+    """The cube fitted to its seams alone, and the faces that are flat within a whole outline.
+
+    A solved stickerless face may show little more than that.
+    """
+    layers, poses = candidate.stickers.shape[1], candidate.pose[None]
+    faces = poses.nearest_faces
+    for reach in (COARSE, COARSE, COARSE, FINE, FINE):
+        measures = measure(pyramid, poses[[0] * 3], faces[0], layers, reach)
+        poses = aligned(poses, faces, measures, _visibility(poses, faces))
+    sides = (measures.seams * (np.abs(measures.offsets) < 0.15))[..., [0, -1]].mean(axis=2)
+    is_flat = (measures.flatness > 0.7) | ~measures.in_frame
+    has_outline = (sides > 0.75).all(axis=(1, 2)) & is_flat.all(axis=(1, 2))
+    has_seams = _clarity(measures, measures.cells) > 0.3
+    return candidate._replace(pose=poses[0]), faces[0, has_outline & has_seams]
 
 
 def _blobs_near(pyramid: Pyramid, pose: CubePose, layers: int) -> Blobs:

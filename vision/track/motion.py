@@ -8,7 +8,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from cuberig.common.errors import ScanError
-from cuberig.vision.detect.detector import WORKING_SIZES, CubeDetection, find_cube, follow_cube
+from cuberig.vision.detect.detector import (
+    PLAIN_FACING,
+    WORKING_SIZES,
+    CubeDetection,
+    find_cube,
+    follow_cube,
+)
 from cuberig.vision.detect.pose import CubePose
 from cuberig.vision.frame import Frame
 
@@ -16,8 +22,6 @@ from cuberig.vision.frame import Frame
 _MOMENTUM = 0.7
 # The pose is given up after this many searches near it have failed.
 _MAX_MISSES = 6
-# A face that is seen more squarely than this cosine should be readable.
-_PLAIN_FACING = 0.4
 _MAX_PATIENCE = 16
 # A cell's side in pixels at which the detector does best.
 _WORKING_PITCH = 26
@@ -52,7 +56,7 @@ class PoseTracker:
         A lone face fits a tilt either way, and the wrong one expects a face where there is none.
         A hand may be the cause instead, so these searches back off.
         """
-        plain = set(np.flatnonzero(followed.pose.facing > _PLAIN_FACING).tolist())
+        plain = set(np.flatnonzero(followed.pose.facing > PLAIN_FACING).tolist())
         is_unread = bool(plain - {face.number for face in followed.faces})
         count = self._frames_with_unread_face = is_unread * (self._frames_with_unread_face + 1)
         self._misses = 0

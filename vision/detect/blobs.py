@@ -31,12 +31,14 @@ class Blobs(NamedTuple):
     a unit square to the blob. `axes` is the phasor exp(4iθ) of the direction of its sides, once
     `roots` (the shapes' square roots) are undone; it shrinks to 0 for a round blob. `merits` run
     from 0 to 1, and are low for the small, faint and dark blobs of which clutter has many.
+    `vividness` is mostly chroma, with enough of lightness to tell white from its reflection.
     """
 
     centres: Floats
     shapes: Floats
     axes: NDArray[np.complex128]
     merits: Floats
+    vividness: Floats
 
     @property
     def sides(self) -> Floats:
@@ -47,7 +49,7 @@ class Blobs(NamedTuple):
         return square_roots(self.shapes)
 
     def chosen(self, which: NDArray[np.bool_] | Indices) -> "Blobs":
-        return Blobs(self.centres[which], self.shapes[which], self.axes[which], self.merits[which])
+        return Blobs._make(column[which] for column in self)
 
     def moved(self, scale: float, origin: ArrayLike = (0, 0)) -> "Blobs":
         """In the pixels of a frame `scale` times as large, of which theirs began at `origin`."""
@@ -98,12 +100,13 @@ def find_blobs(lab: Lab) -> Blobs:
     is_first = ~np.tril(same, -1).any(axis=1)
     kept, stability = kept[is_first], same[is_first].sum(axis=1)
     x, y = centres[kept].T.astype(int)
-    brightness = lab[y, x, 0] + 2 * np.hypot(*(lab[y, x, 1:].T - NEUTRAL))
-    merits = ramp(stability, -1, 3) * ramp(spans[kept] ** 0.5, -10, 18) * ramp(brightness, -30, 60)
+    lightness, chroma = lab[y, x, 0], 2 * np.hypot(*(lab[y, x, 1:].T - NEUTRAL))
+    merits = ramp(stability, -1, 3) * ramp(spans[kept] ** 0.5, -10, 18)
+    merits *= ramp(lightness + chroma, -30, 60)
     axes = _axes([hulls[n] for n in kept], square_roots(shapes[kept]))
     # The slope of an edge, which no threshold counts as flat, belongs to the sticker.
     grown = square_roots(shapes[kept]) + _EDGE_WIDTH * np.eye(2)
-    return Blobs(centres[kept], grown @ grown, axes, merits)
+    return Blobs(centres[kept], grown @ grown, axes, merits, chroma + lightness / 4)
 
 
 def _same_blobs(centres: Floats, sides: Floats) -> NDArray[np.bool_]:

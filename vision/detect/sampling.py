@@ -108,7 +108,9 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
     for colour in intruders[palette.alike(intruders[:, None], intruders, 1.5).sum(axis=1) > 1]:
         intruders[palette.alike(samples, colour, 1.5) & (likeness < 0.5)] = colour
     is_foreign = palette.alike(samples, intruders, 1.5)
-    is_dull = (palette.vividness(samples) < 0.45) & (_saturation(samples) < 0.45)
+    # A steel coupling is brighter than most grippers, and only a centre can have one.
+    dullness = np.where(2 * np.arange(len(cells)) + 1 == len(cells), 0.6, 0.45)
+    is_dull = (palette.vividness(samples) < dullness) & (_saturation(samples) < 0.45)
     is_whole = np.asarray(usable[:, _MIDDLE].all(axis=1))
     # On a white body a black sticker is enclosed, which no gripper is.
     is_white = _most(body) > 0.6 * level and _saturation(body) < 0.25

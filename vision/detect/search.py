@@ -51,6 +51,11 @@ class Matches(NamedTuple):
     quality: Floats
     growth: Floats
 
+    def vividness(self, blobs: Blobs) -> Floats:
+        """By hypothesis, the mean over its blobs."""
+        values = blobs.vividness[self.blobs] if len(blobs.centres) else 0
+        return np.asarray((self.quality * values).sum(axis=1) / (self.quality.sum(axis=1) + 1e-6))
+
 
 def search(blobs: Blobs, size: tuple[int, int], layers: int) -> Hypotheses:
     """Distinct poses, those that explain the most blobs first."""

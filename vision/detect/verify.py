@@ -128,13 +128,20 @@ def _scored(
     # A slightly stretched face fits a tilted cube, whose other faces are then rightly missing.
     missing = ramp(facing, 0.35, 0.6) * ramp(clarity, 0.5, 0) / 3
     scores = (_visibility(poses, faces) * ramp(clarity, 0.5, 1) - missing).sum(axis=1) / 2
+    # Between grids that are as clear, the duller takes in some of a reflection.
+    vividness = matches.vividness(blobs) + 1
+    scores += 0.1 * np.log(vividness / vividness.max())
     stickers = stickers.reshape(count, 3, layers, layers)
     return faces, measures, clarity, stickers, scores - 0.03 * poses.prior_cost
 
 
 def _clarity(measures: Measures, stickers: Floats) -> Floats:
     in_place = measures.seams * ramp(np.abs(measures.offsets), 0.16, 0.06)
-    cues = (np.nan_to_num(stickers, nan=0.5), in_place[..., 1:-1], measures.junctions)
+    cells = np.nan_to_num(stickers, nan=0.5)
+    cues = (cells, in_place[..., 1:-1], measures.junctions)
     means = np.array([cue.reshape(len(cue), -1).mean(axis=1) for cue in cues])
+    # A grid that has slipped over an edge has a row in the background.
+    outer = np.concatenate([cells.max(axis=1)[:, [0, -1]], cells.max(axis=2)[:, [0, -1]]], axis=1)
     # Lines drawn on something flat have everything but the gaps.
-    return np.asarray((0.6, 0.25, 0.15) @ means * ramp(means[2], -1.5, 0.5))
+    doubt = ramp(outer.min(axis=1), -1.5, 0.6) * ramp(means[2], -1.5, 0.5)
+    return np.asarray((0.6, 0.25, 0.15) @ means * doubt)

@@ -9,12 +9,12 @@ from scipy.spatial.transform import Rotation
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.detector import (
-    PLAIN_FACING,
     WORKING_SIZES,
     CubeDetection,
     find_cube,
     follow_cube,
 )
+from cuberig.vision.detect.interpret import PLAIN_FACING
 from cuberig.vision.detect.pose import CubePose
 from cuberig.vision.frame import Frame
 

@@ -17,7 +17,7 @@ from cuberig.vision.frame import Floats, Indices
 
 _MAX_SEEDS = 12
 # For each round: how many hypotheses go into it, and how far a match may be, in stickers.
-_ROUNDS = ((200, 0.6), (64, 0.55), (32, 0.45), (20, 0.4))
+_ROUNDS = ((200, 0.6), (64, 0.55), (24, 0.45))
 # A hypothesis with less than this share of the best one's support is dropped.
 _MIN_SUPPORT = 0.4
 # The divergence at which two shapes no longer match: one axis 1.7 times as long, or both 1.45.
@@ -96,8 +96,11 @@ def blobs_beyond(hypothesis: Hypotheses, face: int, blobs: Blobs, layers: int) -
     """How many blobs carry on a face's grid past its outline, and are no sticker of the cube."""
     points = _stickers(layers, 1)[:, None, face]
     nearest, quality, _ = _nearest(hypothesis, points, np.ones(points.shape[1:3], bool), blobs, 0.3)
-    own = match(hypothesis, blobs, layers, reach=0.45)
-    return len(set(nearest[quality > 0.3]) - set(own.blobs[own.quality > 0]))
+    ring = np.abs(cell_centres(layers + 2)).max(axis=1) > layers / (layers + 2)
+    if beyond := set(nearest[(quality > 0.3) & ring]):
+        own = match(hypothesis, blobs, layers, reach=0.45)
+        beyond -= set(own.blobs[own.quality > 0])
+    return len(beyond)
 
 
 def _nearest(

@@ -4,8 +4,8 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.detector import (
@@ -87,8 +87,8 @@ class PoseTracker:
 
 
 def _predicted(before: CubePose, last: CubePose) -> CubePose:
-    spin = Rotation.from_matrix(before.rotation.T @ last.rotation).as_rotvec()
-    parameters = last.turned(Rotation.from_rotvec(_MOMENTUM * spin).as_matrix()).parameters
+    spin = cv2.Rodrigues(before.rotation.T @ last.rotation)[0]
+    parameters = last.turned(np.asarray(cv2.Rodrigues(_MOMENTUM * spin)[0], float)).parameters
     parameters[:2] += _MOMENTUM * (last.parameters[:2] - before.parameters[:2])
     return replace(last, parameters=parameters)
 

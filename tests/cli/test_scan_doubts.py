@@ -101,7 +101,7 @@ def test_a_rigs_camera_that_mirrors_is_set_in_its_file(cuberig, tmp_path, monkey
     rig.write_text(edited_rig_text("cubotino", ("[camera]", "[camera]\nmirrored = true")))
     demo = ["demo", "--rig", rig, "--seed", 9, "--method", "layered", "--json"]
     assert cuberig(*demo).json["scanned"] == CUBE.facelets
-    monkeypatch.setattr(np, "fliplr", lambda picture: picture)
+    monkeypatch.setattr("cuberig.pipeline.cameras.virtual.unmirrored", lambda frame, _mount: frame)
     assert cuberig(*demo).status == 4
 
 

@@ -30,12 +30,13 @@ _MIDDLE = _RADII < 0.28
 _RING = (_RADII > 0.22) & (_RADII < 0.35)
 _STICKER = (np.maximum(abs(_X), abs(_Y)) < 0.42) & (_RADII < 0.5)
 _BORDER = np.maximum(abs(_X), abs(_Y)) > 0.46
-# Two pixels are of one colour if no channel differs by this fraction of the face's brightness.
-_TOLERANCE = 0.13
+# Two pixels are of one colour if no channel differs by this fraction of the face's range.
+_TOLERANCE = 0.14
 # The least fraction of a cell that is worth reading.
 _MIN_STRIP = 0.04
 # A strip is often in its gripper's shadow, and blurred into it.
 _STRIP_WEIGHT = 0.6
+_SAME_TINT = np.cos(np.radians(20))
 
 
 class FaceDetection(NamedTuple):
@@ -83,18 +84,21 @@ def _cells_of(patch: NDArray[_Value]) -> NDArray[_Value]:
 
 
 class _Palette(NamedTuple):
-    """What one face's pixels are judged against: its bright stickers, and its body if dark."""
+    """What a face's pixels are judged against: its body if dark, and the stickers' range above it.
 
-    level: float
+    Haze raises the one and so narrows the other.
+    """
+
+    span: float
     floor: _Pixels
 
     def alike(self, one: _Pixels, other: _Pixels, slack: float = 1) -> Mask:
-        return np.asarray(_most(np.abs(one - other)) < slack * _TOLERANCE * self.level)
+        return np.asarray(_most(np.abs(one - other)) < slack * _TOLERANCE * self.span)
 
     def vividness(self, pixels: _Pixels) -> Floats:
         """0 for the colour of a dark body, and 1 for any as bright or strong as a sticker."""
         lifted = pixels - self.floor
-        return ramp(2.5 * _most(lifted) - 1.5 * _least(lifted), 0, self.level - self.floor.max())
+        return ramp(2.5 * _most(lifted) - 1.5 * _least(lifted), 0, self.span)
 
 
 def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats) -> FaceDetection:
@@ -102,7 +106,7 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
     samples, weights, level = _sample_middles(cells)
     body = _median(cells[:, _BORDER].reshape(-1, 3)[::3])
     is_dark = _most(body) < 0.55 * level and np.ptp(body) < 0.2 * level
-    palette = _Palette(level, body * is_dark)
+    palette = _Palette(level - body.max() * is_dark, body * is_dark)
     intruders = _intruders(patch, palette)
     # Grippers come in sets, so two that plainly cross the outline give away the others.
     for colour in intruders[palette.alike(intruders[:, None], intruders, 1.5).sum(axis=1) > 1]:
@@ -133,7 +137,9 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
         if not is_suspect and (is_middle or _saturation(samples[n]) > _saturation(colour)):
             # The middle is the sticker, with glare, a logo or the edge of something else in it.
             weights[n] = max(weights[n], 0.5 if share > 0.2 else 0.2)
-        elif share > _MIN_STRIP and not (is_middle and is_foreign[n]):
+        elif share > _MIN_STRIP and not (
+            is_foreign[n] and palette.alike(colour, intruders[n], 1.5)
+        ):
             covered[n] = share < 0.35 and not _is_in_shadow(samples[n], colour)
             samples[n] = colour
             weights[n] = _STRIP_WEIGHT * ramp(share, 0, 3 * _MIN_STRIP)
@@ -168,8 +174,12 @@ def _commonest(pixels: _Pixels, votes: Floats, palette: _Palette) -> tuple[_Pixe
     voters = pixels[votes > 0]
     alike = palette.alike(voters[:: len(voters) // 40 + 1, None], pixels) & (votes > 0)
     chosen = np.flatnonzero(alike[(alike @ votes).argmax()])
-    # Blur mixes a strip's edges with what lies beside it.
-    purest = chosen[np.argsort(votes[chosen])[len(chosen) // 2 :]]
+    # Blur and shadow mix a thin strip with the dark beside it, so its brightest part is taken.
+    lifted = (pixels - palette.floor).clip(1)
+    lengths = np.linalg.norm(lifted, axis=1)
+    tint = lifted[chosen].sum(axis=0)
+    is_same_tint = lifted @ tint > _SAME_TINT * lengths * np.linalg.norm(tint)
+    purest = np.argsort(lengths * is_same_tint * (votes > 0))[-(len(chosen) // 2 + 1) :]
     return _median(pixels[purest]), len(chosen) / _STICKER.sum()
 
 
@@ -190,8 +200,11 @@ def _intruders(patch: _Pixels, palette: _Palette) -> _Pixels:
 
 def _is_in_shadow(dark: _Pixels, lit: _Pixels) -> bool:
     """Whether the two are one colour under more and less light. Greys cannot be told so."""
-    tints = [(each + 1) / (_most(each) + 1) for each in (dark, lit)]
-    return bool(_saturation(dark) > 0.45 and np.abs(tints[0] - tints[1]).max() < 0.2)
+    return bool(_saturation(dark) > 0.45 and np.abs(_tint(dark) - _tint(lit)).max() < 0.2)
+
+
+def _tint(colours: _Pixels) -> _Pixels:
+    return np.asarray((colours + 1) / (colours.max(axis=-1, keepdims=True) + 1))
 
 
 def _saturation(pixels: _Pixels) -> _Pixels:

@@ -29,6 +29,7 @@ MIN_LOG_ODDS = 7.0
 _MAX_EXCESS_NLL = 13.0
 # The limit for any two stickers, which is how many a flipped or swapped piece gets wrong.
 _MAX_PAIR_NLL = 9.0
+_MAX_STRAYS = 2
 _DIAGNOSTIC_LIMITS = (20.0, 35.0)
 _SEARCH_STEPS = 400_000
 _CENTRE_ORDERS = np.array(list(permutations(range(6))))
@@ -148,9 +149,10 @@ def _search(
     cubes only some are, which is enough to refuse the scan.
     """
     names = names_of(model, data)
-    costs = landmark_costs(model, data, names)
+    costs, hidden = landmark_costs(model, data, names), ~data.visible & ~IS_CENTRE
+    if hidden.any():
+        costs = _doubting_strays(data, costs)
     assembler, budget = Assembler(data, costs), SearchBudget(_SEARCH_STEPS)
-    hidden = ~data.visible & ~IS_CENTRE
     found: list[Hypothesis] = []
     best = max_nll
 
@@ -181,6 +183,20 @@ def _search(
             likely = (h for h in found if h.excess_nll <= best + margin)
             return sorted(likely, key=lambda hypothesis: hypothesis.excess_nll)
     return []
+
+
+def _doubting_strays(data: Association, costs: Floats) -> Floats:
+    """The costs, capped for the one or two stickers of a colour that is otherwise on one face.
+
+    That face's light can pass for any tint, so the model can stretch its colour to fit a finger.
+    """
+    faces, components = np.arange(54) // 9, costs.argmin(axis=1)
+    counts = np.zeros((6, 6), np.intp)
+    np.add.at(counts, (components, faces), data.visible)
+    is_confined = counts.sum(axis=1) - counts.max(axis=1) <= _MAX_STRAYS
+    is_stray = is_confined[components] & (faces != counts.argmax(axis=1)[components])
+    is_stray[list(data.overrides)] = False
+    return np.where(is_stray[:, None], np.minimum(costs, MIN_LOG_ODDS / (_MAX_STRAYS + 1)), costs)
 
 
 def _centre_colours(

@@ -75,6 +75,13 @@ def test_an_unclear_sample_alone_does_not_choose_between_cubes():
     )
 
 
+def test_fingers_taken_for_white_do_not_fill_in_hidden_stickers():
+    # Another cube would fit, if the cube's white were the colour of skin.
+    covers = hidden([1, 7]) | dict.fromkeys([37, 43], ((220, 170, 143), 1))
+    status = estimate_state(observed(Cube(), CORNERS_IN_VIEW, covers=covers))
+    assert status.code == "doubtful-colours"
+
+
 def test_two_adjacent_centres_are_enough():
     assert (
         estimate_state(observed(CUBE, CORNERS_IN_VIEW, covers=hidden(CENTRES[2:]))).scan.cube

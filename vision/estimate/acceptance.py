@@ -7,6 +7,7 @@ from cuberig.common.words import listed
 from cuberig.solver.model.colours import (
     BLUE,
     GREEN,
+    JAPANESE_SCHEME,
     WESTERN_SCHEME,
     WHITE,
     Scheme,
@@ -32,6 +33,9 @@ from cuberig.vision.estimate.hypotheses import (
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 
 _MIRRORED_WESTERN: Scheme = mirror_image(WESTERN_SCHEME)
+_USUAL = (WESTERN_SCHEME, _MIRRORED_WESTERN, JAPANESE_SCHEME, mirror_image(JAPANESE_SCHEME))
+# How many stickers match their centres after one turn.
+_NEARLY_SOLVED = 42
 # More mismatches than this are not isolated misreadings, so none is singled out.
 _MAX_SUSPECTS = 6
 # One adjacency from optical flow can be wrong, so it takes two to reject a cube.
@@ -53,6 +57,12 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
     hidden_centres = (disputed & ~data.visible).any() and not (disputed & ~IS_CENTRE).any()
     if disputed.any() and (data.known_layout or not hidden_centres):
         return _doubt_refusal(Diagnostics(data, best.labels, disputed, best.landmark_of), fit)
+    if _rests_on_an_odd_scheme(hypotheses, data):
+        return Diagnostics(data, best.labels, ~data.visible, None).refusal(
+            "doubtful-colours",
+            "Stickers are covered, and the rest fit only an unusual arrangement of colours.",
+            hint="Show the marked faces again with nothing in front of them.",
+        )
     relabelled = (best.labels != fit.ml_labels) & data.visible
     report = Diagnostics(data, best.labels, relabelled, best.landmark_of, infers_hidden=True)
     if conflict := _conflict(data, fit, best):
@@ -81,6 +91,17 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
         confidence = (fit.probabilities(best.labels) * data.visible)[best.landmark_of]
         scan = ScanResult(scan.candidates, report.stickers, tuple(confidence.tolist()))
     return report.status(scan)
+
+
+def _rests_on_an_odd_scheme(hypotheses: list[Hypothesis], data: Association) -> bool:
+    """Near to solved, a finger that passes for a sticker often fits some other arrangement."""
+    facelets = hypotheses[0].cube.facelets
+    solved = sum(letter == facelets[n // 9 * 9 + 4] for n, letter in enumerate(facelets))
+    return (
+        solved >= _NEARLY_SOLVED
+        and not (data.known_layout or data.visible[~IS_CENTRE].all())
+        and not any(is_arranged_as(h.cube.scheme, usual) for h in hypotheses for usual in _USUAL)
+    )
 
 
 def _doubt_refusal(report: Diagnostics, fit: Fit) -> ScanStatus:

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from cuberig.solver.model.colours import BLUE, GREEN, ORANGE, RED, WHITE, YELLOW
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES, FACES
 from cuberig.solver.model.moves import Move
@@ -80,6 +81,15 @@ def test_fingers_taken_for_white_do_not_fill_in_hidden_stickers():
     covers = hidden([1, 7]) | dict.fromkeys([37, 43], ((220, 170, 143), 1))
     status = estimate_state(observed(Cube(), CORNERS_IN_VIEW, covers=covers))
     assert status.code == "doubtful-colours"
+
+
+def test_a_nearly_solved_cube_in_an_unusual_scheme_must_be_seen_whole():
+    cube = Cube(scrambled("R").facelets, (WHITE, YELLOW, GREEN, RED, ORANGE, BLUE))
+    assert offers(estimate_state(observed(cube, CORNERS_IN_VIEW)), cube)
+    assert (
+        estimate_state(observed(cube, CORNERS_IN_VIEW, covers=hidden([0]))).code
+        == "doubtful-colours"
+    )
 
 
 def test_two_adjacent_centres_are_enough():

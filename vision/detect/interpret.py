@@ -89,8 +89,9 @@ def _second_look(
     if not second or not _judged(second.candidate._replace(blobs=blobs)).is_convincing:
         return None
     is_logo = second.candidate.pose.scale > layers * candidate.pose.scale
-    is_more_vivid = _vividness(second.candidate, blobs)[0] > _MORE_VIVID * vividness
-    return second if is_tiled or is_logo or is_more_vivid else None
+    its_vividness, is_its = _vividness(second.candidate, blobs)
+    is_real = is_tiled or is_logo or its_vividness > _MORE_VIVID * vividness
+    return second if is_real and (is_its & is_own).sum() < 2 else None
 
 
 def _vividness(candidate: Candidate, blobs: Blobs) -> tuple[float, Mask]:
@@ -135,10 +136,13 @@ def _explain(
     if not (count := min(len(hypotheses.fills), _VERIFIED)):
         return None
     best = verified(pyramid, hypotheses.chosen(np.arange(count)), blobs, layers)
+    seen = _judged(best)
     is_doubtful = np.any(best.clarity[best.pose.facing > _MIN_FACING] < _MIN_CLARITY)
     if best.score > -0.2 and (is_doubtful or best.pose.scale * 2 / layers < small_pitch):
-        best = max(best, refined(pyramid, best.hypothesis, layers), key=lambda each: each.score)
-    return _judged(best)
+        # A grid of another size is not slid, since part of it might then pass for a cube.
+        other = refined(pyramid, best.hypothesis if seen.other_size else best.neighbours, layers)
+        return _judged(other) if other.score > best.score else seen
+    return seen
 
 
 def _clear_faces(candidate: Candidate) -> list[Face]:

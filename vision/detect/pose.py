@@ -132,6 +132,18 @@ class CubePose:
         turned[2:11] = (turned[2:11].reshape(3, 3) @ rotation).ravel()
         return replace(self, parameters=turned)
 
+    def slid(self, steps: Floats) -> "CubePose":
+        """The poses after the cube has moved by each of the `steps` (n, 3) along its own axes."""
+        parameters = np.array(np.broadcast_to(self.parameters, (len(steps), 12)))
+        matrix = parameters[:, 2:11].reshape(-1, 3, 3)
+        image = matrix @ steps[..., None]
+        matrix /= 1 + image[:, 2:]
+        offset = image[:, :2] / (1 + image[:, 2:])
+        matrix[:, :2] -= offset * matrix[:, 2:]
+        parameters[:, :2] += offset[..., 0]
+        parameters[:, 2:11] = matrix.reshape(-1, 9)
+        return replace(self, parameters=parameters)
+
     def resized(self, size: tuple[int, int]) -> "CubePose":
         """The same view, in a frame that has been scaled to `size`."""
         factors, scaled = np.divide(size, self.size), self.parameters.copy()

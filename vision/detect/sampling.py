@@ -36,6 +36,7 @@ _TOLERANCE = 0.14
 _MIN_STRIP = 0.04
 # A strip is often in its gripper's shadow, and blurred into it.
 _STRIP_WEIGHT = 0.6
+_WHITE_SATURATION = 0.25
 _SAME_TINT = np.cos(np.radians(20))
 
 
@@ -63,17 +64,18 @@ def sample_faces(
     `blocked` marks the pixels of the frame that are known to be covered.
     """
     layers, numbers = stickers.shape[1], np.array([face.number for face in faces])
-    patches, usable = rectify(pyramid, pose, numbers, layers, _CELL)
+    patches, in_frame = rectify(pyramid, pose, numbers, layers, _CELL)
+    usable = in_frame.copy()
     if blocked is not None:
         x, y = face_maps(pose, numbers, layers, _CELL).reshape(2, -1, usable.shape[2])
         behind = cv2.remap(blocked.astype(np.uint8), x, y, cv2.INTER_NEAREST)
         usable &= behind.reshape(usable.shape) == 0
-    likeness = np.nan_to_num(stickers).reshape(6, -1)
+    likeness = np.nan_to_num(stickers).reshape(6, -1)[numbers]
     return {
         face: _sample_face(
-            patch.astype(np.float32), clear, likeness[face.number], pose.corners(face)
+            patches[n].astype(np.float32), in_frame[n], usable[n], likeness[n], pose.corners(face)
         )
-        for face, patch, clear in zip(faces, patches, usable, strict=True)
+        for n, face in enumerate(faces)
     }
 
 
@@ -101,13 +103,15 @@ class _Palette(NamedTuple):
         return ramp(2.5 * _most(lifted) - 1.5 * _least(lifted), 0, self.span)
 
 
-def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats) -> FaceDetection:
+def _sample_face(
+    patch: _Pixels, in_frame: Mask, usable: Mask, likeness: Floats, corners: Floats
+) -> FaceDetection:
     cells, usable = _cells_of(patch), _cells_of(usable)
     samples, weights, level = _sample_middles(cells)
     body = _median(cells[:, _BORDER].reshape(-1, 3)[::3])
     is_dark = _most(body) < 0.55 * level and np.ptp(body) < 0.2 * level
     palette = _Palette(level - body.max() * is_dark, body * is_dark)
-    intruders = _intruders(patch, palette)
+    intruders = _intruders(np.where(in_frame[..., None], patch, np.float32(np.nan)), palette)
     # Grippers come in sets, so two that plainly cross the outline give away the others.
     for colour in intruders[palette.alike(intruders[:, None], intruders, 1.5).sum(axis=1) > 1]:
         intruders[palette.alike(samples, colour, 1.5) & (likeness < 0.5)] = colour
@@ -117,7 +121,7 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
     is_dull = (palette.vividness(samples) < dullness) & (_saturation(samples) < 0.45)
     is_whole = np.asarray(usable[:, _MIDDLE].all(axis=1))
     # On a white body a black sticker is enclosed, which no gripper is.
-    is_white = _most(body) > 0.6 * level and _saturation(body) < 0.25
+    is_white = _most(body) > 0.6 * level and _saturation(body) < _WHITE_SATURATION
     is_plain = np.where(is_dull, is_white & (likeness > 0.6), likeness > 0.8)
     is_clear = is_plain & is_whole & (weights > 0.9) & ~is_foreign
     # A sticker may run into a background of its own colour, as white does on a white wall.
@@ -131,9 +135,12 @@ def _sample_face(patch: _Pixels, usable: Mask, likeness: Floats, corners: Floats
         votes = np.where(palette.alike(pixels, intruders[n], 1.5), 0.1, 1)
         if is_dull[n]:
             votes *= palette.vividness(pixels) > palette.vividness(samples[n]) + 0.15
+        is_suspect = is_dull[n] or is_foreign[n] or not is_whole[n]
+        if is_suspect and is_white:
+            # A white strip may be only the body.
+            votes *= _saturation(pixels) > _WHITE_SATURATION
         colour, share = _commonest(pixels, votes, palette)
         is_middle = palette.alike(colour, samples[n], 1.5)
-        is_suspect = is_dull[n] or is_foreign[n] or not is_whole[n]
         if not is_suspect and (is_middle or _saturation(samples[n]) > _saturation(colour)):
             # The middle is the sticker, with glare, a logo or the edge of something else in it.
             weights[n] = max(weights[n], 0.5 if share > 0.2 else 0.2)

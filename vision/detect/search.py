@@ -170,16 +170,12 @@ def _seeds(blobs: Blobs, size: tuple[int, int], layers: int) -> Hypotheses:
     matrix = np.stack([axes.real, axes.imag], axis=1)
     towards = np.cross(matrix[:, 1], matrix[:, 0])
     depth = -USUAL_NEARNESS * towards / np.linalg.norm(towards, axis=1, keepdims=True)
+    parts = blobs.centres[firsts[seed]], matrix.reshape(-1, 6), depth, np.zeros(len(seed))
     # So far the origin is the first blob. It moves to the cube's centre.
     sticker = on_face(FACES[2], (2 * cells[cell] + 1) / layers - 1)
-    farther = 1 - (depth * sticker).sum(axis=1, keepdims=True)
-    offset = -(matrix @ sticker[..., None])[..., 0] / farther
-    depth = depth / farther
-    matrix = matrix / farther[..., None] - offset[..., None] * depth[:, None]
-    centres = blobs.centres[firsts[seed]] + offset
-    parameters = np.column_stack([centres, matrix.reshape(-1, 6), depth, np.zeros(len(seed))])
+    poses = CubePose(np.column_stack(parts), size).slid(-sticker)
     pitches = np.sqrt(np.abs((steps[:, 0].conj() * steps[:, 1]).imag))
-    return Hypotheses(CubePose(parameters, size), (blobs.sides[firsts] / pitches)[seed])
+    return Hypotheses(poses, (blobs.sides[firsts] / pitches)[seed])
 
 
 def _seed_pairs(blobs: Blobs) -> tuple[Indices, NDArray[np.complex128], NDArray[np.bool_]]:

@@ -35,6 +35,12 @@ class Candidate(NamedTuple):
     def hypothesis(self) -> Hypotheses:
         return Hypotheses(self.pose[None], np.array([self.fill]))
 
+    @property
+    def neighbours(self) -> Hypotheses:
+        """This pose, and those a layer to each side of it, which explain most of the same blobs."""
+        steps = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * 2 / self.stickers.shape[1]
+        return Hypotheses(self.pose.slid(steps), np.full(len(steps), self.fill))
+
     def turned(self, symmetry: Floats) -> "Candidate":
         """The same view, with the cube's faces named as after one of its `SYMMETRIES`."""
         axes, flat = FACE_AXES, cell_centres(self.stickers.shape[1])

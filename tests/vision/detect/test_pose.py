@@ -42,3 +42,9 @@ def test_turning_and_resizing_move_points_alike():
     )
     halved = (pose.project(SEEN) + 0.5) / 2 - 0.5
     assert pose.resized((320, 240)).project(SEEN) == pytest.approx(halved, abs=0.05)
+
+
+def test_sliding_moves_the_cube_along_its_own_axes():
+    pose = CubePose.of(CORNER.as_matrix(), (350, 220), 120, SIZE, 0.25, 0.1)
+    steps = np.array([(0.7, 0, 0), (0, -0.3, 0.5)])
+    assert pose.slid(steps).project(SEEN) == pytest.approx(pose.project(SEEN + steps[:, None]))

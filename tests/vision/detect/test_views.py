@@ -62,6 +62,11 @@ def test_stickers_beyond_the_frame_are_unknown():
     assert (face.weights > 0).tolist() == [True] * 6 + [False] * 3
 
 
+@pytest.mark.parametrize("height", [0.24, 0.27, 0.3])
+def test_a_sticker_that_the_frame_cuts_is_read_from_what_shows(height):
+    assert_reads(scene(paint(6), CORNER, body=Body.WHITE, aim=(0, -height)), paint(6), "URF")
+
+
 @each_view
 @pytest.mark.parametrize("floor", [tiles(25), tiles(70), glossy], ids=["small", "large", "glossy"])
 def test_neither_the_floor_nor_a_reflection_is_the_cube(rotation, names, floor):

@@ -13,8 +13,6 @@ from cuberig.vision.detect.pose import FACE_AXES
 from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.frame import Floats, Frame
 
-# The sides of a face as it lies in the frame, clockwise.
-TOP, RIGHT, BOTTOM, LEFT = range(4)
 # The permutations of a face's cells under a mirror, and under each number of quarter turns.
 MIRRORED_CELLS = [2, 1, 0, 5, 4, 3, 8, 7, 6]
 ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
@@ -23,6 +21,7 @@ ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
 class Adjacency(NamedTuple):
     """A constraint: this observation's `side` meets `other_side` of the one named `other`.
 
+    Sides are numbered clockwise from the top, as the face lies in the frame.
     It is `certain` if both faces were in one frame, as is always so but in older saved scans.
     """
 

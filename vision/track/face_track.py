@@ -8,10 +8,10 @@ import numpy as np
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.frame import Floats
 from cuberig.vision.observation import ROTATIONS, FaceObservation, adjacency_of
-from cuberig.vision.track.reading import Reading, fused, shows_a_turn
+from cuberig.vision.track.reading import Reading, fused, is_varied, shows_a_turn
 
 # A face is captured after this many frames. One counts double if a second face fixes the pose.
-_CAPTURE_FRAMES = 5
+_CAPTURE_FRAMES = 4
 # The least sum of its readings' qualities. A glimpse at a steep angle can misplace a row.
 _CAPTURE_QUALITY = 1.2
 # A face that stays in view is captured again this often, since fingers and glare move on.
@@ -50,8 +50,9 @@ class FaceTrack:
 
     def admits(self, reading: Reading) -> bool:
         """Whether the reading can be of this face, which may be moving out of the shade."""
-        known = self._recent[-1], self.fused
-        return any(each.changes(reading, _CHANGE_OF_LIGHT) < _ONE_ROW for each in known)
+        # On a face of one colour, such a change of light could turn red to orange.
+        slack = _CHANGE_OF_LIGHT if is_varied(reading.samples) else 1
+        return any(old.changes(reading, slack) < _ONE_ROW for old in (self._recent[-1], self.fused))
 
     def add(self, reading: Reading, beside: Sequence["FaceTrack"]) -> None:
         self._frames += 2 if beside else 1

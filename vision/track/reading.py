@@ -81,7 +81,7 @@ def shows_a_turn(before: Reading, after: Reading, is_same_face: bool) -> bool:
                 and not (is_new & ~line).any()
                 # Glare and fingers change stickers too, but only to paler colours.
                 and is_new.sum() + (is_new & _is_vivid(old) & _is_vivid(new)).any() >= 3
-                and (is_same_face or (not line[4] and _is_varied(new[~line])))
+                and (is_same_face or (not line[4] and is_varied(new[~line])))
             ):
                 return True
     return False
@@ -91,6 +91,6 @@ def _is_vivid(samples: Floats) -> np.ndarray:
     return np.asarray(samples.min(axis=1) < 0.35 * samples.max(axis=1))
 
 
-def _is_varied(samples: Floats) -> bool:
+def is_varied(samples: Floats) -> bool:
     first, second = np.triu_indices(len(samples), 1)
     return bool(colour_distances(samples[first], samples[second]).mean() > 0.65)

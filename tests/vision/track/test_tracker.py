@@ -56,6 +56,13 @@ def test_a_capture_lies_as_the_face_did_in_the_frame(quarters):
     assert np.abs(captured.samples - photographed.samples).max() < 10
 
 
+def test_a_slideshow_of_a_solved_cube_is_six_faces():
+    orders = ["y", "y y y", "", "y y", "x", "x x x"]
+    solved = (scrambled("").apply(parse_moves(order)) for order in orders)
+    scanner = watched(frame for cube in solved for frame in front_of(cube, 4))
+    assert len(scanner.observations) == 6
+
+
 def test_a_glimpse_is_not_captured():
     assert watched(front_of(CUBE)[:3]).observations == ()
 

@@ -7,7 +7,6 @@ from cuberig.common.words import listed
 from cuberig.solver.model.colours import (
     BLUE,
     GREEN,
-    JAPANESE_SCHEME,
     WESTERN_SCHEME,
     WHITE,
     Scheme,
@@ -33,7 +32,7 @@ from cuberig.vision.estimate.hypotheses import (
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 
 _MIRRORED_WESTERN: Scheme = mirror_image(WESTERN_SCHEME)
-_USUAL = (WESTERN_SCHEME, _MIRRORED_WESTERN, JAPANESE_SCHEME, mirror_image(JAPANESE_SCHEME))
+_USUAL = (WESTERN_SCHEME, _MIRRORED_WESTERN)
 # How many stickers match their centres after one turn.
 _NEARLY_SOLVED = 42
 # More mismatches than this are not isolated misreadings, so none is singled out.

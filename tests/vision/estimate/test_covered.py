@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from cuberig.solver.model.colours import BLUE, GREEN, ORANGE, RED, WHITE, YELLOW
+from cuberig.solver.model.colours import JAPANESE_SCHEME
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES, FACES
 from cuberig.solver.model.moves import Move
@@ -84,7 +84,7 @@ def test_fingers_taken_for_white_do_not_fill_in_hidden_stickers():
 
 
 def test_a_nearly_solved_cube_in_an_unusual_scheme_must_be_seen_whole():
-    cube = Cube(scrambled("R").facelets, (WHITE, YELLOW, GREEN, RED, ORANGE, BLUE))
+    cube = Cube(scrambled("R").facelets, JAPANESE_SCHEME)
     assert offers(estimate_state(observed(cube, CORNERS_IN_VIEW)), cube)
     assert (
         estimate_state(observed(cube, CORNERS_IN_VIEW, covers=hidden([0]))).code

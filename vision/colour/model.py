@@ -92,13 +92,17 @@ class _Residuals(NamedTuple):
 
 @dataclass(frozen=True)
 class ColourModel:
-    """The parameters. Each row of `lighting` is an observation's log RGB gain, then its haze."""
+    """The parameters. Each row of `lighting` is an observation's log RGB gain, then its haze.
+
+    `prior_costs` is anything else that is known of each sample's component.
+    """
 
     data: Measurements
     rough_means: Floats
     means: Floats
     lighting: Floats
     sigmas: tuple[float, ...] = (0.06, 0.2, 0.08)
+    prior_costs: Floats | float = 0
 
     @classmethod
     def initial(cls, data: Measurements, means: Floats) -> "ColourModel":
@@ -108,7 +112,7 @@ class ColourModel:
     @cached_property
     def costs(self) -> Floats:
         """Negative log likelihoods, with axes (observation, cell, component)."""
-        return self._residuals(self.means[None, None]).costs
+        return self._residuals(self.means[None, None]).costs + self.prior_costs
 
     @property
     def has_distinct_means(self) -> bool:
@@ -119,9 +123,8 @@ class ColourModel:
         angles = np.linalg.norm(np.subtract(*pairs / lengths[..., None]), axis=1)
         is_shadow = (angles < _MIN_ANGLE) & (lengths.max(axis=0) < 2 * lengths.min(axis=0))
         # A cube may have two warm colours of nearly one hue, but not two greens or two blues.
-        hues, saturations, _ = np.moveaxis(
-            cv2.cvtColor(pairs.astype(np.float32), cv2.COLOR_RGB2HSV), 2, 0
-        )
+        balanced = (pairs / pairs.max(axis=(0, 1))).astype(np.float32)
+        hues, saturations, _ = np.moveaxis(cv2.cvtColor(balanced, cv2.COLOR_RGB2HSV), 2, 0)
         are_cool = ((hues > 90) & (hues < 250) & (saturations > 0.5)).all(axis=0)
         return not np.any(are_close | is_shadow | are_cool & (np.ptp(hues, axis=0) < _MIN_HUE_GAP))
 

@@ -5,6 +5,7 @@ one in shadow gains from the rest. No legal cube checks the result, which remain
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from cuberig.vision.frame import Floats, Indices
 COVERED = Colour("covered", "?", (128, 128, 128))
 UNKNOWN = -1
 _ITERATIONS = 3
+# Where no component fits a sample, as in a very different light, the prior's label is favoured.
+_POOR_FIT_COST, _PRIOR_LOG_ODDS = -3.0, 2.0
 
 
 class Provisional(NamedTuple):
@@ -64,5 +67,7 @@ def fit_provisional(data: Measurements) -> Provisional:
     for _ in range(_ITERATIONS):
         model = model.refit(components)
         components = model.costs.argmin(axis=2)
-    seen = np.isin(range(6), components[in_view])
+    fits_none = model.costs.min(axis=2, keepdims=True) > _POOR_FIT_COST
+    model = replace(model, prior_costs=_PRIOR_LOG_ODDS * (fits_none & ~is_started))
+    seen = np.isin(range(6), model.costs.argmin(axis=2)[in_view])
     return Provisional(model, seen, naming_costs(model.means, seen))

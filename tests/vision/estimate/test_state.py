@@ -161,6 +161,20 @@ def test_a_refusal_names_the_spoilt_picture(gain, fault):
     assert fault in refusal(views).cause
 
 
+def test_a_sensor_that_sees_blue_as_dark_green_is_read():
+    paints = [
+        (190, 205, 85),
+        (120, 38, 5),
+        (28, 92, 20),
+        (140, 118, 12),
+        (155, 60, 10),
+        (27, 55, 29),
+    ]
+    faces = np.array([paints[FACES.index(face)] for face in CUBE.facelets], float).reshape(6, 9, 3)
+    views = [FaceObservation(str(number), nine) for number, nine in enumerate(faces)]
+    assert scan_faces(views, FACES).cube.facelets == CUBE.facelets
+
+
 def test_an_adjacency_may_name_a_later_face_or_an_absent_one():
     cube = scrambled("M2 U M2 U2 M2 U M2 D2")
     views = observed(cube, CORNERS_IN_VIEW)[::-1]

@@ -21,6 +21,8 @@ FLAGS: Wording = {
     "afresh.",
     Remedy.LIST_RUNS: "`cuberig runs` lists the unfinished runs. Give one with --resume-id.",
     Remedy.DROP_CAMERA: "Type the cube in W, Y, R, O, G and B, or run with --camera none.",
+    Remedy.TEACH_CAMERA: "Teach the camera its outline with `cuberig calibrate --teach`.",
+    Remedy.TEACH_AGAIN: "Put it back, or teach it again with `cuberig calibrate --teach`.",
     Remedy.NAME_CAMERA: "Give --camera for each: its number, or a folder of pictures from it.",
     Remedy.CHOOSE_ADDRESS: "Choose another --http-port, and a --host that is an address of this "
     "computer.",

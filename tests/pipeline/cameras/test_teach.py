@@ -92,7 +92,7 @@ def test_a_knock_stops_a_run_before_any_turn_and_says_which_camera(corners):
     bench = SimBench(load_rig(corners), cube=cube, cameras=2, seed=1)
     second = VirtualCamera(bench.mechanism, bench.rig.cameras[1], 1, 1)
     bench.cameras[1], second.knock = second.capture, (0.5, 0)
-    with refused("rig-scan-failed", "knocked.*camera 2's.*--teach"):
+    with refused("rig-scan-failed", "knocked.*camera 2's.*teach it again"):
         run_on(bench)
     assert bench.mechanism.cube == cube
     second.knock = (0.08, 0)
@@ -122,7 +122,7 @@ def test_a_real_rig_does_not_move_until_the_owner_has_loaded_it(tmp_path, real_p
 def test_an_outline_that_no_cube_has_is_refused_before_the_port_is_opened():
     taught = "picture_size = [64, 48]\noutline = [[0, 0], [1, 1], [1, 0], [0, 1]]"
     rig = edited_rig("cubotino", ("[camera]", f"[camera]\n{taught}"))
-    with refused("bad-rig-file", "--teach"):
+    with refused("bad-rig-file", "Teach the camera"):
         run(RunRequest(rig, "no-such-port", cameras=("0",)), JobListener())
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cuberig.common.cancel import INTERRUPTIONS
 from cuberig.common.errors import HaltedError, InputError, Remedy, RigError
-from cuberig.common.files import is_there
+from cuberig.common.files import is_there, write_atomically
 from cuberig.common.words import listed
 from cuberig.pipeline.bench import Bench, Chore, Prompt, RealBench
 from cuberig.pipeline.listener import JobListener
@@ -44,7 +44,7 @@ class RigEditor:
     """A rig's file, which is saved at `path` a table at a time. `saved` lists those tables."""
 
     def __init__(self, rig_name: str, save_as: Path | None = None) -> None:
-        self._text = rig_text(rig_name)
+        self._text = self._original = rig_text(rig_name)
         self.rig = load_rig(rig_name)
         self.path = save_as or Path(rig_name)
         self.saved: list[str] = []
@@ -58,6 +58,11 @@ class RigEditor:
     def save(self, name: str, keys: Sequence[str | int], settings: Mapping[str, object]) -> None:
         self._text = save_settings(self._text, keys, settings, self.path)
         self.saved.append(name)
+
+    def revert(self) -> None:
+        """Put the file back as it was before anything was saved."""
+        self._text, self.saved = self._original, []
+        write_atomically(self.path, self._text)
 
 
 class Calibration(RigEditor):

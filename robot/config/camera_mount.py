@@ -15,7 +15,7 @@ _CORNERS_IN_VIEW = {1: 4, 2: 6, 3: 7}
 # Fractions of the picture, across and down from its top left. The cube may reach beyond it.
 _Point = Annotated[list[Annotated[float, Field(ge=-1, le=2)]], Field(min_length=2, max_length=2)]
 _Polygon = Annotated[list[_Point], Field(min_length=3)]
-_Size = Annotated[list[Annotated[int, Field(ge=16, le=50_000)]], Field(min_length=2, max_length=2)]
+_Size = Annotated[list[Annotated[int, Field(ge=16, le=4096)]], Field(min_length=2, max_length=2)]
 
 
 class CameraMount(Settings):

@@ -90,6 +90,11 @@ def test_saved_pictures_in_a_rig_file_are_found_beside_it(cuberig, tmp_path, mon
     )
 
 
+def test_a_mistyped_folder_is_not_replaced_by_a_virtual_camera(cuberig):
+    ran = cuberig("run", "--rig", with_devices(".", "tpo/", "botom/"), "--dry-run")
+    assert (ran.status, '"tpo/" is no camera' in ran.err) == (2, True)
+
+
 def test_a_dry_run_has_virtual_cameras_for_the_files_devices_unless_told_none(cuberig):
     run = ("run", "--rig", with_devices(".", 0, 1), "--port", "sim://?slip=1", "--scramble", "R U")
     assert cuberig(*run, "--json").json["attempts"] == 2

@@ -13,7 +13,7 @@ from cuberig.vision.detect.pose import FACE_AXES, cell_centres
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.sampling import Mask
 from cuberig.vision.detect.search import blobs_beyond, match, search
-from cuberig.vision.detect.verify import Candidate, outlined, refined, verified
+from cuberig.vision.detect.verify import IS_STICKER, Candidate, outlined, refined, verified
 from cuberig.vision.frame import resized
 
 _VERIFIED = 5
@@ -26,7 +26,6 @@ _MIN_FACING, _MIN_CLARITY = 0.25, 0.7
 PLAIN_FACING = 0.35
 # Two clear faces fix the pose, so less is asked of them, and still less of the third.
 _MIN_PAIRED_CLARITY, _MIN_THIRD_CLARITY = 0.66, 0.43
-_IS_STICKER = 0.6
 _MORE_VIVID = 1.15
 
 
@@ -170,7 +169,7 @@ def readable_faces(candidate: Candidate) -> list[Face]:
     ):
         # A row beyond the frame cannot be checked, so then all the rest must be beyond doubt.
         best = np.nanmin(stickers) if np.isnan(end).all() else np.nanmax(end)
-        if best < _IS_STICKER:
+        if best < IS_STICKER:
             return []
     return faces
 
@@ -183,7 +182,7 @@ def _other_size(candidate: Candidate) -> str:
     beyond = (blobs_beyond(candidate.hypothesis, n, candidate.blobs, layers) for n in faces)
     if any(count >= 2 * layers - 1 for count in beyond):
         return "more"
-    is_sticker = candidate.stickers[faces or [int(candidate.clarity.argmax())]] > _IS_STICKER
+    is_sticker = candidate.stickers[faces or [int(candidate.clarity.argmax())]] > IS_STICKER
     windows = sliding_window_view(is_sticker, (layers - 1, layers - 1), axis=(1, 2))
     has_smaller = np.any(windows.all(axis=(3, 4)), axis=(1, 2))
     spare = is_sticker.sum(axis=(1, 2)) - (layers - 1) ** 2

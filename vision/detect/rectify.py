@@ -1,6 +1,7 @@
 """Rectification: a face of a posed cube as if seen square on, with half a cell round it."""
 
 from functools import cache
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -11,6 +12,8 @@ from cuberig.vision.frame import Floats, Frame, Indices
 
 # Projection is smooth, so only this many points each way are projected and the rest interpolated.
 _KNOTS = 6
+
+_Value = TypeVar("_Value", bound=np.generic)
 
 
 class Pyramid:
@@ -50,6 +53,15 @@ def rectify(
         patches[octaves == octave] = taken.reshape(-1, *patches.shape[1:])
     width, height = poses.size
     return patches, (x > -1) & (x < width) & (y > -1) & (y < height)
+
+
+def cells_of(patches: NDArray[_Value], cell: int) -> NDArray[_Value]:
+    """Rectified faces less their margins, as one list of cells."""
+    margin, layers = cell // 2, patches.shape[1] // cell - 1
+    grid = patches[:, margin:-margin, margin:-margin].reshape(
+        -1, cell, layers, cell, *patches.shape[3:]
+    )
+    return grid.swapaxes(1, 2).reshape(-1, cell, cell, *patches.shape[3:])
 
 
 @cache

@@ -6,7 +6,7 @@ face's outline, as whatever holds the cube must be. So a strip beside a gripper 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.detect.pose import CubePose
-from cuberig.vision.detect.rectify import Pyramid, face_maps, rectify
+from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
 from cuberig.vision.frame import Floats, ramp
 
 Mask = NDArray[np.bool_]
 _Pixels = NDArray[np.float32]
-_Value = TypeVar("_Value", bound=np.generic)
 
 # In pixels of a rectified face: a cell's side, and the margin round the face.
 _CELL, _MARGIN = 24, 12
@@ -79,12 +78,6 @@ def sample_faces(
     }
 
 
-def _cells_of(patch: NDArray[_Value]) -> NDArray[_Value]:
-    layers = len(patch) // _CELL - 1
-    face = patch[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN].reshape(layers, _CELL, layers, _CELL, -1)
-    return face.swapaxes(1, 2).reshape(layers**2, _CELL, _CELL, *patch.shape[2:])
-
-
 class _Palette(NamedTuple):
     """What a face's pixels are judged against: its body if dark, and the stickers' range above it.
 
@@ -106,7 +99,7 @@ class _Palette(NamedTuple):
 def _sample_face(
     patch: _Pixels, in_frame: Mask, usable: Mask, likeness: Floats, corners: Floats
 ) -> FaceDetection:
-    cells, usable = _cells_of(patch), _cells_of(usable)
+    cells, usable = cells_of(patch[None], _CELL), cells_of(usable[None], _CELL)
     samples, weights, level = _sample_middles(cells)
     body = _median(cells[:, _BORDER].reshape(-1, 3)[::3])
     is_dark = _most(body) < 0.55 * level and np.ptp(body) < 0.2 * level

@@ -12,6 +12,8 @@ from cuberig.vision.detect.seams import COARSE, FINE, Measures, aligned, measure
 from cuberig.vision.detect.search import Hypotheses, grown, match
 from cuberig.vision.frame import Floats, Indices, ramp, resized
 
+# A cell that scores more than this is taken for a sticker.
+IS_STICKER = 0.6
 # A cell's side in pixels, when a cube's neighbourhood is searched for blobs.
 _LOCAL_PITCH = 26
 _LOCAL_ROUNDS = ((8, 0.55), (8, 0.45))

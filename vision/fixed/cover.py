@@ -10,14 +10,14 @@ from scipy.spatial.distance import cdist
 
 from cuberig.solver.model.geometry import CENTRES, Face
 from cuberig.vision.detect.pose import FACE_AXES, CubePose, cell_centres
-from cuberig.vision.detect.rectify import Pyramid, face_maps, rectify
-from cuberig.vision.detect.verify import Candidate
+from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
+from cuberig.vision.detect.verify import IS_STICKER, Candidate
 from cuberig.vision.fixed.outline import to_fractions
 from cuberig.vision.fixed.view import LAYERS, View
 from cuberig.vision.frame import Floats, Frame, resized
 
-# In pixels of a rectified face: a cell's side, and the margin round the face.
-_CELL, _MARGIN = 32, 16
+# A cell's side, in pixels of a rectified face.
+_CELL = 32
 _OFFSETS = np.abs((np.indices((_CELL, _CELL)) + 0.5) / _CELL - 0.5)
 # On any cube, this much of a cell is sticker.
 _STICKER = (_OFFSETS.max(axis=0) < 0.36) & (np.hypot(*_OFFSETS) < 0.4)
@@ -29,7 +29,6 @@ _STEADY = 0.4
 _MIN_COVER, _MIN_STRIP = 0.15, 0.03
 # A sticker keeps its colour by chance in one of 36 sets of three pictures, and 7,776 sets of six.
 _FEW_PICTURES, ENOUGH_PICTURES = 3, 6
-_IS_STICKER = 0.6
 # In half cubes: 4 cm long, and 1 cm across with its coupling.
 _SHAFT_LENGTH, _SHAFT_RADIUS = 1.4, 0.2
 
@@ -57,7 +56,7 @@ def find_cover(
         rectify(Pyramid(frame), fit.pose, sides, LAYERS, _CELL)[0] * gains
         for frame, fit, gains in zip(frames, fits, _gains(frames), strict=True)
     ]
-    cells = np.array([_cells(faces) for faces in rectified])
+    cells = np.array([cells_of(faces, _CELL) for faces in rectified])
     change = _CHANGE * np.quantile(cells.max(axis=-1), 0.9)
     pictures = _count_different(np.median(cells[:, :, _STICKER], axis=2), change)
     likeness = np.nan_to_num([fit.stickers[sides].ravel() for fit in fits]).mean(axis=0)
@@ -69,7 +68,7 @@ def find_cover(
     stickers = [sticker for side in view.sides for sticker in side.stickers]
     spreads = np.ptp(cells, axis=0).max(axis=-1)
     for sticker, spread, like, places in zip(
-        stickers, spreads, likeness, _cells(maps), strict=True
+        stickers, spreads, likeness, cells_of(maps, _CELL), strict=True
     ):
         # A rig that only turns faces never changes a centre, so there only a whole one counts.
         is_centre = sticker in CENTRES
@@ -78,7 +77,7 @@ def find_cover(
         if steady[_STICKER].mean() <= _MIN_COVER:
             continue
         is_proven = (pictures >= ENOUGH_PICTURES and not is_centre) or (
-            pictures >= _FEW_PICTURES and like < _IS_STICKER
+            pictures >= _FEW_PICTURES and like < IS_STICKER
         )
         if not is_proven:
             doubtful.append(sticker)
@@ -104,14 +103,6 @@ def _gains(frames: Sequence[Frame]) -> Floats:
     shape = resized(frames[0], 64).shape[1::-1]
     small = np.array([cv2.resize(f, shape, interpolation=cv2.INTER_AREA) for f in frames]) + 8.0
     return np.asarray(np.median(np.median(small, axis=0) / small, axis=(1, 2)))
-
-
-def _cells(faces: Floats) -> Floats:
-    """Rectified faces, split into one list of cells."""
-    grid = faces[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN].reshape(
-        len(faces), *(LAYERS, _CELL) * 2, -1
-    )
-    return grid.swapaxes(2, 3).reshape(-1, _CELL, _CELL, faces.shape[-1])
 
 
 def _count_different(colours: Floats, change: float) -> int:

@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from cuberig.common.errors import InputError, ScanError
+from cuberig.common.words import counted
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.pose import FACE_AXES, CubePose
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.fixed.cover import Cover, behind_shaft, find_cover
 from cuberig.vision.fixed.outline import Outline, to_pixels
-from cuberig.vision.fixed.samplers import followed, is_clear
+from cuberig.vision.fixed.samplers import fitted_near, is_clear
 from cuberig.vision.fixed.view import View
 from cuberig.vision.frame import Floats, Frame
 
@@ -95,7 +96,7 @@ def require_possible(outline: Outline) -> None:
     view, pixels = outline.view, to_pixels(outline.corners, outline.size)
     hint = f"Give the {len(view.corners)} corners in the order of their numbers."
     if len(pixels) != len(view.corners):
-        raise InputError("bad-outline", f"That is {len(pixels)} corners.", hint=hint)
+        raise InputError("bad-outline", f"That is {counted(len(pixels), 'corner')}.", hint=hint)
     # Seen from outside, each side's corners run clockwise.
     area = cv2.contourArea(pixels[:6].astype(np.float32), oriented=True)
     if area > (2 * _MIN_SCALE) ** 2 and np.abs(outline.corners - 0.5).max() < 1.5:
@@ -112,7 +113,9 @@ def _shows_every_side(view: View, pose: CubePose) -> bool:
 
 def _at(frames: Sequence[Frame], outline: Outline) -> Proposal:
     view, size, pose = outline.view, outline.size, outline.pose(outline.size)
-    fits = [(f, followed(Pyramid(f), view, pose.resized((f.shape[1], f.shape[0])))) for f in frames]
+    fits = [
+        (f, fitted_near(Pyramid(f), view, pose.resized((f.shape[1], f.shape[0])))) for f in frames
+    ]
     clear = [(frame, fit) for frame, fit in fits if is_clear(view, fit)]
     if 2 * len(clear) <= len(frames):
         return Proposal(frames, outline, len(frames) - len(clear), None)

@@ -77,9 +77,9 @@ class TaughtSampler:
         outline, view, size = self._outline, self._outline.view, (frame.shape[1], frame.shape[0])
         if abs(np.log(np.divide(*size) / np.divide(*outline.size))) > _ASPECT_TOLERANCE:
             shapes = ["{}x{}".format(*each) for each in (size, outline.size)]
-            raise _moved(f"{name} is {shapes[0]}, but its camera was taught at {shapes[1]}.")
+            raise _moved(f"The camera was taught at {shapes[1]}, but {name} is {shapes[0]}.")
         pyramid, taught = Pyramid(frame), self._pose.resized(size)
-        here = followed(pyramid, view, taught)
+        here = fitted_near(pyramid, view, taught)
         # Only stickers that should be clear count, or a gripper would make a shifted grid fit best.
         rival = max(_elsewhere(pyramid, view, taught, here), key=self._found, default=here)
         if self._found(rival) > self._found(here) + _MIN_LEAD:
@@ -102,7 +102,7 @@ class TaughtSampler:
         return float(np.nan_to_num(candidate.stickers.ravel()[self._clear], nan=0.5).sum())
 
 
-def followed(pyramid: Pyramid, view: View, pose: CubePose) -> Candidate:
+def fitted_near(pyramid: Pyramid, view: View, pose: CubePose) -> Candidate:
     """The best fit to a frame within `MOST_SHIFT` of a pose."""
     start = Hypotheses(pose[None], np.array([_USUAL_FILL]))
     free = refined(pyramid, start, LAYERS)
@@ -135,4 +135,4 @@ def _elsewhere(pyramid: Pyramid, view: View, taught: CubePose, here: Candidate) 
 
 
 def _moved(cause: str) -> ScanError:
-    return ScanError("camera-moved", cause[0].upper() + cause[1:], hint=Remedy.TEACH_AGAIN)
+    return ScanError("camera-moved", cause, hint=Remedy.TEACH_AGAIN)

@@ -2,13 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.frame import Floats
 from cuberig.vision.observation import ROTATIONS, FaceObservation, adjacency_of
-from cuberig.vision.track.reading import Reading, fused, is_varied, shows_a_turn
+from cuberig.vision.track.reading import Reading, fused, is_varied, newly_vivid, shows_a_turn
 
 # A face is captured after this many frames. One counts double if a second face fixes the pose.
 _CAPTURE_FRAMES = 4
@@ -19,14 +20,24 @@ _REFRESH_FRAMES = 15
 _MAX_FUSED = 10
 # When the readings are too many, an older one counts for this much less with each frame.
 _DECAY = 0.97
-# In stickers: the most that noise changes, and the most that a turn or a hand does.
-_NOISE, _ONE_ROW = 1.5, 3.8
+# In stickers: the least that a turn changes, and the most that noise and a hand do.
+_ONE_STICKER, _NOISE, _ONE_ROW = 0.9, 1.5, 3.8
 # A sticker that moves between light and shade changes this many times more than noise does.
 _CHANGE_OF_LIGHT = 1.6
+# In log RGB. Red, orange and yellow are about twice as far apart.
+_MAX_CAST = 0.15
 # A change must last this many frames to be a turn.
 _SETTLING_FRAMES = 4
 # Two faces adjoin once they were read together in this many frames.
 _ADJOINING_FRAMES = 2
+
+
+class _Evidence(NamedTuple):
+    """How much a track had to go on."""
+
+    frames: int = 0
+    quality: float = 0
+    neighbours: int = 0
 
 
 class FaceTrack:
@@ -42,7 +53,7 @@ class FaceTrack:
         self._frames_changed = 0
         self._seen_with: Counter[FaceTrack] = Counter()
         self._turns = 0
-        self._captured: tuple[int, float, int] = 0, 0, 0
+        self._at_capture = _Evidence()
 
     def repeats(self, reading: Reading) -> bool:
         """Whether the reading is the same as the last."""
@@ -50,16 +61,22 @@ class FaceTrack:
 
     def admits(self, reading: Reading) -> bool:
         """Whether the reading can be of this face, which may be moving out of the shade."""
-        # On a face of one colour, such a change of light could turn red to orange.
-        slack = _CHANGE_OF_LIGHT if is_varied(reading.samples) else 1
-        return any(old.changes(reading, slack) < _ONE_ROW for old in (self._recent[-1], self.fused))
+        known = self._recent[-1], self.fused
+        if is_varied(reading.samples):
+            return any(old.changes(reading, _CHANGE_OF_LIGHT) < _ONE_ROW for old in known)
+        # On a face of one colour, a change of light cannot be told from yellow becoming orange.
+        return any(
+            old.changes(reading) < _ONE_ROW and old.cast(reading) < _MAX_CAST for old in known
+        )
 
     def add(self, reading: Reading, beside: Sequence["FaceTrack"]) -> None:
         self._frames += 2 if beside else 1
         self._seen_with.update(beside)
         self._recent.append(reading)
-        is_changed = bool(self.name) and self.fused.changes(reading) > _NOISE
+        is_changed = bool(self.name) and self.fused.changes(reading) > _ONE_STICKER
         self._frames_changed = is_changed * (self._frames_changed + 1)
+        if self._frames_changed == _SETTLING_FRAMES:
+            self._forget(newly_vivid(self.fused, fused(self._recent)))
         self._readings.append((self._frames, reading))
         if len(self._readings) > _MAX_FUSED:
             worth = [old.quality * _DECAY ** (self._frames - when) for when, old in self._readings]
@@ -88,11 +105,10 @@ class FaceTrack:
         """Whether a capture now would say enough more than the last one did."""
         if (not self.name and self.progress < 1) or 0 < self._frames_changed < _SETTLING_FRAMES:
             return False
-        frames, quality, neighbours = self._captured
         return (
-            self._frames >= frames + _REFRESH_FRAMES
-            or self._quality > 2.5 * quality
-            or len(self._neighbours) > neighbours
+            self._frames >= self._at_capture.frames + _REFRESH_FRAMES
+            or self._quality > 2.5 * self._at_capture.quality
+            or len(self._neighbours) > self._at_capture.neighbours
         )
 
     def name_as(self, name: str, corners: Floats) -> None:
@@ -102,7 +118,7 @@ class FaceTrack:
         self._turns = int(1 - (tops[:, 0] / np.linalg.norm(tops, axis=1)).argmax()) % 4
 
     def capture(self) -> FaceObservation:
-        self._captured = self._frames, self._quality, len(self._neighbours)
+        self._at_capture = _Evidence(self._frames, self._quality, len(self._neighbours))
         self.fused = fused([reading for _, reading in self._readings])
         adjacencies = []
         for other in self._neighbours:
@@ -113,6 +129,14 @@ class FaceTrack:
         return FaceObservation(
             self.name, self.fused.samples[cells], self.fused.weights[cells], tuple(adjacencies)
         )
+
+    def _forget(self, cells: np.ndarray) -> None:
+        """Whether they were covered or have been turned away, what shows now is what counts."""
+        if cells.any():
+            self._readings = [
+                (when, old._replace(weights=old.weights * ~cells)) for when, old in self._readings
+            ]
+            self._at_capture = _Evidence()
 
     @property
     def _quality(self) -> float:

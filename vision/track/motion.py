@@ -74,10 +74,12 @@ class PoseTracker:
             self._last = last if self._misses < _MAX_MISSES else None
             found = _found_near(frame, last.pose)
         else:
-            # One scale a frame keeps up the frame rate. A miss moves on to the next.
-            self._sizes.rotate(-1)
-            found = find_cube(frame, "view", sizes=[self._sizes[-1]])
-            self._sizes.rotate(1)
+            try:
+                found = find_cube(frame, "view", sizes=[self._sizes[0]])
+            except ScanError:
+                # One scale a frame keeps up the frame rate. The next frame tries another.
+                self._sizes.rotate(-1)
+                raise
         return self._restart(found)
 
     def _restart(self, found: CubeDetection) -> CubeDetection:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cuberig.solver.model.geometry import Face
-from cuberig.vision.colour.distance import colour_distances
+from cuberig.vision.colour.distance import chromaticity, colour_distances
 from cuberig.vision.detect.detector import CubeDetection
 from cuberig.vision.frame import Floats, ramp
 from cuberig.vision.observation import ROTATIONS
@@ -43,6 +43,11 @@ class Reading(NamedTuple):
         changed = shared @ colour_distances(self.samples + _FLARE, other.samples + _FLARE, slack)
         return float((9 * changed + 1) / (shared.sum() + 1e-3))
 
+    def cast(self, other: "Reading") -> float:
+        """How far the colours of most stickers have moved together."""
+        change = chromaticity(self.samples + _FLARE) - chromaticity(other.samples + _FLARE)
+        return float(np.linalg.norm(np.median(change, axis=0)))
+
 
 def fused(readings: Sequence[Reading]) -> Reading:
     """A robust mean for each sticker, over the readings that agree with its weighted medoid."""
@@ -75,16 +80,24 @@ def shows_a_turn(before: Reading, after: Reading, is_same_face: bool) -> bool:
         is_sure = np.minimum(before.weights[cells], after.weights) > 0.7
         distances = colour_distances(old + _FLARE, new + _FLARE)
         is_kept, is_new = is_sure & (distances < 0.3), is_sure & (distances > 0.8)
+        # Glare and fingers change stickers too, but only to paler colours.
+        is_plain_change = (is_new & _is_vivid(old) & _is_vivid(new)).any()
         for line in _LINES:
             if (
                 (is_kept & ~line).sum() >= (5 if is_same_face else 6)
                 and not (is_new & ~line).any()
-                # Glare and fingers change stickers too, but only to paler colours.
-                and is_new.sum() + (is_new & _is_vivid(old) & _is_vivid(new)).any() >= 3
+                and is_new.sum() + is_plain_change >= 3
                 and (is_same_face or (not line[4] and is_varied(new[~line])))
             ):
                 return True
     return False
+
+
+def newly_vivid(before: Reading, after: Reading) -> np.ndarray:
+    """The cells that have surely taken another vivid colour, which no glare or finger gives."""
+    distances = colour_distances(before.samples + _FLARE, after.samples + _FLARE)
+    is_sure = (after.weights > 0.7) & (after.quality >= _SURE_QUALITY)
+    return np.asarray(is_sure & (distances > 0.8) & _is_vivid(after.samples))
 
 
 def _is_vivid(samples: Floats) -> np.ndarray:

@@ -20,7 +20,7 @@ from cuberig.vision.track.reading import Reading, shows_a_turn
 # How many captured faces a new one is compared with, to notice a turn.
 _REMEMBERED = 24
 # A held face's corners move less than this between frames, in face widths, and it is square on.
-_MAX_HELD_SHIFT, _MIN_HELD_FACING = 0.07, 0.85
+_MAX_HELD_SHIFT, _MIN_HELD_FACING = 0.07, 0.72
 _BLACK_LEVEL = 12
 
 

@@ -16,15 +16,18 @@ from cuberig.solver.model.cube import Cube
 
 def own_cameras(rig: Rig, port: str) -> tuple[str, ...]:
     """The devices in the rig's file. On a simulated rig, virtual cameras replace real ones."""
-    folder = Path(rig.file).parent
-    return tuple(
-        str(folder / device)
-        if _is_saved(device, folder)
-        else SIMULATED
-        if is_simulated(port)
-        else device
-        for device in rig.devices
-    )
+    return tuple(_camera_for(device, Path(rig.file).parent, port) for device in rig.devices)
+
+
+def _camera_for(device: str, folder: Path, port: str) -> str:
+    from cuberig.vision.sources.video import parse_camera
+
+    if _is_saved(device, folder):
+        return str(folder / device)
+    if parse_camera(device) is None:
+        cause = f'The rig file\'s device "{device}" is no camera, picture or folder.'
+        raise InputError("bad-rig-file", cause, hint="Give its number, URL or path from the file.")
+    return SIMULATED if is_simulated(port) else device
 
 
 def saved_pictures(cameras: Sequence[str]) -> list[Path]:

@@ -77,8 +77,13 @@ class Teaching(RigEditor):
             if set(hidden := list(map(place_name, proposal.hidden))) != set(mount.hidden):
                 settings["hidden"] = hidden
             self.save(name, table, settings)
-        if scans:
-            _check(scans[:2], cameras_of(load_rig(self.path), len(mounts)), guide)
+        try:
+            if scans:
+                _check(scans[:2], cameras_of(load_rig(self.path), len(mounts)), guide)
+        except RigError:
+            # These labels give legal but wrong cubes, so no scan may use them.
+            self.revert()
+            raise
 
     def _take(
         self, port: str | None, cameras: Sequence[str], guide: JobListener, bench: Bench | None

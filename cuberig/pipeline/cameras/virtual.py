@@ -75,7 +75,7 @@ def _aimed_at(outline: Outline) -> tuple[Camera, Rotation]:
     from scipy.optimize import least_squares
 
     zoom = WIDTH / max(outline.size)
-    size = round(outline.size[0] * zoom), round(outline.size[1] * zoom)
+    size = max(round(outline.size[0] * zoom), 2), max(round(outline.size[1] * zoom), 2)
     pose, wanted = outline.pose(size), to_pixels(outline.corners, size)
 
     def built(values: Floats) -> tuple[Camera, Rotation]:

@@ -102,6 +102,7 @@ def test_a_knock_stops_a_run_before_any_turn_and_says_which_camera(corners):
 def test_labels_on_the_wrong_sides_are_caught_though_they_give_a_legal_cube(tmp_path):
     with refused("rig-scan-failed", "did not change as the rig turned it"):
         teach(tmp_path / "mine.toml", rig_text("six-stepper"), 2, Owner(1, 2))
+    assert (tmp_path / "mine.toml").read_text("utf-8") == rig_text("six-stepper")
 
 
 def test_the_owner_is_told_if_the_taught_cameras_read_no_cube(tmp_path):

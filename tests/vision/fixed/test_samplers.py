@@ -46,7 +46,7 @@ def test_a_taught_camera_may_change_its_resolution_but_not_its_shape():
     scene = Scene(EDGE)
     sampler, frame = taught(scene), scene.frame(9)
     assert misread(sampler.sample(resized(frame, 320), "it"), 9) == []
-    with refused("camera-moved", "480x270.*480x360"):
+    with refused("camera-moved", "480x360.*480x270"):
         sampler.sample(frame[45:-45], "it")
 
 

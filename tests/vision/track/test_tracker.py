@@ -57,7 +57,7 @@ def test_a_capture_lies_as_the_face_did_in_the_frame(quarters):
 
 
 def test_a_slideshow_of_a_solved_cube_is_six_faces():
-    orders = ["y", "y y y", "", "y y", "x", "x x x"]
+    orders = ["", "y", "y y y", "x", "x x x", "y y"]
     solved = (scrambled("").apply(parse_moves(order)) for order in orders)
     scanner = watched(frame for cube in solved for frame in front_of(cube, 4))
     assert len(scanner.observations) == 6
@@ -108,6 +108,13 @@ def test_a_turn_after_the_last_face_takes_the_cube_back():
     scanner = watched([*filmed(CUBE)[::-1], *front_of(CUBE)])
     assert scanner.cube == CUBE
     assert watched(front_of(CUBE.apply(parse_moves("R"))), scanner).cube is None
+
+
+def test_a_late_turn_that_changes_one_sticker_is_not_outvoted():
+    turned = CUBE.apply(parse_moves("U"))
+    assert sum(a != b for a, b in zip(CUBE.colours[18:27], turned.colours[18:27], strict=True)) == 1
+    scanner = watched([*front_of(CUBE, 20), *front_of(turned, 5)])
+    assert scanner.status.faces[0].colours == turned.colours[18:27]
 
 
 @pytest.mark.parametrize("colour", [(225, 170, 140), (250, 250, 250)], ids=["finger", "glare"])

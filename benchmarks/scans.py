@@ -82,7 +82,7 @@ def real_trials(folder: Path) -> Iterator[Trial]:
 def rendered_trials() -> Iterator[Trial]:
     for seed, (kind, views, damage, change) in enumerate(cycle(_KINDS)):
         random, body = np.random.default_rng(seed), list(Body)[seed // len(_KINDS) % 3]
-        cube = random_cube(Random(seed)) if change else _some_cube(Random(seed))
+        cube = random_cube(Random(seed)) if change else some_cube(Random(seed))
         # No two makers use the same pigments.
         paints = {c: np.clip(c.rgb + random.normal(0, 12, 3), 0, 255).tolist() for c in cube.scheme}
         pictures = views([paints[colour] for colour in cube.colours], random, body)
@@ -124,7 +124,7 @@ _KINDS = (
 )
 
 
-def _some_cube(random: Random) -> Cube:
+def some_cube(random: Random) -> Cube:
     """A third are nearly solved, since those leave the pieces the least to go on."""
     if random.randrange(3):
         return random_cube(random)

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from benchmarks.scans import _some_cube, however_held
+from benchmarks.scans import however_held, some_cube
 from benchmarks.support.filming import RATE, SIZE, rolled
 from cuberig.common.progress import Listener
 from cuberig.pipeline.scan import ScanRequest
@@ -51,7 +51,7 @@ def scanned(frames: Iterable[Frame], path: Path) -> tuple[ScanStatus, float]:
 
 def filmed(seed: int, tours: int, is_turned: bool) -> tuple[Sequence[Frame], Cube]:
     random = Random(seed)
-    cubes = [_some_cube(random)]
+    cubes = [some_cube(random)]
     if is_turned:
         cubes.append(cubes[0].apply([turn(random.choice(FACES), random.randint(1, 3))]))
     return list(rolled(cubes, list(Body)[seed % 3], np.random.default_rng(seed), tours)), cubes[-1]

@@ -16,6 +16,8 @@ from cuberig.vision.frame import Floats, Frame
 # The permutations of a face's cells under a mirror, and under each number of quarter turns.
 MIRRORED_CELLS = [2, 1, 0, 5, 4, 3, 8, 7, 6]
 ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
+# Which cells are in each row, and then in each column.
+LINES = np.concatenate([each == np.arange(3)[:, None] for each in divmod(np.arange(9), 3)])
 
 
 class Adjacency(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.detect.interpret import Interpretation, completed, interpret, readable_faces
 from cuberig.vision.detect.pose import (
     FACE_AXES,
@@ -21,6 +21,7 @@ from cuberig.vision.frame import Frame, resized
 # Longest sides in pixels: the usual one, then one for a distant cube and one for a noisy frame.
 WORKING_SIZES = (320, 640, 160)
 _MAX_SIDE = 1280
+_MIN_GLIMPSE = 0.4
 # The names of the faces in view: left then right, top then bottom, or top, right and left.
 _VIEWS = ((Face.F,), (Face.F, Face.R), (Face.U, Face.F), (Face.U, Face.R, Face.F))
 
@@ -71,13 +72,16 @@ def find_cube(
 
 
 def follow_cube(frame: Frame, last: CubeDetection, guess: CubePose) -> CubeDetection:
-    """The cube that was `last` seen, now near a guess. It has no faces if none can be read.
+    """The cube that was `last` seen, now near a guess. It has no faces if none shows.
 
     This is several times quicker than `find_cube`, but can settle a row to one side of the truth.
+    Since the caller must check for that, a face that a hand half covers is given too.
     """
     pyramid = Pyramid(frame)
     candidate = followed(pyramid, last.candidate, guess)
-    return _sampled(pyramid, candidate, readable_faces(candidate))
+    clearest = FACES[int(candidate.clarity.argmax())]
+    glimpsed = [clearest] if candidate.clarity.max() > _MIN_GLIMPSE else []
+    return _sampled(pyramid, candidate, readable_faces(candidate) or glimpsed)
 
 
 def _upright(seen: Interpretation) -> tuple[Candidate, Sequence[Face]]:

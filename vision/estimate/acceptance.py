@@ -69,7 +69,7 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
             "changed-cube",
             f"{conflict}, but with other stickers.",
             hint="Was a layer turned in between, or is it another cube? "
-            "Keep only pictures of the cube as it is now.",
+            "Keep only pictures of the cube as it is now, without glare.",
         )
 
     # The mirror image of a legal cube is legal too. Only its colour scheme gives it away.

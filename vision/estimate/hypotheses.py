@@ -22,6 +22,7 @@ from cuberig.vision.estimate.clustering import (
 )
 from cuberig.vision.estimate.piece_assignment import BudgetExceededError, SearchBudget, legal_cubes
 from cuberig.vision.frame import Floats, Indices
+from cuberig.vision.observation import LINES
 
 # A cube is accepted if every other costs MIN_LOG_ODDS more, and it costs at most _MAX_EXCESS_NLL
 # more than the unconstrained maximum-likelihood labelling.
@@ -91,9 +92,13 @@ class Fit(NamedTuple):
         """Each observation's weighted excess NLL under the hypothesis."""
         model, components = self.model, component_of_label(self.model, data)
         excess = model.excess_costs(components[hypothesis.labels[data.landmarks]])
-        # Glare makes any sticker white, and a finger makes it none of the six.
-        is_coloured = model.costs.argmin(axis=2) != components[PALETTE.index(WHITE)]
-        return np.asarray((excess * data.weights * is_coloured * model.inlier_probability()).sum(1))
+        # A finger makes a sticker none of the six, and glare makes it white. So may a turn, though,
+        # and then the white stickers lie in one row.
+        excess *= data.weights * model.inlier_probability()
+        is_white = model.costs.argmin(axis=2) == components[PALETTE.index(WHITE)]
+        whitened = is_white & (excess > 1)
+        is_a_row = (whitened @ LINES.T.astype(int)).max(axis=1) >= whitened.sum(axis=1).clip(2)
+        return np.where(is_a_row, np.inf, (excess * ~is_white).sum(axis=1))
 
 
 def fit_models(data: Association) -> list[Fit]:

@@ -9,10 +9,8 @@ from cuberig.solver.model.geometry import Face
 from cuberig.vision.colour.distance import chromaticity, colour_distances
 from cuberig.vision.detect.detector import CubeDetection
 from cuberig.vision.frame import Floats, ramp
-from cuberig.vision.observation import ROTATIONS
+from cuberig.vision.observation import LINES, ROTATIONS
 
-_ROWS = np.arange(9) // 3 == np.arange(3)[:, None]
-_LINES = np.concatenate([_ROWS, _ROWS[:, ROTATIONS[1]]])
 # On a face that is seen worse than this, a whole row may be misplaced.
 _SURE_QUALITY = 0.35
 # A fusion has the mean quality of its best so many readings.
@@ -82,7 +80,7 @@ def shows_a_turn(before: Reading, after: Reading, is_same_face: bool) -> bool:
         is_kept, is_new = is_sure & (distances < 0.3), is_sure & (distances > 0.8)
         # Glare and fingers change stickers too, but only to paler colours.
         is_plain_change = (is_new & _is_vivid(old) & _is_vivid(new)).any()
-        for line in _LINES:
+        for line in LINES:
             if (
                 (is_kept & ~line).sum() >= (5 if is_same_face else 6)
                 and not (is_new & ~line).any()

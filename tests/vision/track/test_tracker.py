@@ -110,6 +110,16 @@ def test_a_turn_after_the_last_face_takes_the_cube_back():
     assert watched(front_of(CUBE.apply(parse_moves("R"))), scanner).cube is None
 
 
+@pytest.mark.parametrize("is_one_video", [True, False])
+def test_a_row_that_is_turned_to_white_is_not_excused_as_glare(is_one_video):
+    solved = scrambled("")
+    scanner = watched([*filmed(solved)[::-1], *front_of(solved)])
+    assert scanner.cube == solved
+    if not is_one_video:
+        scanner.start_video()
+    assert watched(front_of(scrambled("R'")), scanner).cube is None
+
+
 def test_a_late_turn_that_changes_one_sticker_is_not_outvoted():
     turned = CUBE.apply(parse_moves("U"))
     assert sum(a != b for a, b in zip(CUBE.colours[18:27], turned.colours[18:27], strict=True)) == 1

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.solver.model.colours import PALETTE, Colour
+from cuberig.solver.model.colours import PALETTE, WESTERN_SCHEME, Colour, scheme_held
+from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.vision.colour.model import ColourModel, Measurements
 from cuberig.vision.colour.prior import NAMINGS, TYPICAL, classify_single_face, naming_costs
 from cuberig.vision.frame import Floats, Indices
@@ -22,6 +23,11 @@ UNKNOWN = -1
 _ITERATIONS = 3
 # Where no component fits a sample, as in a very different light, the prior's label is favoured.
 _POOR_FIT_COST, _PRIOR_LOG_ODDS = -3.0, 2.0
+# The centres round each corner of a usual cube. Pictures may be mirrored, so they only break a tie.
+_USUAL_CORNERS = np.array(
+    [list(map(PALETTE.index, scheme_held(WESTERN_SCHEME, hold)[:3])) for hold in ORIENTATIONS]
+)
+_USUAL_CORNER_LOG_ODDS = 1.0
 
 
 class Provisional(NamedTuple):
@@ -44,10 +50,17 @@ def colours_of(labels: Indices) -> tuple[Colour, ...]:
 def classify_faces(
     samples: Sequence[Floats], weights: Sequence[Floats]
 ) -> list[tuple[Colour, ...]]:
-    """The colours of one picture's faces. A sticker of weight 0 is `COVERED`."""
+    """The colours of one picture's faces. A sticker of weight 0 is `COVERED`.
+
+    Three faces must be the top, right and front.
+    """
     data = Measurements.of(np.array(samples), np.array(weights), np.zeros(len(samples), np.intp))
     fit = fit_provisional(data)
-    labels = fit.names[fit.model.costs.argmin(axis=2)]
+    components = fit.model.costs.argmin(axis=2)
+    if len(samples) == 3 and data.weights[:, 4].all():
+        is_usual = (NAMINGS[:, None, components[:, 4]] == _USUAL_CORNERS).all(axis=2).any(axis=1)
+        fit = fit._replace(naming_costs=fit.naming_costs - _USUAL_CORNER_LOG_ODDS * is_usual)
+    labels = fit.names[components]
     return list(map(colours_of, np.where(data.weights > 0, labels, UNKNOWN)))
 
 

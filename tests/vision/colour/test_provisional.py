@@ -18,3 +18,14 @@ def test_a_covered_sticker_has_no_colour():
     samples = np.array([colour.rgb for colour in (*WESTERN_SCHEME, *WESTERN_SCHEME[:3])], float)
     [face] = classify_faces([samples], [np.arange(9) % 4 > 0])
     assert letters_of(face) == "?RGY?BWR?"
+
+
+def test_a_corners_handedness_settles_a_colour_between_red_and_orange():
+    salmon, white, green = (
+        np.tile(c, (9, 1)) for c in ((225.0, 118, 104), (175.0, 182, 182), (38.0, 234, 185))
+    )
+    tops = (
+        classify_faces([salmon, *sides], np.ones((3, 9)))[0]
+        for sides in ([white, green], [green, white])
+    )
+    assert [top[4].letter for top in tops] == ["O", "R"]

@@ -86,10 +86,10 @@ def test_a_squeezed_picture(size, squeezed):
 
 def test_a_solved_face_with_hardly_a_seam_is_found_by_its_outline():
     colours = [colour.rgb for colour in WESTERN_SCHEME for _ in range(9)]
-    frame = scene(colours, EDGE, body=Body.STICKERLESS)
+    frame = scene(colours, EDGE, 5, Body.STICKERLESS)
     right = find_cube(frame).faces[Face.R].corners
     inside = cv2.fillConvexPoly(np.zeros(frame.shape[:2], np.uint8), right.astype(np.int32), 1) > 0
-    frame[inside] = 0.1 * frame[inside] + 0.9 * np.median(frame[inside], axis=0)
+    frame[inside] = 0.12 * frame[inside] + 0.88 * np.median(frame[inside], axis=0)
     found = assert_reads(frame, colours, "FR")
     assert found.candidate.clarity[Face.R.number] < 0.66
 

@@ -14,8 +14,8 @@ from cuberig.vision.frame import Floats, Indices, ramp, resized
 
 # A cell that scores more than this is taken for a sticker.
 IS_STICKER = 0.6
-# A cell's side in pixels, when a cube's neighbourhood is searched for blobs.
-_LOCAL_PITCH = 26
+# A cell's side in pixels at which blobs are best found, once the cube's size is known.
+BLOB_PITCH = 26
 _LOCAL_ROUNDS = ((8, 0.55), (8, 0.45))
 
 
@@ -114,7 +114,7 @@ def _blobs_near(pyramid: Pyramid, pose: CubePose, layers: int) -> Blobs:
     left, top = (corners.min(axis=0) - pitch).clip(0, np.subtract(pose.size, 1)).astype(int)
     right, bottom = (corners.max(axis=0) + pitch).clip(0).astype(int)
     crop = pyramid.frame[top : max(bottom, top + 1), left : max(right, left + 1)]
-    side = int(np.clip(max(crop.shape) * _LOCAL_PITCH / pitch, 16, 12 * _LOCAL_PITCH))
+    side = int(np.clip(max(crop.shape) * BLOB_PITCH / pitch, 16, 12 * BLOB_PITCH))
     return find_blobs(to_lab(resized(crop, side))).moved(max(crop.shape) / side, (left, top))
 
 

@@ -16,6 +16,7 @@ from cuberig.vision.detect.detector import (
 )
 from cuberig.vision.detect.interpret import PLAIN_FACING
 from cuberig.vision.detect.pose import CubePose
+from cuberig.vision.detect.verify import BLOB_PITCH
 from cuberig.vision.frame import Frame
 
 # The share of the last frame's motion that is expected again. Less than all, to damp noise.
@@ -23,8 +24,6 @@ _MOMENTUM = 0.7
 # The pose is given up after this many searches near it have failed.
 _MAX_MISSES = 6
 _MAX_PATIENCE = 16
-# A cell's side in pixels at which the detector does best.
-_WORKING_PITCH = 26
 
 
 class PoseTracker:
@@ -96,6 +95,6 @@ def _predicted(before: CubePose, last: CubePose) -> CubePose:
 
 
 def _found_near(frame: Frame, guess: CubePose) -> CubeDetection:
-    size = max(frame.shape) * _WORKING_PITCH / (guess.scale * 2 / 3)
+    size = max(frame.shape) * BLOB_PITCH / (guess.scale * 2 / 3)
     size = np.clip(size, min(WORKING_SIZES), max(WORKING_SIZES))
     return find_cube(frame, "view", sizes=[int(size)], near=guess)

@@ -38,7 +38,7 @@ class Reading(NamedTuple):
     def changes(self, other: "Reading", slack: float = 1) -> float:
         """About how many of the nine stickers differ, judging by those that both show."""
         shared = np.minimum(self.weights, other.weights)
-        changed = shared @ colour_distances(self.samples + _FLARE, other.samples + _FLARE, slack)
+        changed = shared @ _distances(self.samples, other.samples, slack)
         return float((9 * changed + 1) / (shared.sum() + 1e-3))
 
     def cast(self, other: "Reading") -> float:
@@ -55,7 +55,7 @@ def fused(readings: Sequence[Reading]) -> Reading:
     samples = samples * np.median(levels[qualities.argmax()] / levels, axis=1)[:, None, None]
     votes = weights * qualities[:, None] + 1e-6
     # Axes: reading, other reading, cell.
-    support = (1 - colour_distances(samples[:, None] + _FLARE, samples[None] + _FLARE)) * votes
+    support = (1 - _distances(samples[:, None], samples[None])) * votes
     medoid = (support.sum(axis=1) * votes).argmax(axis=0)
     shares = support[medoid, :, np.arange(9)].T
     colours = (samples * shares[..., None]).sum(axis=0) / shares.sum(axis=0)[:, None]
@@ -76,7 +76,7 @@ def shows_a_turn(before: Reading, after: Reading, is_same_face: bool) -> bool:
     for cells in ROTATIONS[: 1 if is_same_face else 4]:
         old, new = before.samples[cells], after.samples
         is_sure = np.minimum(before.weights[cells], after.weights) > 0.7
-        distances = colour_distances(old + _FLARE, new + _FLARE)
+        distances = _distances(old, new)
         is_kept, is_new = is_sure & (distances < 0.3), is_sure & (distances > 0.8)
         # Glare and fingers change stickers too, but only to paler colours.
         is_plain_change = (is_new & _is_vivid(old) & _is_vivid(new)).any()
@@ -93,9 +93,13 @@ def shows_a_turn(before: Reading, after: Reading, is_same_face: bool) -> bool:
 
 def newly_vivid(before: Reading, after: Reading) -> np.ndarray:
     """The cells that have surely taken another vivid colour, which no glare or finger gives."""
-    distances = colour_distances(before.samples + _FLARE, after.samples + _FLARE)
+    distances = _distances(before.samples, after.samples)
     is_sure = (after.weights > 0.7) & (after.quality >= _SURE_QUALITY)
     return np.asarray(is_sure & (distances > 0.8) & _is_vivid(after.samples))
+
+
+def _distances(one: Floats, other: Floats, slack: float = 1) -> Floats:
+    return colour_distances(one + _FLARE, other + _FLARE, slack)
 
 
 def _is_vivid(samples: Floats) -> np.ndarray:

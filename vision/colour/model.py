@@ -5,6 +5,7 @@ white balance). The covariance has terms for sensor noise, shade (along the colo
 (towards white). A clipped channel is censored: it only bounds the true value.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from cuberig.solver.model.colours import Colour
+from cuberig.vision.colour.prior import name_means
 from cuberig.vision.frame import Floats, Indices
 
 # Compression leaves a clipped channel a few levels short of 255.
@@ -39,6 +42,9 @@ _MEAN_SIGMA = 0.4
 _EXPOSURE = np.array([1.0, 1, 1, 0])
 _EXPOSURE_STEPS = np.linspace(-0.9, 0.9, 7)
 
+# Noise, shade and glare. Each may have a value for each component.
+_Sigmas = Sequence[Floats | float]
+
 
 def _lighting_covariance(exposure: float, balance: float, haze: float) -> Floats:
     return np.asarray(exposure**2 * _outer(_EXPOSURE) + np.diag([balance] * 3 + [haze]) ** 2)
@@ -48,12 +54,22 @@ def _outer(vectors: Floats) -> Floats:
     return np.asarray(np.einsum("...i,...j->...ij", vectors, vectors), np.float64)
 
 
+def _dot(one: Floats, other: Floats) -> Floats:
+    return np.asarray(np.add.reduce(one * other))
+
+
+def _rgb_first(colours: Floats) -> Floats:
+    """NumPy is slow when the last axis is as short as this one."""
+    return np.ascontiguousarray(colours.transpose(3, 0, 1, 2))
+
+
 # The Gaussian prior on lighting: what a picture's faces share, and what each has of its own.
 _PER_PICTURE = _lighting_covariance(exposure=0.25, balance=0.08, haze=0.05)
 _PER_FACE = _lighting_covariance(exposure=0.25, balance=0.035, haze=0.03)
 
 
-class Measurements(NamedTuple):
+@dataclass(frozen=True)
+class Measurements:
     """Samples by (observation, cell, RGB), divided by `scale` so that a bright sticker is about 1.
 
     `ceilings` bounds their true values from above. `lighting_precision` is the prior's.
@@ -75,19 +91,60 @@ class Measurements(NamedTuple):
         covariance += np.kron(np.eye(len(pictures)), _PER_FACE)
         return cls(samples / scale, ceilings / scale, weights, scale, np.linalg.inv(covariance))
 
+    @cached_property
+    def bounds(self) -> Floats:
+        """The samples and then the ceilings, each by (RGB, observation, cell, 1)."""
+        return np.array([_rgb_first(each[:, :, None]) for each in (self.samples, self.ceilings)])
+
+    @cached_property
+    def clipped_channels(self) -> list[int]:
+        return [n for n in range(3) if np.isinf(self.ceilings[..., n]).any()]
+
+    @cached_property
+    def extra_shade(self) -> Floats:
+        is_clipped = np.isinf(self.ceilings).sum(axis=2) >= 2
+        shade = np.maximum(_STRIP_SHADE * (1 - self.weights), _CLIPPED_SHADE * is_clipped)
+        return np.asarray(shade)
+
+
+class _Covariance(NamedTuple):
+    """`noise` times the identity, plus the outer products of `veil` and `shade` with themselves.
+
+    Those two have RGB as their first axis.
+    """
+
+    noise: Floats
+    veil: Floats
+    shade: Floats
+
+    def inverted(self) -> tuple[Floats, Floats, Floats]:
+        """The determinant, and p and q such that the inverse is (I - ppᵀ - qqᵀ) / `noise`.
+
+        This is the Sherman-Morrison formula twice. LAPACK is slow for many small matrices.
+        """
+        noise, veil, shade = self
+        first = noise + _dot(veil, veil)
+        rest = shade - veil * (_dot(veil, shade) / first)
+        second = noise + _dot(shade, rest)
+        return noise * first * second, veil / np.sqrt(first), rest / np.sqrt(second)
+
 
 class _Residuals(NamedTuple):
-    """By (observation, cell, component). A `censored` channel is explained by its clipping."""
+    """By (observation, cell, component), after RGB for `vectors` and `censored`.
+
+    A `censored` channel is explained by its clipping.
+    """
 
     vectors: Floats
-    covariance: Floats
-    squared_distances: Floats
     censored: NDArray[np.bool_]
+    covariance: _Covariance
+    determinants: Floats
+    squared_distances: Floats
 
     @property
     def costs(self) -> Floats:
         nll = (_DOF + 3) / 2 * np.log1p(self.squared_distances / _DOF)
-        return np.asarray(nll + np.log(np.linalg.det(self.covariance)) / 2)
+        return np.asarray(nll + np.log(self.determinants) / 2)
 
 
 @dataclass(frozen=True)
@@ -112,7 +169,12 @@ class ColourModel:
     @cached_property
     def costs(self) -> Floats:
         """Negative log likelihoods, with axes (observation, cell, component)."""
-        return self._residuals(self.means[None, None]).costs + self.prior_costs
+        return self._residuals(self.means[None, None], self.sigmas).costs + self.prior_costs
+
+    @cached_property
+    def names(self) -> tuple[Colour, ...]:
+        """Each component's colour, if all six were seen."""
+        return name_means(self.means)
 
     @property
     def has_distinct_means(self) -> bool:
@@ -146,7 +208,7 @@ class ColourModel:
         return np.asarray(((now - usual) / (1.2 - usual)).clip(0, 1))
 
     def total_cost(self, labels: Indices) -> float:
-        costs = self._residuals(self.means[labels][:, :, None]).costs[..., 0]
+        costs = self._residuals(self.means[labels][:, :, None], self.sigmas).costs[..., 0]
         lighting = self.lighting.ravel()
         prior = lighting @ self.data.lighting_precision @ lighting / 2
         return float((self.data.weights * costs).sum() + prior)
@@ -167,23 +229,30 @@ class ColourModel:
     def refit(self, labels: Indices) -> "ColourModel":
         """A better fit, given each sample's component."""
         best = self._gauss_newton_step(labels)._gauss_newton_step(labels)
-        # One pass of coordinate descent over the three sigmas.
+        # One pass of coordinate descent over the three sigmas. The trials stand in for components.
+        sigmas = np.array(self.sigmas)
         for n, grid in enumerate(_SIGMA_GRID):
-            before, after = best.sigmas[:n], best.sigmas[n + 1 :]
-            nearest = int(np.abs(grid - best.sigmas[n]).argmin())
+            nearest = int(np.abs(grid - sigmas[n]).argmin())
             nearby = grid[max(nearest - 1, 0) : nearest + 2]
-            trials = (replace(best, sigmas=(*before, sigma, *after)) for sigma in nearby)
-            best = min(trials, key=lambda model: model.total_cost(labels))
-        return best
+            trials = [nearby if m == n else sigma for m, sigma in enumerate(sigmas)]
+            means = best.means[labels][:, :, None].repeat(len(nearby), axis=2)
+            costs = best._residuals(means, trials).costs
+            sigmas[n] = nearby[(self.data.weights[..., None] * costs).sum(axis=(0, 1)).argmin()]
+        return replace(best, sigmas=tuple(sigmas.tolist()))
 
     def _gauss_newton_step(self, labels: Indices) -> "ColourModel":
         """Iteratively reweighted least squares, on the lighting and the means at once."""
         count, means = len(labels), self.means[labels]
-        residuals = self._residuals(means[:, :, None])
+        residuals = self._residuals(means[:, :, None], self.sigmas)
         robust = (_DOF + 3) / (_DOF + residuals.squared_distances[..., 0]) * self.data.weights
+        noise, veil, shade = residuals.covariance
         # A vast variance takes a censored channel out of the fit.
-        covariance = residuals.covariance + 1e3 * residuals.censored[..., None] * np.eye(3)
-        information = robust[..., None, None] * np.linalg.inv(covariance[:, :, 0])
+        vectors, variances, veil, shade = (
+            each[..., 0].transpose(1, 2, 0)
+            for each in (residuals.vectors, noise + 1e3 * residuals.censored, veil, shade)
+        )
+        covariance = variances[..., None] * np.eye(3) + _outer(veil) + _outer(shade)
+        information = robust[..., None, None] * np.linalg.inv(covariance)
 
         gains, haze = np.exp(self.lighting[:, None, :3]), self.lighting[:, None, 3:]
         by_gain = (gains * (means + haze * (1 - means)))[..., None] * np.eye(3)
@@ -201,7 +270,7 @@ class ColourModel:
         rhs = -lhs @ np.append(self.lighting, self.means - self.rough_means)
         hessians = weighted @ jacobian.reshape(count, 27, -1)
         np.add.at(lhs, (columns[:, :, None], columns[:, None]), hessians)
-        np.add.at(rhs, columns, (weighted @ residuals.vectors.reshape(count, 27, 1))[..., 0])
+        np.add.at(rhs, columns, (weighted @ vectors.reshape(count, 27, 1))[..., 0])
         # The linearisation holds only so far.
         step = np.linalg.solve(lhs, rhs).clip(-0.5, 0.5)
         means = self.means + step[shared].reshape(6, 3)
@@ -212,27 +281,28 @@ class ColourModel:
         lighting = self.lighting[:, None, None]
         return np.asarray(np.exp(lighting[..., :3]) * (means + lighting[..., 3:] * (1 - means)))
 
-    def _covariance(self, expected: Floats) -> Floats:
-        noise, shade, glare = self.sigmas
-        sensor = noise**2 * (0.3 + 0.7 * expected.max(axis=3).clip(0))[..., None, None] * np.eye(3)
+    def _covariance(self, expected: Floats, sigmas: _Sigmas) -> _Covariance:
+        noise, shade, glare = sigmas
+        lit = np.maximum(expected, 0)
         # Glare shows most in the dark channels, where the gamma curve is steepest.
-        slopes = (expected.clip(0) + _TOE) ** -1.2
-        veil = glare * slopes / slopes.mean(axis=3, keepdims=True)
-        is_clipped = np.isinf(self.data.ceilings).sum(axis=2) >= 2
-        extra = np.maximum(_STRIP_SHADE * (1 - self.data.weights), _CLIPPED_SHADE * is_clipped)
-        shades = np.hypot(shade, extra)[..., None, None]
-        return np.asarray(sensor + _outer(veil) + _outer(shades * expected))
+        slopes = (lit + _TOE) ** -1.2
+        return _Covariance(
+            noise**2 * (0.3 + 0.7 * lit.max(axis=0)),
+            slopes * (3 * glare / slopes.sum(axis=0)),
+            expected * np.hypot(shade, self.data.extra_shade[..., None]),
+        )
 
-    def _residuals(self, means: Floats) -> _Residuals:
-        expected = self._expected(means)
-        covariance = self._covariance(expected)
-        precision = np.linalg.inv(covariance)
-        least = self.data.samples[:, :, None] - expected
-        most = self.data.ceilings[:, :, None] - expected
+    def _residuals(self, means: Floats, sigmas: _Sigmas) -> _Residuals:
+        expected = _rgb_first(self._expected(means))
+        covariance = self._covariance(expected, sigmas)
+        determinants, p, q = covariance.inverted()
+        least, most = self.data.bounds - expected
         # A clipped channel takes its likeliest value, which coordinate descent finds.
-        vectors = np.clip(0, least, most)
-        for n in 2 * np.flatnonzero(np.isinf(most).any(axis=(0, 1, 2))).tolist():
-            step = (precision[..., n, :] * vectors).sum(axis=3) / precision[..., n, n]
-            vectors[..., n] = np.clip(vectors[..., n] - step, least[..., n], most[..., n])
-        distances = np.einsum("...i,...ij,...j", vectors, precision, vectors)
-        return _Residuals(vectors, covariance, distances, vectors > least)
+        vectors = np.minimum(np.maximum(least, 0), most)
+        for n in 2 * self.data.clipped_channels:
+            slope = vectors[n] - p[n] * _dot(p, vectors) - q[n] * _dot(q, vectors)
+            step = slope / (1 - p[n] ** 2 - q[n] ** 2)
+            vectors[n] = np.minimum(np.maximum(vectors[n] - step, least[n]), most[n])
+        squares = _dot(vectors, vectors) - _dot(p, vectors) ** 2 - _dot(q, vectors) ** 2
+        distances = squares / covariance.noise
+        return _Residuals(vectors, vectors > least, covariance, determinants, distances)

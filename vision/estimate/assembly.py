@@ -40,12 +40,19 @@ class Assembly(NamedTuple):
     costs: Floats
 
 
+class _Rotations(NamedTuple):
+    """A face's distinct rotations, each as rows of landmarks."""
+
+    landmarks: list[Indices]
+    # Axes: rotation, cell, component. A rotation that is lacking costs infinitely much.
+    costs: Floats
+
+
 class _Layout(NamedTuple):
-    """An order of the faces. For each place, its distinct rotations as rows of landmarks."""
+    """An order of the faces. For each place, the two parts of its `_Rotations`."""
 
     order: list[int]
     rotations: list[list[Indices]]
-    # Axes: place, rotation, cell, component. A rotation that is lacking costs infinitely much.
     costs: Floats
 
 
@@ -55,37 +62,41 @@ class Assembler:
     def __init__(self, data: Association, costs: Floats) -> None:
         labels = np.where(data.visible, costs.argmin(axis=1), -1).reshape(6, 9)
         periods = list(map(_period, labels))
+
+        @cache
+        def merged(face: int, turns: frozenset[int]) -> _Rotations:
+            return _merged_rotations(face, turns, periods[face], costs)
+
         if data.known_layout:
-            rotations = [[np.array([face.stickers])] for face in FACES]
-            self._layouts = [_layout(list(range(6)), rotations, costs)]
+            allowed = [(tuple(range(6)), [{0}] * 6)]
         else:
-            allowed = ((order, _allowed_turns(data, order)) for order in _ORDERS)
-            self._layouts = [
-                _layout(list(order), _merged_rotations(order, turns, periods), costs)
-                for order, turns in allowed
-                if all(turns)
-            ]
-        self._bounds: dict[tuple[int, tuple[int, ...]], Floats] = {}
+            allowed = [(order, _allowed_turns(data, order)) for order in _ORDERS]
+        self._layouts = [
+            _layout(order, [merged(face, frozenset(turns[face])) for face in order])
+            for order, turns in allowed
+            if all(turns)
+        ]
+        self._bounds: dict[tuple[int, tuple[int, ...]], tuple[float, Floats]] = {}
 
     def assemblies(self, centres: Indices, limit: float) -> Iterator[Assembly]:
         """Those with a lower bound within `limit`, lowest first, given each centre's component."""
+        colours = [centres[layout.order] for layout in self._layouts]
+        # The set of cubies, and so the bound, is the same however the centres are turned.
+        keys = [(n, _arrangement(tuple(each.tolist()))) for n, each in enumerate(colours)]
+        if new := [key for key in keys if key not in self._bounds]:
+            tables = _lower_bounds([self._layouts[n].costs[..., colours[n]] for n, _ in new])
+            self._bounds |= {key: (t.min(), t) for key, t in zip(new, tables, strict=True)}
         found = []
-        for n, layout in enumerate(self._layouts):
-            colours = centres[layout.order]
-            # The set of cubies, and so the bound, is the same however the centres are turned.
-            key = n, _arrangement(tuple(colours.tolist()))
-            if key not in self._bounds:
-                self._bounds[key] = _lower_bounds(layout.costs[..., colours], layout)
-            bounds = self._bounds[key]
-            if bounds.min() <= limit:
+        for n, (least, bounds) in enumerate(map(self._bounds.__getitem__, keys)):
+            if least <= limit:
                 found += [(bounds[*at], n, at) for at in np.argwhere(bounds <= limit).tolist()]
         for lower_bound, n, turns in sorted(found):
-            order, rotations, costs = self._layouts[n]
+            _, rotations, costs = self._layouts[n]
             yield Assembly(
                 float(lower_bound),
                 [choices[turn] for choices, turn in zip(rotations, turns, strict=True)],
-                centres[order],
-                costs[range(6), turns].reshape(54, 6)[:, centres[order]],
+                colours[n],
+                costs[range(6), turns].reshape(54, 6)[:, colours[n]],
             )
 
 
@@ -115,26 +126,21 @@ def _period(labels: Indices) -> int:
     return 4
 
 
-def _merged_rotations(
-    order: tuple[int, ...], allowed: list[set[int]], periods: list[int]
-) -> list[list[Indices]]:
+def _merged_rotations(face: int, allowed: frozenset[int], period: int, costs: Floats) -> _Rotations:
     """Rotations that look alike are searched as one, or a solved cube would have 4096 of them."""
-    return [
-        [
-            9 * face + ROTATIONS[alike]
-            for first in range(periods[face])
-            if (alike := [turn for turn in allowed[face] if turn % periods[face] == first])
-        ]
-        for face in order
+    distinct = [
+        9 * face + ROTATIONS[alike]
+        for first in range(period)
+        if (alike := [turn for turn in sorted(allowed) if turn % period == first])
     ]
-
-
-def _layout(order: list[int], rotations: list[list[Indices]], costs: Floats) -> _Layout:
     # Merged rotations take their lowest costs, so that merging hides no competing cube.
-    table = np.full((6, 4, 9, 6), np.inf)
-    for place, distinct in enumerate(rotations):
-        table[place, : len(distinct)] = [costs[alike].min(axis=0) for alike in distinct]
-    return _Layout(order, rotations, table)
+    table = np.full((4, 9, 6), np.inf)
+    table[: len(distinct)] = [costs[alike].min(axis=0) for alike in distinct]
+    return _Rotations(distinct, table)
+
+
+def _layout(order: tuple[int, ...], faces: list[_Rotations]) -> _Layout:
+    return _Layout(list(order), [f.landmarks for f in faces], np.array([f.costs for f in faces]))
 
 
 @cache
@@ -142,18 +148,20 @@ def _arrangement(colours: tuple[int, ...]) -> tuple[int, ...]:
     return min(tuple(colours[face] for face in hold) for hold in _HOLDS)
 
 
-def _lower_bounds(costs: Floats, layout: _Layout) -> Floats:
-    """For each combination of rotations, the cost if every slot could take its cheapest cubie."""
-    counts = list(map(len, layout.rotations))
-    total = np.zeros(counts)
+def _lower_bounds(layouts: list[Floats]) -> Floats:
+    """By layout and each face's rotation, the cost if every slot could take its cheapest cubie."""
+    # Layouts run along the last axis, where NumPy is fast.
+    costs = np.stack(layouts, axis=-1)
+    counts = np.isfinite(costs).any(axis=(2, 3, 4)).sum(axis=1).tolist()
+    # The slots on the top face and the rest each involve only five faces, so they are summed apart.
+    halves = [np.zeros(()), np.zeros(())]
     for orbit in ORBITS:
-        faces, cells = np.divmod(np.array(orbit.slots), 9)
-        # Axes: slot, side of the slot, cubie, rotation.
-        sides = costs[faces[..., None], :, cells[..., None], facelet_table(orbit).T]
-        joint = sides[:, 0]
-        for side in range(1, orbit.sides):
-            joint = joint[..., None] + sides[:, side].reshape(-1, 24, *[1] * side, 4)
-        for slot, table in zip(faces.tolist(), joint.min(axis=1), strict=True):
-            table = table[*(slice(counts[face]) for face in slot)].transpose(np.argsort(slot))
-            total += table.reshape([counts[face] if face in slot else 1 for face in range(6)])
-    return total
+        for slot in orbit.slots:
+            faces = [facelet // 9 for facelet in slot]
+            joint = np.zeros(())
+            for face, facelet, shown in zip(faces, slot, facelet_table(orbit).T, strict=True):
+                shape = [counts[face] if other == face else 1 for other in range(6)]
+                by_cubie = costs[face, : counts[face], facelet % 9].swapaxes(0, 1)[shown]
+                joint = joint + by_cubie.reshape(24, *shape, -1)
+            halves[0 in faces] = halves[0 in faces] + joint.min(axis=0)
+    return np.ascontiguousarray(np.moveaxis(halves[0] + halves[1], -1, 0))

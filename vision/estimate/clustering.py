@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from cuberig.solver.model.colours import BLACK, PALETTE, WESTERN_SCHEME, Colour, Scheme
 from cuberig.vision.colour.model import ColourModel
-from cuberig.vision.colour.prior import name_means, prior_means
+from cuberig.vision.colour.prior import prior_means
 from cuberig.vision.estimate.association import Association
 from cuberig.vision.frame import Floats, Indices
 
@@ -77,7 +77,7 @@ def landmark_costs(model: ColourModel, data: Association, names: Sequence[Colour
 
 def names_of(model: ColourModel, data: Association) -> Scheme:
     """Each component's colour. To give a sticker one that the cube lacked renames its component."""
-    names, given = list(name_means(model.means)), set(data.overrides.values())
+    names, given = list(model.names), set(data.overrides.values())
     for landmark, colour in data.overrides.items():
         if colour not in names:
             costs = model.costs[data.landmarks == landmark].sum(axis=0)

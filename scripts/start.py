@@ -28,7 +28,7 @@ OLDEST_PYTHON = (3, 11)
 TEST_PACKAGES = (
     *("arduino-builder", "arduino-core-avr", "avr-libc", "avrdude", "gcc-avr"),
     *("g++", "libelf-dev", "libsimavr-dev", "pkg-config"),
-    *("chromium", "firefox-esr", "xvfb"),
+    *("chromium-headless-shell", "firefox-esr", "xvfb"),
 )
 LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 

@@ -24,7 +24,8 @@ def site(serve):
 @pytest.fixture(scope="module")
 def launch():
     """Starts the system's Chromium, with any further flags."""
-    path = program("chromium", "chromium-browser")
+    # The shell builds no tabs or toolbar round each window, which saves a second or two a test.
+    path = program("chromium-headless-shell", "chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield lambda *flags: playwright.chromium.launch(
             executable_path=path, args=["--no-proxy-server", *flags]

@@ -88,8 +88,7 @@ def test_a_scan_through_the_browsers_camera(site, visit, launch, tmp_path):
     film = tmp_path / "cube.y4m"
     film.write_bytes(slowing_film(face_pictures(CUBE.colours)))
     flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
-    browser = launch(*flags)
-    page = visit(site.url, using=browser, permissions=["camera"])
+    page = visit(site.url, using=launch(*flags, "--use-fake-ui-for-media-stream"))
     press(page, "Start camera")
     expect(page.locator("#scan-title")).to_have_text(re.compile("[1-5] of 6 faces"))
     expect(page.get_by_role("button", name="Use this cube")).to_be_visible(timeout=90_000)

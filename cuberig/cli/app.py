@@ -5,11 +5,13 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Annotated
 
 from typer import Exit, Option, Typer, TyperException
+from typer.main import get_command
 
 from cuberig.cli import options
 from cuberig.cli.command import WholeInput
@@ -58,12 +60,18 @@ def _common_options(
     """Typer calls this before any command."""
 
 
+@cache
+def _parser() -> Callable[..., int | None]:
+    """Calling `app` would build this again for each command line."""
+    return get_command(app)
+
+
 def execute(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, by default the process's own, and return its exit status."""
     words = sys.argv[1:] if arguments is None else arguments
     try:
         # None lets Typer expand wildcards, which Windows shells leave to the program.
-        status = app(arguments if words else ["--help"], prog_name="cuberig", standalone_mode=False)
+        status = _parser()(arguments if words else ["--help"], "cuberig", standalone_mode=False)
         # Now, while a full disk can still be reported.
         print(end="", flush=True)
         return int(status or 0)

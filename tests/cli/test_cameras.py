@@ -25,7 +25,7 @@ def photograph(cube):
     """The cameras of one seed are always in the same places."""
     bench = SimBench(load_rig("six-stepper"), cube=cube, cameras=2, seed=1)
     for number, capture in enumerate(bench.cameras, 1):
-        Image.fromarray(capture()).save(f"{number}.png")
+        Image.fromarray(capture()).save(f"{number}.png", compress_level=0)
 
 
 def with_devices(folder, *devices):

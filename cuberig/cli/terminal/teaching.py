@@ -33,7 +33,9 @@ class TerminalCameraGuide(Terminal, CameraGuide):
     def review(self, camera: str, proposal: Proposal) -> Proposal | None:
         path = state_path("outline", camera, ".png")
         picture = Image.fromarray(draw_proposal(proposal))
-        write_atomically(path, lambda file: picture.save(file, "PNG"), durable=False)
+        write_atomically(
+            path, lambda file: picture.save(file, "PNG", compress_level=1), durable=False
+        )
         if camera != self._camera:
             self.say("", camera, style="bold underline")
         if not self._camera:

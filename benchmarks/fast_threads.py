@@ -12,7 +12,7 @@ from cuberig.common.cancel import CancelToken
 from cuberig.pipeline.listener import JobListener
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.twophase.cost_model import turn_count_model
-from cuberig.solver.twophase.search import Search, prepare
+from cuberig.solver.twophase.search import Search, load_tables
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--time-ms", type=int, default=100)
     arguments = parser.parse_args()
-    tables, cubes = prepare(JobListener()), cubes_for(arguments)
+    tables, cubes = load_tables(JobListener()), cubes_for(arguments)
     nodes = Counter[int]()
     busy, turns = defaultdict[int, float](float), defaultdict[int, list[int]](list)
     # The two take turns, so that any other load on the machine falls on both.

@@ -49,7 +49,7 @@ def main() -> None:
     arguments = parser.parse_args()
     cubes = cubes_for(arguments)
     failures = 0
-    prepare(JobListener())
+    prepare(None, JobListener())
     with Pool() as pool:
         for name in arguments.rig:
             times = pool.map(partial(seconds_to_solve, name, arguments.camera), cubes)

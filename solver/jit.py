@@ -7,6 +7,8 @@ import logging
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
+from inspect import getfile
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -39,14 +41,19 @@ if _MISSING := [name for name, owner in _HOOKS.items() if not hasattr(owner, nam
     )
 
 
+@cache
+def source_checksum(folder: Path = Path(__file__).parent) -> int:
+    """Changes with the solvers' code, so that nothing that older code made is used."""
+    return zlib.crc32(b"".join(map(Path.read_bytes, sorted(folder.rglob("*.py")))))
+
+
 class _KernelCache(FunctionCache):
     """Numba's cache, except that a damaged file or a full disk only costs a compilation."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         # Numba watches only the kernel's own file, not those of the functions inlined into it.
-        files = [Path(__file__), *sorted(Path(function.__code__.co_filename).parent.glob("*.py"))]
-        self._sources = zlib.crc32(b"".join(map(Path.read_bytes, files)))
+        self._sources = source_checksum(), source_checksum(Path(getfile(function)).parent)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

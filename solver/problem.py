@@ -29,15 +29,21 @@ class Transition(NamedTuple):
 
 
 class RigGraph(NamedTuple):
-    """All that a solver knows of a rig. It starts in pose 0, with the cube `held` so.
+    """All that a solver knows of a rig. Pose 0 is the one in which a cube is loaded.
 
     Each turn is charged `penalty_seconds` on top of its time, since it is a chance to slip.
     """
 
     steps: tuple[Transition, ...]
     end_poses: tuple[int, ...] = (0,)
-    held: Orientation = UPRIGHT
     penalty_seconds: float = 0.001
+
+
+class Start(NamedTuple):
+    """The rig's pose before the first move, and how the cube is held in it."""
+
+    pose: int = 0
+    held: Orientation = UPRIGHT
 
 
 class Problem(NamedTuple):
@@ -46,6 +52,7 @@ class Problem(NamedTuple):
     cube: Cube
     limits: Limits = Limits()
     rig: RigGraph | None = None
+    start: Start = Start()
     first_face: Face | None = None
 
 

@@ -5,7 +5,7 @@ from typing import Protocol, cast
 
 from cuberig.common.errors import CuberigError
 from cuberig.common.progress import Listener
-from cuberig.solver.problem import Answer, Problem
+from cuberig.solver.problem import Answer, Problem, RigGraph
 
 FAST, LAYERED = "fast", "layered"
 # Modules are named, and not imported, because some are slow to load or need Numba.
@@ -17,6 +17,9 @@ SOLVERS = {
 
 class Solver(Protocol):
     """What each of those modules offers."""
+
+    def prepare(self, rig: RigGraph | None, listener: Listener) -> None:
+        """Do all that does not depend on the cube or the start, so that `solve` only searches."""
 
     def solve(self, problem: Problem, listener: Listener) -> Answer:
         """Prepare any tables, then search. If cancelled, return the best so far if there is one."""

@@ -30,7 +30,6 @@ def pytest_configure():
 @pytest.fixture
 def first_answer(tables, monkeypatch):
     """For tests that need a solution quickly, or the same one each run, and not a good one."""
-    monkeypatch.setattr("cuberig.robot.planning.planner._BEAM_BUDGET", 0)
     monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_SECONDS", 0)
     monkeypatch.setattr("cuberig.solver.twophase.search.SEARCH_TIME_RATIO", 0)
     monkeypatch.setattr("cuberig.solver.twophase.search.DEFAULT_THREADS", 1)
@@ -45,7 +44,7 @@ def cpu_clock(monkeypatch):
 @pytest.fixture(scope="session")
 def tables():
     try:
-        return load_solver(FAST).prepare(JobListener())
+        return load_solver(FAST).load_tables(JobListener())
     except CuberigError as error:
         pytest.skip(error.cause)
 

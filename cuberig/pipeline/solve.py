@@ -14,7 +14,7 @@ from cuberig.solver.model.cubies import relative_to
 from cuberig.solver.model.legend import face_of_colour, in_english
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
-from cuberig.solver.problem import Limits, Problem
+from cuberig.solver.problem import Limits, Problem, Start
 from cuberig.solver.registry import FAST, LAYERED, SOLVERS, load_solver
 
 if TYPE_CHECKING:
@@ -100,7 +100,8 @@ def solve(request: SolveRequest, listener: Listener | None = None) -> SolveResul
     problem = Problem(
         _relative_to_goal(cube, options.goal, listener),
         Limits(seconds, options.max_moves, options.threads),
-        planner.rig_graph(request.start) if planner else None,
+        planner.graph if planner else None,
+        planner.start_in_graph(request.start) if planner else Start(),
         None if colour is None else face_of_colour(colour, cube.scheme),
     )
     moves, layered = load_solver(method).solve(problem, listener)

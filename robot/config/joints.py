@@ -69,10 +69,8 @@ class RotaryServo(ServoTable):
     @property
     def positions(self) -> dict[int, int]:
         """The pulse for each number of quarter turns clockwise."""
-        pulses = {
-            position: getattr(self, key) for position, (key, _) in sorted(ROTARY_POSITIONS.items())
-        }
-        return {position: pulse for position, pulse in pulses.items() if pulse is not None}
+        pulses = (self.anticlockwise_us, self.centre_us, self.clockwise_us, self.half_us)
+        return {position: pulse for position, pulse in enumerate(pulses, -1) if pulse is not None}
 
     @property
     def quarter_us(self) -> int:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from heapq import heappop, heappush
-from itertools import count, groupby
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 from cuberig.common.errors import InputError, ReplayError
@@ -12,17 +12,13 @@ from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import Action, Pose
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
-from cuberig.solver.model.moves import Move, Moves, invert, simplify, turn
+from cuberig.solver.model.moves import Move, Moves, simplify, turn
 from cuberig.solver.model.orientation import ORIENTATIONS, UPRIGHT, Orientation, face_turns
 from cuberig.solver.parsing.notation import parse_moves
-from cuberig.solver.problem import RigGraph, Transition
+from cuberig.solver.problem import RigGraph, Start, Transition
 
 Node = TypeVar("Node", bound=Hashable)
 
-# Once one route has finished a run of turns, slower ones may still try it: this many over the
-# whole plan, but at least this many for each run. The least is about all there are on a flip rig.
-# Four grippers have thousands of rig states, and a layered solution is too long to try them all.
-_BEAM_BUDGET, _LEAST_BEAM_WIDTH = 60_000, 300
 _EXCHANGE_TOP_AND_BOTTOM = parse_moves("R L F2 B2 R' L'")
 
 
@@ -96,10 +92,6 @@ class MotionPlan:
         return sum(action.seconds for action in self.actions)
 
 
-# The rig's state, the number of the axial move in hand, and the turns that it still needs.
-_Progress = tuple[RigState, int, Moves]
-
-
 class Planner:
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
@@ -131,54 +123,48 @@ class Planner:
             raise ReplayError("plan", cube.facelets)
         return plan
 
-    def rig_graph(self, start: RigState | None = None) -> RigGraph:
+    @cached_property
+    def graph(self) -> RigGraph:
         """The rig's state machine, in a solver's terms."""
-        start = start or self.loaded
-        poses, steps = [start.pose], []
-        numbers = {start.pose: 0}
-        for pose in poses:
-            for action in self.actions(pose):
-                if action.pose not in numbers:
-                    numbers[action.pose] = len(poses)
-                    poses.append(action.pose)
-                after = numbers[action.pose]
-                steps.append(Transition(numbers[pose], after, action.moves, action.seconds))
-        ends = tuple(numbers[pose] for pose in poses if self.rig.may_end(pose))
-        graph = RigGraph(tuple(steps), ends, start.orientation)
+        steps = tuple(
+            Transition(number, self._pose_numbers[action.pose], action.moves, action.seconds)
+            for pose, number in self._pose_numbers.items()
+            for action in self.actions(pose)
+        )
+        ends = tuple(n for pose, n in self._pose_numbers.items() if self.rig.may_end(pose))
         if self.rig.undriven_face:
             # The pruning tables assume six faces, so they guide a search on five poorly in long
             # solutions. Keeping it to short ones finds them as quick, and with fewer turns.
-            return graph._replace(penalty_seconds=min(step.seconds for step in steps))
-        return graph
+            return RigGraph(steps, ends, penalty_seconds=min(step.seconds for step in steps))
+        return RigGraph(steps, ends)
+
+    def start_in_graph(self, start: RigState | None = None) -> Start:
+        orientation, pose = start or self.loaded
+        return Start(self._pose_numbers[pose], orientation)
+
+    @cached_property
+    def _pose_numbers(self) -> dict[Pose, int]:
+        """Every pose that an action or a picture can leave the rig in."""
+        poses, numbers = [self.loaded.pose], {self.loaded.pose: 0}
+        for pose in poses:
+            for action in (*self.actions(pose), self.rig.camera_pose(pose)):
+                if numbers.setdefault(action.pose, len(poses)) == len(poses):
+                    poses.append(action.pose)
+        return numbers
 
     def _schedule(self, moves: Moves, start: RigState) -> MotionPlan:
+        # Imported here so that commands that plan nothing do not wait for NumPy.
+        from cuberig.solver.costs.schedule import cheapest_steps
+
         possible = simplify(_avoiding(self.rig.undriven_face, simplify(moves)))
-        runs = [tuple(run) for _, run in groupby(possible, lambda move: move.face.axis)]
-        runs.append(())
-        furthest, expanded = 0, [0] * len(runs)
-        beam_width = max(_BEAM_BUDGET // len(runs), _LEAST_BEAM_WIDTH)
-
-        def onward(node: _Progress) -> Iterator[tuple[Edge, _Progress]]:
-            rig_state, run, remaining = node
-            expanded[run] += run < furthest
-            if expanded[run] > beam_width:
-                return
-            for edge in self.edges(rig_state):
-                if not edge.turns:
-                    yield edge, (edge.to, run, remaining)
-                elif (left := _remaining_after(remaining, edge.turns)) is not None:
-                    yield (
-                        edge,
-                        ((edge.to, run, left) if left else (edge.to, run + 1, runs[run + 1])),
-                    )
-
-        for (rig_state, run, remaining), route in dijkstra((start, 0, runs[0]), onward):
-            furthest = max(furthest, run)
-            if not remaining and self.rig.may_end(rig_state.pose):
-                return MotionPlan(
-                    moves, tuple(edge.action for edge in route.edges), start, rig_state
-                )
-        raise InputError("cannot-plan", f"The {self.rig.name} rig cannot make these moves.")
+        steps = cheapest_steps(self.graph, self.start_in_graph(start), possible)
+        if steps is None:
+            raise InputError("cannot-plan", f"The {self.rig.name} rig cannot make these moves.")
+        every = [action for pose in self._pose_numbers for action in self.actions(pose)]
+        actions, end = tuple(every[step] for step in steps), start
+        for action in actions:
+            end = Edge.of(action, end).to
+        return MotionPlan(moves, actions, start, end)
 
 
 def _avoiding(undriven: Face | None, moves: Moves) -> Iterator[Move]:
@@ -190,11 +176,3 @@ def _avoiding(undriven: Face | None, moves: Moves) -> Iterator[Move]:
             yield from (*exchange, turn(undriven.opposite, move.quarters), *exchange)
         else:
             yield move
-
-
-@cache
-def _remaining_after(remaining: Moves, turns: Moves) -> Moves | None:
-    """What is left of an axial move after these turns, or None if they are no part of it."""
-    if {move.layer for move in turns} <= {move.layer for move in remaining}:
-        return simplify(remaining + invert(turns))
-    return None

@@ -74,6 +74,11 @@ def options(stage: StageSpec, positions: Positions) -> list[Option]:
     return _insertions(stage, case) or _extractions(stage, case)
 
 
+def derive_cases(stage: StageSpec) -> None:
+    """Work out now what `options` would on its first call."""
+    (_layer_cases if stage.working_slot is None else _slot_cases)(stage)
+
+
 @cache
 def _macros(stage: StageSpec) -> list[Macro]:
     up = Face.U if stage.working_slot else Face.D

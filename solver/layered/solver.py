@@ -13,6 +13,7 @@ from cuberig.solver.layered.cases import (
     Option,
     Positions,
     case_of,
+    derive_cases,
     options,
     positions_of,
 )
@@ -22,7 +23,7 @@ from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import Moves, join, simplify
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.model.validation import validate
-from cuberig.solver.problem import Answer, Problem
+from cuberig.solver.problem import Answer, Problem, RigGraph
 
 # The partial solutions kept at each level of progress.
 BEAM_WIDTH = 32
@@ -116,6 +117,11 @@ class LayeredSolution:
     def moves(self) -> Moves:
         """Face turns for the cube as it was given, cancelled across the stages."""
         return simplify(move for stage in self.stages for move in stage.moves)
+
+
+def prepare(rig: RigGraph | None, listener: Listener) -> None:
+    for stage in STAGES:
+        derive_cases(stage)
 
 
 def solve(problem: Problem, listener: Listener) -> Answer:

@@ -1,130 +1,38 @@
-"""A rig's costs as a finite automaton, so that the search needs one table look-up a turn.
+"""A rig's costs in the form that the search reads, and their cache on disk."""
 
-A rig has several ways to make a turn, and the best depends on the turns to come. Its exact state
-after some turns is therefore a cost vector, with one cost for each rig state, and there are too
-many vectors to list. The automaton's states are a sample of them. Vectors are compared by what a
-set of probe sequences costs from each, and a move leads to the sample nearest to the exact vector.
-For a rig with one state, the automaton is exact.
-"""
-
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import groupby
-from typing import NamedTuple
+from hashlib import sha256
+from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
-from numpy.random import Generator, default_rng
 
-from cuberig.solver.model.geometry import FACES, Face
-from cuberig.solver.model.moves import Moves
-from cuberig.solver.problem import RigGraph, Transition
-from cuberig.solver.twophase.move_costs import (
-    IMPOSSIBLE,
+from cuberig.common.errors import InputError
+from cuberig.common.files import cache_folder
+from cuberig.solver.costs.automaton import SAMPLES, TRANSITION, build_automaton
+from cuberig.solver.costs.axial import (
+    AXES,
+    N_AXIAL,
     N_ROT,
-    MoveCosts,
-    build_move_costs,
-    cheapest,
-    oriented_axials,
+    NO_TURN,
+    ROT_MULT,
+    TURNS,
+    Array,
+    axial_indices,
     reoriented,
 )
-from cuberig.solver.twophase.moves import (
-    AXIAL_ENDED,
-    AXIAL_MOVES,
-    CANONICAL_NEXT,
-    IN_PHASE2,
-    N_AXIAL,
-    NO_TURN,
-    TURNS,
-    axial_index,
-)
-from cuberig.solver.twophase.symmetry import VARIANTS, Array, SearchVariant
-
-_SAMPLES, _SAMPLE_LENGTH = 256, 6
-_PROBES, _PROBE_LENGTH = 96, 3
-_VECTOR_SIZE = 12
-_AXES = np.array([axial[0].face.axis for axial in AXIAL_MOVES])
-# The branching factor of canonical sequences.
-_BRANCHING = 13.3
-
-
-def build_automaton(move_costs: MoveCosts) -> tuple[Array, Array, Array]:
-    """The `after`, `cost` and `finish` of a `CostTable`, for the turns of the real cube."""
-    random = default_rng(0)
-    rig_states, excess, last_axials = _sample_vectors(move_costs, random)
-    probes, first_axials = _probes(move_costs, random)
-    # Each sampled vector gives a state in each of the 24 orientations.
-    held = reoriented(np.arange(N_ROT)[:, None], rig_states[:, None]).reshape(-1, _VECTOR_SIZE)
-    held_excess = excess.repeat(N_ROT, axis=0)
-    last_axes = _AXES[oriented_axials()[:, last_axials]].T.ravel()
-    finish = _evaluate(held, held_excess, move_costs.finish[:, None])[:, 0]
-    # Nothing leads back to the start, nor to an orientation that the rig cannot bring about.
-    reachable = (np.arange(len(held)) >= N_ROT) & (finish < IMPOSSIBLE)
-
-    after, cost = np.zeros((2, len(rig_states), N_AXIAL), int)
-    for axis in range(3):
-        # Only a move about another axis can follow.
-        suffixes = probes[:, _AXES[first_axials] != axis]
-        states = np.flatnonzero(reachable & (last_axes == axis))
-        known = _evaluate(held[states], held_excess[states], suffixes)
-        for axial in np.flatnonzero(axis == _AXES).tolist():
-            true = _evaluate(rig_states, excess, move_costs.backward(axial, suffixes))
-            nearest = _nearest(true, known)
-            after[:, axial] = states[nearest]
-            difference = (true - known[nearest]).mean(axis=1).round().clip(min=1)
-            cost[:, axial] = np.where(true.max(axis=1) < IMPOSSIBLE, difference, IMPOSSIBLE)
-
-    in_rig_frame = np.argsort(oriented_axials(), axis=1)
-    after = reoriented(np.arange(N_ROT)[:, None], after[:, in_rig_frame])
-    return after.reshape(-1, N_AXIAL), cost[:, in_rig_frame].reshape(-1, N_AXIAL), finish
-
-
-def _nearest(rows: Array, known: Array) -> Array:
-    """For each row, the known one that differs from it most nearly by a constant."""
-    rows, known = ((a - a.mean(axis=1, keepdims=True)).astype(np.float32) for a in (rows, known))
-    nearest: Array = (rows @ known.T - (known**2).sum(axis=1) / 2).argmax(axis=1)
-    return nearest
-
-
-def _sample_vectors(move_costs: MoveCosts, random: Generator) -> tuple[Array, Array, Array]:
-    """The start and the samples: their cheapest rig states, excess costs, and last axial move."""
-    start = move_costs.at_start()
-    costs = start.repeat(_SAMPLES, axis=0)
-    for axials in _random_axials(move_costs, _SAMPLES, _SAMPLE_LENGTH, random):
-        costs = move_costs.forward(axials, costs)
-    costs = np.where(costs < IMPOSSIBLE, costs - costs.min(axis=1, keepdims=True), IMPOSSIBLE)
-    distinct = list({(_AXES[axials[n]], costs[n].tobytes()): n for n in range(_SAMPLES)}.values())
-    vectors = np.vstack([start, costs[distinct]])
-    return *cheapest(vectors, _VECTOR_SIZE), np.append(0, axials[distinct])
-
-
-def _probes(move_costs: MoveCosts, random: Generator) -> tuple[Array, Array]:
-    """The cost of each probe, indexed [rig state, probe], and its first axial move."""
-    costs = np.zeros((len(move_costs.finish), _PROBES), np.int32)
-    for axials in _random_axials(move_costs, _PROBES, _PROBE_LENGTH, random):
-        for axial in np.unique(axials):
-            costs[:, axials == axial] = move_costs.backward(axial, costs[:, axials == axial])
-    return costs, axials
-
-
-def _evaluate(rig_states: Array, excess: Array, cost_to_go: Array) -> Array:
-    """[cost vector, sequence]: the least total, given the cost to go from each rig state."""
-    least: Array = (excess[:, :, None] + cost_to_go[rig_states]).min(axis=1)
-    return least.clip(max=IMPOSSIBLE)
-
-
-def _random_axials(
-    move_costs: MoveCosts, count: int, length: int, random: Generator
-) -> list[Array]:
-    """Random sequences, weighted towards cheap moves as solutions are. One array for each step."""
-    possible = move_costs.cost[:, 0].min(axis=1) < IMPOSSIBLE
-    typical = np.median(move_costs.cost.min(axis=2), axis=1)
-    weights = possible * _BRANCHING ** -(typical / np.median(typical[:NO_TURN])).clip(max=4)
-    steps, axes = [], np.full(count, -1)
-    for _ in range(length):
-        chances = weights * (axes[:, None] != _AXES) / random.exponential(size=(count, N_AXIAL))
-        steps.append(chances.argmax(axis=1))
-        axes = _AXES[steps[-1]]
-    return steps
-
+from cuberig.solver.costs.heuristic import HORIZON, random_walks
+from cuberig.solver.costs.move_costs import CostVectors, MoveCosts, build_move_costs, reachable
+from cuberig.solver.costs.state_graph import IMPOSSIBLE, StateGraph, state_graph, state_number
+from cuberig.solver.jit import source_checksum
+from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.moves import Moves
+from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.problem import RigGraph, Start, Transition
+from cuberig.solver.records import Record, load_record, record_of, save_record
+from cuberig.solver.twophase.symmetry import VARIANTS, SearchVariant
 
 # The pruning tables count turns, so the heuristic is a quantile of the cost of that many random
 # turns. It is not admissible: a cheaper continuation is only found in a later iteration.
@@ -133,105 +41,142 @@ _PHASE2_QUANTILE = 0.005
 _TURN_QUANTILE = 0.3
 # In turns. Each iteration then takes about three times as long as the last.
 _BOUND_STEP = 0.45
-_SEQUENCES = 1000
-# Random turns that are discarded at the start of a sequence, and those that are then measured.
-_WARM_UP, _HORIZON = 2, 12
+# How many rig states `cost_of` follows at once.
+_BEAM_WIDTH = 96
+# Every change to a rig's waits makes a new file, so the oldest are deleted.
+_MOST_FILES = 40
+
+_START_ROW, _UNKNOWN_ROW = SAMPLES, SAMPLES + 1
+
+# The automaton and the heuristic for one search variant, in which faces have that variant's names.
+# A state is a row of `transitions` times 24, plus the cube's orientation.
+COST_TABLE = np.dtype(
+    [
+        ("transitions", TRANSITION, (SAMPLES + 2, N_AXIAL)),  # Moves are in the rig's frame.
+        ("finish", "i4", (SAMPLES + 2) * N_ROT),
+        ("start", "u2"),
+        ("unknown", "u2"),  # Stands for the state before the premoves, and charges a typical turn.
+        ("h1", "i4", HORIZON + 1),  # Estimates the cost of so many more turns of phase 1.
+        ("h2", "i4", HORIZON + 1),
+        ("new_axis_cost", "i4"),  # Estimates a turn that starts an axial move.
+        ("merge_cost", "i4"),  # And one that completes it.
+    ],
+    align=True,
+)
 
 
-class CostTable(NamedTuple):
-    """The cost automaton in one variant's move indices, and the search's heuristic.
+class CostModel:
+    """A cost table for each search variant, from one start, and the step between IDA* bounds."""
 
-    `after` and `cost` are indexed [state, axial move], and `finish` [state]. State 0 is the start.
-    `h1[n]` and `h2[n]` estimate the cost of n more turns in each phase. `new_axis_cost` estimates a
-    turn that starts an axial move, and `merge_cost` one that completes it.
-    """
-
-    after: Array
-    cost: Array
-    finish: Array
-    h1: Array
-    h2: Array
-    new_axis_cost: int
-    merge_cost: int
-
-
-class CostModel(NamedTuple):
-    """A cost table for each search variant, and the step between IDA* bounds."""
-
-    cost_tables: tuple[CostTable, ...]
-    bound_step: int
-    move_costs: MoveCosts
+    def __init__(self, rig: RigGraph, start: Start) -> None:
+        graph, (forward, inverse) = state_graph(rig), rig_costs(rig)
+        self._start = state_number(start)
+        self._move_costs = MoveCosts(forward["move_states"], forward["move_costs"])
+        self._finish = graph.to_go(graph.is_end)
+        # The solution of an inverse cube is costed backwards, from any end to the real start.
+        to_start = graph.reversed.to_go(self._start)
+        to_start = np.append(to_start, [to_start[graph.is_end].min()] * N_ROT)
+        any_end = len(graph.is_end)
+        directions = (
+            _Direction(forward, self._start, self._finish),
+            _Direction(inverse, any_end, to_start),
+        )
+        self.cost_tables = tuple(directions[v.inverse].cost_table(v) for v in VARIANTS)
+        costs = forward["transitions"]["cost"]
+        unit = np.gcd.reduce(costs[costs < IMPOSSIBLE])
+        self.bound_step = int(np.ceil(_BOUND_STEP * forward["h1"][8] / 8 / unit) * unit)
 
     @property
     def faces(self) -> tuple[Face, ...]:
         """The faces that the rig can turn."""
-        return tuple(f for f in FACES if self.cost_tables[0].cost[0, 3 * f.number] < IMPOSSIBLE)
+        return tuple(face for face in FACES if self._move_costs.possible[3 * face.number])
 
-    def cost_of(self, moves: Moves) -> int:
-        """The exact cost of a simplified sequence, as opposed to the automaton's estimate."""
-        so_far = self.move_costs.at_start()
-        for _, axial in groupby(moves, lambda move: move.face.axis):
-            so_far = self.move_costs.forward(np.array([axial_index(tuple(axial))]), so_far)
-        return int((so_far + self.move_costs.finish).min())
+    def costs_of(self, solutions: Sequence[Moves]) -> Array:
+        """The cost of each simplified sequence, as opposed to the automaton's estimate."""
+        runs = [axial_indices(moves) for moves in solutions]
+        so_far = CostVectors.at(np.full(len(runs), self._start)).cheapest(_BEAM_WIDTH)
+        for axials in np.array([*zip_longest(*runs, fillvalue=-1)]):
+            going = axials >= 0
+            vectors = CostVectors(so_far.states[going], so_far.costs[going])
+            onward = self._move_costs.after(vectors, axials[going], _BEAM_WIDTH)
+            so_far.states[going], so_far.costs[going] = onward
+        return so_far.least(self._finish)
+
+
+class _Direction:
+    """The part of the model that the three variants of a cube, or of its inverse, share."""
+
+    def __init__(self, stored: Record, start: int, to_finish: Array) -> None:
+        self._stored, (pose, self._held) = stored, divmod(start, N_ROT)
+        rows = [*range(SAMPLES), SAMPLES + pose, SAMPLES + pose]
+        self._transitions = stored["transitions"][rows]
+        unknown = self._transitions["cost"][_UNKNOWN_ROW]
+        typical = stored["new_axis_cost"] + stored["merge_cost"] * (np.arange(N_AXIAL) >= NO_TURN)
+        np.copyto(unknown, typical, where=unknown < IMPOSSIBLE, casting="unsafe")
+        states = reoriented(np.arange(N_ROT)[:, None], stored["states"][rows, None])
+        self._finish = CostVectors(states, stored["costs"][rows, None]).least(to_finish)
+
+    def cost_table(self, variant: SearchVariant) -> Record:
+        # [orientation in the variant's names]: the same in the real cube's.
+        real = ROT_MULT[ORIENTATIONS.index(variant.orientation)]
+        held = np.argsort(real)[self._held]
+        table = np.zeros((), COST_TABLE)
+        table["transitions"], table["finish"] = self._transitions, self._finish[:, real].ravel()
+        table["start"], table["unknown"] = N_ROT * _START_ROW + held, N_ROT * _UNKNOWN_ROW + held
+        table["h2"] = self._stored["h2"][variant.orientation.up.axis]
+        for name in ("h1", "new_axis_cost", "merge_cost"):
+            table[name] = self._stored[name]
+        return table
 
 
 @cache
 def turn_count_model(faces: tuple[Face, ...]) -> CostModel:
     """The face-turn metric on these faces: every turn costs one `bound_step`."""
     steps = tuple(Transition(0, 0, (turn,), 1) for turn in TURNS if turn.face in faces)
-    return build_cost_model(RigGraph(steps))
+    return CostModel(RigGraph(steps), Start())
 
 
-@lru_cache(maxsize=32)
-def build_cost_model(rig: RigGraph) -> CostModel:
-    """The cost model for a rig graph, which includes the starting pose and orientation."""
-    move_costs = [build_move_costs(rig, inverse) for inverse in (False, True)]
-    automata = [build_automaton(each) for each in move_costs]
-    cost_tables = tuple(_cost_table(variant, *automata[variant.inverse]) for variant in VARIANTS)
-    costs = cost_tables[0].cost
-    unit = np.gcd.reduce(costs[costs < IMPOSSIBLE])
-    turn = cost_tables[0].h1[8] / 8
-    return CostModel(cost_tables, int(np.ceil(_BOUND_STEP * turn / unit) * unit), move_costs[0])
+@lru_cache(maxsize=8)
+def rig_costs(rig: RigGraph) -> tuple[Record, Record]:
+    """All that holds from any start, for the cube and for its inverse. It is kept on disk."""
+    graph = state_graph(rig)
+    parts = (graph.tails, graph.heads, graph.costs, graph.axials, graph.is_end)
+    digest = sha256(source_checksum().to_bytes(4) + b"".join(map(bytes, parts))).hexdigest()
+    path = cache_folder() / f"costs-{digest[:20]}.npy"
+    stored = load_record(path)
+    if stored is None or stored["digest"] != digest:
+        is_reachable = reachable(graph)
+        forward, inverse = (_build(each, is_reachable) for each in (graph, graph.reversed))
+        stored = record_of(digest=digest, forward=forward, inverse=inverse)
+        _keep(stored, path)
+    # Windows cannot delete a file that is mapped.
+    stored = stored.copy()
+    return stored["forward"], stored["inverse"]
 
 
-def _cost_table(variant: SearchVariant, after: Array, cost: Array, finish: Array) -> CostTable:
-    real = dict(zip(TURNS, variant.turns, strict=True))
-    axials = np.array([axial_index(tuple(real[turn] for turn in axial)) for axial in AXIAL_MOVES])
-    after = np.ascontiguousarray(after[:, axials], np.uint16)
-    cost = np.ascontiguousarray(cost[:, axials], np.int32)
-    possible = cost[0, :NO_TURN] < IMPOSSIBLE
-    added, merged = _random_turns(after, cost, possible)
-    added_in_phase2, _ = _random_turns(after, cost, possible & IN_PHASE2[:NO_TURN])
-    return CostTable(
-        after,
-        cost,
-        finish.astype(np.int32),
-        _heuristic(added, _PHASE1_QUANTILE),
-        _heuristic(added_in_phase2, _PHASE2_QUANTILE),
-        new_axis_cost=int(np.quantile(added[~merged], _TURN_QUANTILE)),
-        merge_cost=int(np.quantile(added[merged], _TURN_QUANTILE)),
+def _build(graph: StateGraph, is_reachable: Array) -> Record:
+    move_costs = build_move_costs(graph, graph.is_end & is_reachable)
+    transitions, vectors = build_automaton(move_costs, is_reachable)
+    possible = move_costs.possible[:NO_TURN]
+    walks, is_half = random_walks(transitions, possible), [turn.quarters == 2 for turn in TURNS]
+    in_phase2 = (possible & ((AXES[:NO_TURN] == axis) | is_half) for axis in range(3))
+    return record_of(
+        move_states=move_costs.states,
+        move_costs=move_costs.costs,
+        transitions=transitions,
+        states=vectors.states,
+        costs=vectors.costs,
+        h1=walks.totals(_PHASE1_QUANTILE),
+        h2=[random_walks(transitions, turns).totals(_PHASE2_QUANTILE) for turns in in_phase2],
+        new_axis_cost=walks.turn_cost(False, _TURN_QUANTILE),
+        merge_cost=walks.turn_cost(True, _TURN_QUANTILE),
     )
 
 
-def _random_turns(after: Array, cost: Array, allowed: Array) -> tuple[Array, Array]:
-    """[step, sequence]: the cost that each random turn adds, and whether it merges."""
-    random = default_rng(0)
-    may_follow = CANONICAL_NEXT & allowed
-    followers, counts = np.argsort(~may_follow, axis=1, kind="stable"), may_follow.sum(axis=1)
-    last = np.full(_SEQUENCES, NO_TURN)
-    now = earlier = np.zeros((2, _SEQUENCES), int)
-    added, merged = [], []
-    for _ in range(_WARM_UP + _HORIZON):
-        turn = followers[last, random.integers(counts[last])]
-        axial = AXIAL_ENDED[last, turn]
-        state, total = np.where(axial < NO_TURN, now, earlier)
-        last, earlier, now = turn, now, np.array([after[state, axial], total + cost[state, axial]])
-        added.append(now[1] - earlier[1])
-        merged.append(axial >= NO_TURN)
-    return np.array(added[_WARM_UP:]), np.array(merged[_WARM_UP:])
-
-
-def _heuristic(added: Array, quantile: float) -> Array:
-    """That quantile of the cost of 0, 1, 2, ... further turns."""
-    totals = np.sort(added.cumsum(axis=0), axis=1)
-    return np.append(0, totals[:, int(quantile * _SEQUENCES)]).astype(np.int32)
+def _keep(stored: Record, path: Path) -> None:
+    """A folder that cannot be written only costs the next process a second."""
+    with suppress(InputError, OSError):
+        save_record(stored, path)
+        files = sorted(path.parent.glob("costs-*.npy*"), key=lambda file: file.stat().st_mtime)
+        for file in files[:-_MOST_FILES]:
+            file.unlink()

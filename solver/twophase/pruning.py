@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cuberig.solver.costs.axial import TURNS, Array
 from cuberig.solver.jit import inline, kernel
-from cuberig.solver.twophase.moves import TURNS
-from cuberig.solver.twophase.symmetry import MOVE_CONJ, Array
+from cuberig.solver.twophase.symmetry import MOVE_CONJ
 
 # Few phase 1 entries are further than this, and longer phase 2 solutions are not searched.
 MAX_DISTANCE = 10
@@ -40,11 +40,14 @@ def sym_move_table(row_move: Array, column_move: Array, column_conj: Array) -> S
     return SymMoveTable(row_move.astype(np.uint32, "C"), columns.astype(np.uint16, "C"))
 
 
-def build_pruning_table(moves: SymMoveTable, step: Callable[[], None]) -> Array:
-    """Breadth-first search from entry 0. Entries beyond `MAX_DISTANCE` get one more than that."""
-    rows = len(moves.row_move)
-    table = np.full((rows, moves.columns.shape[-1]), MAX_DISTANCE + 1, np.uint8)
-    table[0, 0] = 0
+def fill_distances(moves: SymMoveTable, space: Array, step: Callable[[], None]) -> Array:
+    """Breadth-first search from entry 0, in the first bytes of `space`.
+
+    Entries beyond `MAX_DISTANCE` get one more than that.
+    """
+    rows, columns = len(moves.row_move), moves.columns.shape[-1]
+    table = space[: rows * columns].reshape(rows, columns)
+    table[:], table[0, 0] = MAX_DISTANCE + 1, 0
     frontier = np.arange(rows) == 0
     for depth in range(MAX_DISTANCE):
         reached = np.zeros(rows, bool)
@@ -89,12 +92,10 @@ def _resolve_flags(row: Array, depth: int) -> bool:
     return depth in row
 
 
-def pack_nibbles(table: Array) -> Array:
-    """The table at four bits an entry, for `distance_at`."""
-    values = table.ravel()
-    pairs: Array = values[1::2] << 4
-    pairs |= values[::2]
-    return pairs
+def pack_nibbles(table: Array, pairs: Array) -> None:
+    """Store the table at four bits an entry, for `distance_at`."""
+    np.left_shift(table.ravel()[1::2], 4, out=pairs)
+    pairs |= table.ravel()[::2]
 
 
 @inline
@@ -114,17 +115,18 @@ MOVE_MASKS = np.array(
         for axes in combinations(range(3), count)
     ]
 )
-_ALL_MOVES = len(MOVE_MASKS) - 1
+ALL_MOVES = len(MOVE_MASKS) - 1
 
 # (distance, mask) for each byte value. The furthest are seldom visited, and get no useful mask.
 _ENTRIES = [
     (0, 0),
     *((distance, mask) for distance in range(1, MAX_DISTANCE) for mask in range(len(MOVE_MASKS))),
-    (MAX_DISTANCE, _ALL_MOVES),
-    (MAX_DISTANCE + 1, _ALL_MOVES),
+    (MAX_DISTANCE, ALL_MOVES),
+    (MAX_DISTANCE + 1, ALL_MOVES),
 ]
 ENTRY_DISTANCE, _MASK = np.array(_ENTRIES, np.uint8).T.copy()
 _FIRST_ENTRY = np.searchsorted(ENTRY_DISTANCE, range(MAX_DISTANCE + 2)).astype(np.uint8)
+_CLOSER_BELOW = _FIRST_ENTRY[ENTRY_DISTANCE]
 
 
 def _smallest_mask(turns: Array) -> Array:
@@ -137,11 +139,11 @@ def _smallest_mask(turns: Array) -> Array:
 ENTRY_MASK = _smallest_mask(MOVE_MASKS[:, MOVE_CONJ])[_MASK].astype(np.uint8)
 
 
-def with_move_masks(moves: SymMoveTable, distances: Array) -> Array:
-    """The phase 1 table, in which each byte encodes a distance and a move mask."""
-    entries = np.empty_like(distances)
-    _in_parallel(partial(_fill_masks, moves, distances, _mask_updates(), entries), len(distances))
-    return entries.ravel()
+def add_move_masks(moves: SymMoveTable, table: Array) -> None:
+    """Make the phase 1 table, in which each byte encodes a distance and a move mask."""
+    for row in table:
+        _FIRST_ENTRY.take(row, out=row)
+    _in_parallel(partial(_fill_masks, moves, table, _mask_updates()), len(table))
 
 
 def _mask_updates() -> Array:
@@ -153,17 +155,16 @@ def _mask_updates() -> Array:
 
 
 @kernel
-def _fill_masks(
-    moves: SymMoveTable, distances: Array, updates: Array, entries: Array, rows: Array
-) -> None:
+def _fill_masks(moves: SymMoveTable, table: Array, updates: Array, rows: Array) -> None:
+    """Entries sort by distance whatever their masks, so rows can be rewritten in any order."""
     for row in rows:
-        here, row_entries = distances[row], entries[row]
-        for column in range(len(here)):
-            row_entries[column] = _FIRST_ENTRY[here[column]]
+        here = table[row]
         for turn in range(len(updates)):
             neighbour, symmetry = divmod(moves.row_move[row, turn], 16)
-            there, columns = distances[neighbour], moves.columns[turn, symmetry]
+            there, columns = table[neighbour], moves.columns[turn, symmetry]
             update = updates[turn]
             for column in range(len(here)):
-                closer = np.uint8(there[columns[column]] < here[column])
-                row_entries[column] = update[row_entries[column], closer]
+                entry = here[column]
+                here[column] = update[
+                    entry, np.uint8(there[columns[column]] < _CLOSER_BELOW[entry])
+                ]

@@ -2,28 +2,36 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from itertools import count, product
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
 from cuberig.common.cancel import Cancelled, CancelToken
 from cuberig.common.progress import Listener
+from cuberig.solver.costs.state_graph import IMPOSSIBLE
 from cuberig.solver.jit import reporting_compilation
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
-from cuberig.solver.problem import Answer, Problem
-from cuberig.solver.twophase.cost_model import CostModel, build_cost_model, turn_count_model
-from cuberig.solver.twophase.move_costs import IMPOSSIBLE
-from cuberig.solver.twophase.nodes import SHARED_STATE, Workspace
-from cuberig.solver.twophase.phase1 import ida_iteration, root_nodes
+from cuberig.solver.problem import Answer, Problem, RigGraph, Start
+from cuberig.solver.records import Record
+from cuberig.solver.twophase.coordinates import CUBIES
+from cuberig.solver.twophase.cost_model import CostModel, turn_count_model
+from cuberig.solver.twophase.nodes import CANDIDATE, SHARED_STATE, TOP_K, WORKSPACE
+from cuberig.solver.twophase.phase1 import (
+    MOST_PREMOVES,
+    TURNS_AFTER_PREMOVES,
+    distance_to_g1,
+    ida_iteration,
+)
 from cuberig.solver.twophase.symmetry import VARIANTS, variants_of
 from cuberig.solver.twophase.table_cache import in_memory, load_or_build, tables_path
-from cuberig.solver.twophase.tables import Tables
 
 # A cube this near to solved gets a shortest solution, whatever the limits.
 SHORTEST_WITHIN = 10
@@ -34,7 +42,6 @@ TIMEOUT_SECONDS = 30.0
 # Searching 1% longer shortens a rig's plan by about this fraction of 1%. So search time plus plan
 # time is least when the search has taken this fraction of the plan's time.
 SEARCH_TIME_RATIO = 0.015
-_TOP_K = 8
 # About how many functions Numba compiles for the search.
 _COMPILATIONS = 20
 # Windows delivers Ctrl-C only between waits.
@@ -54,7 +61,7 @@ class Search:
 
     def __init__(
         self,
-        tables: Tables,
+        tables: Record,
         model: CostModel,
         cube: Cube,
         threads: int,
@@ -65,35 +72,37 @@ class Search:
         top_k: int = 1,
     ) -> None:
         self._tables, self._model, self._to_beat = tables, model, to_beat
-        self._exhaustive_to = exhaustive_to
-        self._roots = root_nodes(tables, variants_of(cube))
-        best = IMPOSSIBLE if to_beat is None else model.cost_of(to_beat)
+        best = IMPOSSIBLE if to_beat is None else model.costs_of([to_beat])[0]
         longest = IMPOSSIBLE if max_turns is None else min(max_turns, IMPOSSIBLE)
-        self._shared = np.array([(best, target, longest, threads, False)], SHARED_STATE)
-        self._workspaces = [Workspace.allocate(top_k, self._shared, n) for n in range(threads)]
+        self._shared = np.array((best, target, longest, False), SHARED_STATE)
+        self._tasks, self._taking = self._iterations(cube, exhaustive_to), Lock()
+        self._workspaces = [np.empty((), WORKSPACE) for _ in range(threads)]
+        for work in self._workspaces:
+            work["nodes"] = 0
+            work["top_k"]["cost"] = np.where(np.arange(TOP_K) < top_k, IMPOSSIBLE, -1)
 
     @property
     def best(self) -> Moves | None:
         solutions: list[Moves] = [
             VARIANTS[result["variant"]].solution(result["turns"][: result["length"]])
             for work in self._workspaces
-            for result in work.top_k
-            if result["cost"] < IMPOSSIBLE
+            for result in work["top_k"]
+            if 0 <= result["cost"] < IMPOSSIBLE
         ]
         if self._to_beat is not None:
             solutions.append(self._to_beat)
-        if len(solutions) == 1:
-            return solutions[0]
-        return min(solutions, key=self._model.cost_of, default=None)
+        if len(solutions) > 1:
+            return solutions[self._model.costs_of(solutions).argmin()]
+        return solutions[0] if solutions else None
 
     @property
     def nodes(self) -> int:
-        """The number of phase 1 nodes expanded."""
-        return sum(int(work.expanded.sum()) for work in self._workspaces)
+        """The number of phase 1 nodes made."""
+        return sum(int(work["nodes"]) for work in self._workspaces)
 
     def run(self, time_budget: Callable[[int], float], cancel: CancelToken) -> None:
         """Search for `time_budget(best cost so far)` seconds in all."""
-        began, shared = clock(), self._shared[0]
+        began, shared = clock(), self._shared
 
         def timeout() -> float:
             left = began + time_budget(int(shared["best"])) - clock()
@@ -104,7 +113,7 @@ class Search:
         pool = ThreadPoolExecutor(len(self._workspaces))
         try:
             timeout()
-            futures = [pool.submit(self._deepen, work) for work in self._workspaces]
+            futures = [pool.submit(self._work_through_tasks, work) for work in self._workspaces]
             while wait(futures, timeout()).not_done:
                 cancel.check()
         finally:
@@ -124,28 +133,45 @@ class Search:
 
     def compile(self) -> None:
         """Compile or load the kernels on the calling thread, which can be interrupted."""
-        self._shared["stopped"] = True
-        self._deepen(self._workspaces[0])
+        self._work_through_tasks(self._workspaces[0])
 
-    def _deepen(self, work: Workspace) -> None:
-        """One thread's IDA*: an iteration in each variant, then the next bound."""
-        step, cost_tables = self._model.bound_step, self._model.cost_tables
-        distances = self._roots["distance"].tolist()
-        root_bounds = [int(costs.h1[d]) for costs, d in zip(cost_tables, distances, strict=True)]
+    def _work_through_tasks(self, work: Record) -> None:
+        while True:
+            with self._taking:
+                task = next(self._tasks, None)
+            if task is None:
+                return
+            work["task"] = task
+            ida_iteration(self._tables, self._model.cost_tables[task[0]], work, self._shared)
+
+    def _iterations(self, cube: Cube, exhaustive_to: int) -> Iterator[tuple[Any, ...]]:
+        """IDA*: at each bound, a `TASK` for each number of premoves in each variant."""
+        step, shared = self._model.bound_step, self._shared
+        cubes, scratch = np.ascontiguousarray(variants_of(cube)[:, CUBIES]), np.empty((), CANDIDATE)
+        distances = [distance_to_g1(self._tables, each, scratch) for each in cubes]
         # One variant is enough to miss nothing, and the furthest has the fewest nodes to visit.
         furthest = distances.index(max(distances))
-        bound, shared, improving = min(root_bounds), self._shared[0], True
-        while bound < shared["best"] and (improving or bound <= self._exhaustive_to):
-            for variant, (costs, root) in enumerate(zip(cost_tables, self._roots, strict=True)):
-                exhaustive = variant == furthest and bound <= self._exhaustive_to
-                if root_bounds[variant] <= bound and (improving or exhaustive):
-                    improving &= ida_iteration(
-                        self._tables, costs, root, work, bound - step, bound, exhaustive
-                    )
-            bound += step
+        least_bounds = {}
+        for premoves, variant in product(range(MOST_PREMOVES + 1), range(len(VARIANTS))):
+            turns = premoves + TURNS_AFTER_PREMOVES if premoves else distances[variant]
+            least_bounds[premoves, variant] = int(self._model.cost_tables[variant]["h1"][turns])
+        for bound in count(min(least_bounds.values()), step):
+            satisfied = shared["best"] <= shared["target"] and bound > exhaustive_to
+            if shared["stopped"] or satisfied or bound >= shared["best"]:
+                return
+            for (premoves, variant), least in least_bounds.items():
+                if least <= bound:
+                    exhaustive = (premoves, variant) == (0, furthest) and bound <= exhaustive_to
+                    yield variant, cubes[variant], premoves, bound - step, bound, exhaustive
 
 
-def prepare(listener: Listener) -> Tables:
+def prepare(rig: RigGraph | None, listener: Listener) -> None:
+    """Load the tables, the kernels and the cost models, so that a solve has only to search."""
+    load_tables(listener)
+    turn_count_model(CostModel(rig, Start()).faces if rig else FACES)
+
+
+def load_tables(listener: Listener) -> Record:
     """The tables, with the search compiled for them. Only a process's first call takes time."""
     path = tables_path()
     while not _preparing.acquire(timeout=_POLL_SECONDS):
@@ -153,6 +179,7 @@ def prepare(listener: Listener) -> Tables:
     try:
         if path not in in_memory:
             tables = load_or_build(path, listener)
+            tables.flags.writeable = False
             with reporting_compilation(listener, "Compiling the search", _COMPILATIONS):
                 Search(tables, turn_count_model(FACES), Cube(), threads=1).compile()
             in_memory[path] = tables
@@ -165,9 +192,9 @@ def solve(problem: Problem, listener: Listener) -> Answer:
     """The shortest solution found, or the rig's quickest. It may be longer than `max_moves`."""
     cube, (seconds, max_moves, threads), cancel = problem.cube, problem.limits, listener.cancel
     validate(cube.colours)
-    tables = prepare(listener)
+    tables = load_tables(listener)
     threads = min(threads or DEFAULT_THREADS, _cores())
-    rig_model = build_cost_model(problem.rig) if problem.rig else None
+    rig_model = CostModel(problem.rig, problem.start) if problem.rig else None
     turn_model = turn_count_model(rig_model.faces if rig_model else FACES)
     began = clock()
 
@@ -191,7 +218,7 @@ def solve(problem: Problem, listener: Listener) -> Answer:
         return (SEARCH_TIME_RATIO * best_ms / 1000 if seconds is None else seconds) - spent
 
     search = Search(
-        tables, rig_model, cube, threads, to_beat=first, max_turns=max_moves, top_k=_TOP_K
+        tables, rig_model, cube, threads, to_beat=first, max_turns=max_moves, top_k=TOP_K
     )
     return Answer(search.best_after(time_budget, cancel))
 

@@ -4,19 +4,17 @@ An array holds, at each of the 54 sticker positions, the home position of the st
 """
 
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cuberig.solver.costs.axial import TURNS, Array
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import sticker_homes
-from cuberig.solver.model.geometry import STICKERS, Vector, transformed
+from cuberig.solver.model.geometry import STICKERS, Face, Vector, transformed
 from cuberig.solver.model.moves import Moves, invert, permutation
+from cuberig.solver.model.orientation import Orientation
 from cuberig.solver.parsing.notation import parse_moves
-from cuberig.solver.twophase.moves import TURNS
-
-Array: TypeAlias = NDArray[Any]
 
 SOLVED = np.arange(54, dtype=np.uint8)
 
@@ -29,7 +27,11 @@ def _mirrored(vector: Vector) -> Vector:
     return (-vector[0], vector[1], vector[2])
 
 
-# `cubes[..., TURN_PERMS[turn]]` applies a turn.
+# Phase 2 stays in the subgroup G1 = <U, D, R2, L2, F2, B2>. The last entry is for no turn.
+IN_PHASE2 = np.array([turn.face.axis == 0 or turn.quarters == 2 for turn in TURNS] + [False])
+PHASE2_TURNS: Array = np.flatnonzero(IN_PHASE2)
+
+# `cubes[..., TURN_PERMS[turn]]` applies a turn, and `TURN_PERMS[turn][cubes]` a premove.
 TURN_PERMS = np.array([_permutation((turn.inverse,)) for turn in TURNS])
 _TURN_NUMBER = {cube.tobytes(): number for number, cube in enumerate(TURN_PERMS)}
 
@@ -74,6 +76,11 @@ class SearchVariant(NamedTuple):
     inverse: bool
     turns: Moves
 
+    @property
+    def orientation(self) -> Orientation:
+        """The real cube's faces that the variant calls U and F."""
+        return Orientation(*(self.turns[3 * face.number].face for face in (Face.U, Face.F)))
+
     def solution(self, numbers: Array) -> Moves:
         moves = tuple(self.turns[number] for number in numbers)
         return invert(moves) if self.inverse else moves
@@ -91,4 +98,5 @@ VARIANTS = tuple(_variant(thirds, inverse) for thirds in range(3) for inverse in
 def variants_of(cube: Cube) -> Array:
     forwards = np.array(sticker_homes(cube))
     both = (forwards, np.argsort(forwards))
-    return np.array([conjugate(variant.symmetry, both[variant.inverse]) for variant in VARIANTS])
+    cubes = [conjugate(variant.symmetry, both[variant.inverse]) for variant in VARIANTS]
+    return np.array(cubes, np.uint8)

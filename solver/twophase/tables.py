@@ -1,112 +1,134 @@
 """Build the move, conjugation and pruning tables."""
 
+from collections.abc import Callable
 from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 
 from cuberig.common.progress import Listener
-from cuberig.solver.twophase import coordinates, pruning
-from cuberig.solver.twophase.coordinates import N_FLIP, N_PERM_4, conj_table, move_table
-from cuberig.solver.twophase.moves import PHASE2_TURNS, TURNS
-from cuberig.solver.twophase.pruning import build_pruning_table, pack_nibbles, sym_move_table
-from cuberig.solver.twophase.symmetry import Array
+from cuberig.solver.costs.axial import TURNS, Array
+from cuberig.solver.records import Record
+from cuberig.solver.twophase import pruning
+from cuberig.solver.twophase.coordinates import (
+    N_FLIP,
+    N_PERM_4,
+    N_PERM_8,
+    N_SLICE,
+    N_TWIST,
+    conj_table,
+    coordinate,
+    move_table,
+    representatives,
+    twin_table,
+)
+from cuberig.solver.twophase.pruning import fill_distances, pack_nibbles, sym_move_table
+from cuberig.solver.twophase.symmetry import PHASE2_TURNS
 
 # Raise this whenever the contents of any table change.
-VERSION = 2
+VERSION = 3
+
+_FLIPSLICE_CLASSES, _CORNER_CLASSES = 64430, 2768
+
+# One record, so that kernels know every table's place and shape when they are compiled.
+# `*_move` are indexed [value, turn], `*_conj` [value, symmetry] and `*_twin` [value, face].
+# The flipslice coordinate combines `ud_slice` and `flip`. `*_sym` map a raw coordinate to its
+# sym-coordinate: its class times 16, plus the symmetry to the class representative.
+TABLES = np.dtype(
+    [
+        ("twist_move", "u2", (N_TWIST, 18)),
+        ("twist_conj", "u2", (N_TWIST, 16)),
+        ("flipslice_sym", "u4", N_SLICE * N_FLIP),
+        ("flipslice_move", "u4", (_FLIPSLICE_CLASSES, 18)),
+        ("corner_move", "u2", (N_PERM_8, 18)),
+        ("corner_twin", "u2", (N_PERM_8, 6)),
+        ("corner_sym", "u4", N_PERM_8),
+        ("slice_move", "u2", (N_SLICE * N_PERM_4, 18)),
+        ("slice_twin", "u2", (N_PERM_4, 6)),
+        ("ud_edges_move", "u2", (N_PERM_8, 18)),
+        ("ud_edges_twin", "u2", (N_PERM_8, 6)),
+        ("ud_edges_conj", "u2", (N_PERM_8, 16)),
+        ("ud_edges_merge", "u2", (N_SLICE * N_PERM_4, N_PERM_4)),  # [u_edges, d_edges % 24]
+        # Distances, two to a byte: by corner_perm and slice_sorted, by corner class and ud_edges.
+        ("corner_slice_prune", "u1", N_PERM_8 * N_PERM_4 // 2),
+        ("phase2_prune", "u1", _CORNER_CLASSES * N_PERM_8 // 2),
+        # Distance and move mask, by flipslice class and twist.
+        ("phase1_prune", "u1", _FLIPSLICE_CLASSES * N_TWIST),
+    ],
+    align=True,
+)
 
 _STEPS = 3 * pruning.MAX_DISTANCE + 3
 _ALL_TURNS = np.arange(len(TURNS))
 
 
-class Tables(NamedTuple):
-    """The search's tables. `*_move` are indexed [value, turn] and `*_conj` [value, symmetry].
-
-    The flipslice coordinate combines `ud_slice` and `flip`. `*_sym` map a raw coordinate to its
-    sym-coordinate: its class times 16, plus the symmetry to the class representative.
-    """
-
-    twist_move: Array
-    twist_conj: Array
-    flipslice_sym: Array
-    flipslice_move: Array
-    corner_move: Array
-    corner_sym: Array
-    slice_move: Array
-    ud_edges_move: Array
-    ud_edges_conj: Array
-    ud_edges_merge: Array  # [u_edges, d_edges % 24]
-    phase1_prune: Array  # Distance and move mask, by flipslice class and twist.
-    phase2_prune: Array  # Distance, by corner class and ud_edges.
-    corner_slice_prune: Array  # Distance, by corner_perm and slice_sorted.
-
-
-def build_tables(listener: Listener) -> Tables:
-    done = count()
+def build_tables(listener: Listener) -> Record:
+    """Every large table is built in its place, so that a small computer has the memory."""
+    done, tables = count(), np.zeros((), TABLES)
 
     def step() -> None:
         listener.cancel.check()
         listener.progress("Building tables", next(done), _STEPS)
 
     step()
-    twists = coordinates.representatives(coordinates.twist, _ALL_TURNS)
-    twist_move = move_table(coordinates.twist, twists)
-    twist_conj = conj_table(coordinates.twist, twists)
-    flipslice_sym, flipslice_move = _flipslice_tables()
+    twists = representatives("twist", _ALL_TURNS)
+    tables["twist_move"] = move_table("twist", twists)
+    tables["twist_conj"] = conj_table("twist", twists)
+    tables["flipslice_sym"], tables["flipslice_move"] = _flipslice_tables()
     step()
-    moves = sym_move_table(flipslice_move, twist_move, twist_conj)
-    phase1_prune = pruning.with_move_masks(moves, build_pruning_table(moves, step))
+    _fill_phase2(tables, step)
+    moves = sym_move_table(tables["flipslice_move"], tables["twist_move"], tables["twist_conj"])
+    pruning.add_move_masks(moves, fill_distances(moves, tables["phase1_prune"], step))
+    step()
+    return tables
+
+
+def _fill_phase2(tables: Record, step: Callable[[], None]) -> None:
+    corners = representatives("corner_perm", PHASE2_TURNS)
+    tables["corner_move"] = move_table("corner_perm", corners)
+    tables["corner_twin"] = twin_table("corner_perm", corners)
+    tables["corner_sym"], class_reps = _sym_coordinate(conj_table("corner_perm", corners))
+    slices = representatives("slice_sorted", _ALL_TURNS)
+    tables["slice_move"] = move_table("slice_sorted", slices)
+    tables["slice_twin"] = twin_table("slice_sorted", slices[:N_PERM_4])
+    edges = representatives("ud_edges", PHASE2_TURNS)
+    tables["ud_edges_move"] = move_table("ud_edges", edges)
+    tables["ud_edges_twin"] = twin_table("ud_edges", edges)
+    tables["ud_edges_conj"] = conj_table("ud_edges", edges)
+    merged = coordinate("u_edges", edges), coordinate("d_edges", edges) % N_PERM_4
+    tables["ud_edges_merge"][merged] = np.arange(len(edges))
     step()
 
-    corner_reps = coordinates.representatives(coordinates.corner_perm, PHASE2_TURNS)
-    corner_move = move_table(coordinates.corner_perm, corner_reps)
-    corner_sym, class_reps = _sym_coordinate(conj_table(coordinates.corner_perm, corner_reps))
-    slices = coordinates.representatives(coordinates.slice_sorted, _ALL_TURNS)
-    slice_move = move_table(coordinates.slice_sorted, slices)
-    edges = coordinates.representatives(coordinates.ud_edges, PHASE2_TURNS)
-    ud_edges_move = move_table(coordinates.ud_edges, edges)
-    ud_edges_conj = conj_table(coordinates.ud_edges, edges)
-    ud_edges_merge = np.zeros((len(slices), N_PERM_4), np.uint16)
-    d_perms = coordinates.d_edges(edges) % N_PERM_4
-    ud_edges_merge[coordinates.u_edges(edges), d_perms] = np.arange(len(edges))
-    step()
-
-    corner_move2 = corner_move[:, PHASE2_TURNS].astype(np.uint32)
-    edge_move2 = ud_edges_move[:, PHASE2_TURNS]
-    slice_move2 = slice_move[:N_PERM_4, PHASE2_TURNS]
-    with_edges = sym_move_table(corner_sym[corner_move2[class_reps]], edge_move2, ud_edges_conj)
-    with_slice = sym_move_table(corner_move2 * 16, slice_move2, np.arange(N_PERM_4)[:, None])
-    return Tables(
-        twist_move,
-        twist_conj,
-        flipslice_sym,
-        flipslice_move,
-        corner_move,
-        corner_sym,
-        slice_move,
-        ud_edges_move,
-        ud_edges_conj,
-        ud_edges_merge,
-        phase1_prune,
-        phase2_prune=pack_nibbles(build_pruning_table(with_edges, step)),
-        corner_slice_prune=pack_nibbles(build_pruning_table(with_slice, step)),
+    corner_move, edge_move, slice_move = (
+        tables[f"{name}_move"][:, PHASE2_TURNS] for name in ("corner", "ud_edges", "slice")
     )
+    class_move, no_symmetry = tables["corner_sym"][corner_move[class_reps]], np.arange(N_PERM_4)
+    for name, row_move, column_move, column_conj in (
+        ("phase2_prune", class_move, edge_move, tables["ud_edges_conj"]),
+        (
+            "corner_slice_prune",
+            corner_move.astype(int) * 16,
+            slice_move[:N_PERM_4],
+            no_symmetry[:, None],
+        ),
+    ):
+        # Phase 1's table is still empty, and has room for these at a byte an entry.
+        moves = sym_move_table(row_move, column_move, column_conj)
+        pack_nibbles(fill_distances(moves, tables["phase1_prune"], step), tables[name])
 
 
 def _flipslice_tables() -> tuple[Array, Array]:
     """The flipslice sym-coordinate, and the move table of its class representatives."""
     # Phase 2 turns and quarter turns of R and L move edges without flipping them.
     unflipping = np.flatnonzero([turn.layer not in "FB" or turn.quarters == 2 for turn in TURNS])
-    slices = coordinates.representatives(coordinates.ud_slice, unflipping)
-    flips = coordinates.representatives(coordinates.flip, _ALL_TURNS)
+    slices, flips = representatives("ud_slice", unflipping), representatives("flip", _ALL_TURNS)
     # A symmetry permutes the flips, and adds others that depend only on `ud_slice`.
-    added = conj_table(coordinates.flip, slices)
-    moved = conj_table(coordinates.flip, flips) ^ added[coordinates.ud_slice(flips)]
-    slice_conj = conj_table(coordinates.ud_slice, slices).astype(np.uint32)
+    added = conj_table("flip", slices)
+    moved = conj_table("flip", flips) ^ added[coordinate("ud_slice", flips)]
+    slice_conj = conj_table("ud_slice", slices).astype(np.uint32)
     conjugates = slice_conj[:, None] * N_FLIP + (added[:, None] ^ moved)
     classes, class_reps = _sym_coordinate(conjugates.reshape(-1, conjugates.shape[-1]))
-    ud_slice_move = move_table(coordinates.ud_slice, slices).astype(np.uint32)
-    flip_move = move_table(coordinates.flip, flips)
+    ud_slice_move = move_table("ud_slice", slices).astype(np.uint32)
+    flip_move = move_table("flip", flips)
     slice_reps, flip_reps = np.divmod(class_reps, N_FLIP)
     return classes, classes[ud_slice_move[slice_reps] * N_FLIP + flip_move[flip_reps]]
 

@@ -1,8 +1,7 @@
 """The search by rig cost."""
 
 import re
-from functools import cache
-from itertools import groupby
+from functools import cache, reduce
 
 import pytest
 
@@ -13,21 +12,20 @@ pytest.importorskip("numba")
 from cuberig.common.errors import CuberigError
 from cuberig.pipeline.solve import SolveRequest, SolverOptions, solve
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text
-from cuberig.robot.planning import planner as planner_module
-from cuberig.robot.planning.planner import Planner, RigState
+from cuberig.robot.planning.planner import Edge, Planner, RigState
+from cuberig.solver.costs.axial import IN_RIG_FRAME, N_ROT, TURNS, axial_indices, reoriented
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import format_moves, invert
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.twophase import search
-from cuberig.solver.twophase.cost_model import build_cost_model
-from cuberig.solver.twophase.moves import TURNS, axial_index
+from cuberig.solver.twophase.cost_model import CostModel
 from cuberig.solver.twophase.symmetry import VARIANTS
 from tests.support import edited_rig, scrambled, seeded_cube
 
 pytestmark = pytest.mark.usefixtures("first_answer")
 
-BEAM_BUDGET = planner_module._BEAM_BUDGET
 RIGS = [
     *("cubotino", "popsicle", "six-stepper", "five-stepper", "two-gripper"),
     pytest.param("four-gripper", marks=pytest.mark.slow),
@@ -45,35 +43,61 @@ def is_solved_by(plan, cube):
     return held.apply(move for action in plan.actions for move in action.moves).is_solved
 
 
+def model_for(planner, start=None):
+    return CostModel(planner.graph, planner.start_in_graph(start))
+
+
 def seconds_charged(planner, moves, start=None):
-    graph = planner.rig_graph(start)
-    return build_cost_model(graph).cost_of(moves) / 1000 - graph.penalty_seconds * len(moves)
+    [cost] = model_for(planner, start).costs_of([moves])
+    return cost / 1000 - planner.graph.penalty_seconds * len(moves)
+
+
+def starts_of(planner):
+    """As the cube is loaded, and where the rig is left part of the way through a plan."""
+    actions = plan_for(CUBES[3], planner).actions[:9]
+    later = reduce(lambda state, action: Edge.of(action, state).to, actions, planner.loaded)
+    return planner.loaded, Edge.of(planner.rig.camera_pose(later.pose), later).to
 
 
 @pytest.mark.parametrize("name", RIGS)
-def test_the_search_charges_what_the_planner_finds(name, monkeypatch):
-    monkeypatch.setattr(planner_module, "_BEAM_BUDGET", BEAM_BUDGET)
+def test_the_search_charges_what_the_planner_finds(name):
     planner = planner_for(name)
-    for cube in CUBES[:2]:
-        plan = plan_for(cube, planner)
-        assert seconds_charged(planner, plan.moves) == pytest.approx(plan.seconds, rel=0.02)
+    for cube, start in zip(CUBES, starts_of(planner), strict=False):
+        plan = plan_for(cube, planner, start=start)
+        assert is_solved_by(plan, cube)
+        assert seconds_charged(planner, plan.moves, start) == pytest.approx(plan.seconds, rel=0.02)
+
+
+def estimated(table, variant, moves):
+    renamed = [TURNS[variant.turns.index(turn)] for turn in moves]
+    state, cost = table["start"], 0
+    for axial in axial_indices(invert(renamed) if variant.inverse else renamed):
+        row, held = divmod(state, N_ROT)
+        transition = table["transitions"][row, IN_RIG_FRAME[held, axial]]
+        state, cost = reoriented(held, transition["after"]), cost + transition["cost"]
+    return cost + table["finish"][state]
+
+
+def test_every_view_knows_which_face_is_nearest_at_the_start():
+    planner = planner_for("cubotino")
+    for held in ORIENTATIONS:
+        model = model_for(planner, planner.loaded._replace(orientation=held))
+        costs = [
+            [estimated(table, variant, (turn,)) for turn in TURNS[::3]]
+            for variant, table in zip(VARIANTS, model.cost_tables, strict=True)
+        ]
+        assert costs == 3 * costs[:2]
+        assert costs[0].index(min(costs[0])) == held.face_at(Face.D).number
 
 
 @pytest.mark.parametrize("name", RIGS)
 def test_every_view_estimates_what_the_rig_will_take(name):
     planner = planner_for(name)
-    model = build_cost_model(planner.rig_graph())
     errors = []
-    for cube in CUBES:
-        moves = plan_for(cube, planner).moves
+    for cube, start in zip(CUBES, 2 * starts_of(planner), strict=True):
+        model, moves = model_for(planner, start), plan_for(cube, planner, start=start).moves
         for variant, table in zip(VARIANTS, model.cost_tables, strict=True):
-            state, cost = 0, 0
-            for _, run in groupby(
-                invert(moves) if variant.inverse else moves, lambda m: m.face.axis
-            ):
-                number = axial_index(tuple(TURNS[variant.turns.index(turn)] for turn in run))
-                state, cost = table.after[state, number], cost + table.cost[state, number]
-            errors.append(abs((cost + table.finish[state]) / model.cost_of(moves) - 1))
+            errors.append(abs(estimated(table, variant, moves) / model.costs_of([moves])[0] - 1))
     # Rounding breaks ties differently from one processor to the next, so single cases vary.
     assert sum(errors) / len(errors) < 0.12, errors
     assert max(errors) < 0.35
@@ -143,7 +167,7 @@ def test_a_slower_rig_is_given_more_thought(monkeypatch):
 
     def run(search, allowance, check_in, run=search.Search.run):
         run(search, lambda _: 0, check_in)
-        allowed.append(allowance(search._model.cost_of(search.best)))
+        allowed.append(allowance(search._model.costs_of([search.best])[0]))
 
     monkeypatch.setattr(search, "SEARCH_TIME_RATIO", 10)
     monkeypatch.setattr(search.Search, "run", run)

@@ -92,7 +92,7 @@ def tables(
         remove_tables()
         terminal.say(f"There are now no tables in {path.parent}.")
     else:
-        prepare(terminal)
+        prepare(None, terminal)
         with suppress(OSError):
             size = path.stat().st_size
         if not size:

@@ -1,5 +1,6 @@
 import re
 from functools import cache
+from itertools import takewhile
 
 import pytest
 from hypothesis import given
@@ -9,11 +10,11 @@ from cuberig.common.errors import ReplayError
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.motion import Stepper
 from cuberig.robot.planning import planner as planner_module
-from cuberig.robot.planning.planner import Planner
+from cuberig.robot.planning.planner import Planner, dijkstra
 from cuberig.robot.planning.scan import plan_scan
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import CENTRES
-from cuberig.solver.model.moves import format_moves, invert
+from cuberig.solver.model.moves import format_moves, invert, simplify
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import edited_rig, refused, rigs_where, turns
 
@@ -50,6 +51,28 @@ def test_flip_rig_plans_agree_with_the_referee(referee, moves):
     state, seconds = referee.run_flip_rig(cube.facelets, names(plan))
     assert referee.is_solved(state)
     assert plan.seconds == pytest.approx(seconds)
+
+
+def least_seconds(planner, moves):
+    """By Dijkstra's algorithm, on the rig's state and the turns that remain."""
+
+    def onward(node):
+        state, remaining = node
+        axial = [*takewhile(lambda move: move.face.axis == remaining[0].face.axis, remaining)]
+        for edge in planner.edges(state):
+            if {move.layer for move in edge.turns} <= {move.layer for move in axial}:
+                yield edge, (edge.to, simplify(invert(edge.turns) + remaining))
+
+    found = dijkstra((planner.loaded, moves), onward)
+    return next(r.seconds for (s, left), r in found if not left and planner.rig.may_end(s.pose))
+
+
+@pytest.mark.parametrize("name", ["cubotino-top", "two-gripper", "four-gripper-pca9685", "qbot"])
+@pytest.mark.parametrize("moves", ["R L2 U", "F2 B2 D' U", "U R U R2 B'"])
+def test_no_plan_is_quicker(name, moves):
+    planner = planner_for(name)
+    least = least_seconds(planner, parse_moves(moves))
+    assert planned(planner, moves).seconds == pytest.approx(least, abs=0.01)
 
 
 def test_plans_beat_cubotinos_own_for_the_same_moves(shared):

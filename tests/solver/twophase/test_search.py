@@ -13,17 +13,17 @@ from cuberig.common.cancel import CancelToken
 pytest.importorskip("numba")
 
 from cuberig.common.progress import Listener
+from cuberig.solver.costs.axial import TURNS
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES
-from cuberig.solver.model.moves import simplify
+from cuberig.solver.model.moves import invert, simplify
 from cuberig.solver.model.validation import IllegalCubeError
+from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.problem import Limits, Problem
 from cuberig.solver.twophase import search
-from cuberig.solver.twophase.coordinates import N_TWIST
+from cuberig.solver.twophase.coordinates import N_FLIP, N_TWIST, coordinate
 from cuberig.solver.twophase.cost_model import turn_count_model
-from cuberig.solver.twophase.moves import TURNS
-from cuberig.solver.twophase.phase1 import root_nodes
-from cuberig.solver.twophase.pruning import ENTRY_DISTANCE, MAX_DISTANCE, MOVE_MASKS
+from cuberig.solver.twophase.pruning import ENTRY_DISTANCE, ENTRY_MASK, MAX_DISTANCE, MOVE_MASKS
 from cuberig.solver.twophase.search import Search, solve
 from cuberig.solver.twophase.symmetry import SOLVED, TURN_PERMS, variants_of
 from tests.support import cubes, scrambled, seeded_cube
@@ -109,25 +109,32 @@ def test_lengths_agree_with_a_search_from_both_ends(tables):
 
 def test_phase_1_has_the_published_number_of_cubes_at_each_distance(tables):
     """These are the counts that Kociemba gives, before symmetries are taken out."""
-    sizes = np.bincount(tables.flipslice_sym >> 4)
-    rows = tables.phase1_prune.reshape(-1, N_TWIST)
+    sizes = np.bincount(tables["flipslice_sym"] >> 4)
+    rows = tables["phase1_prune"].reshape(-1, N_TWIST)
     near = rows < np.searchsorted(ENTRY_DISTANCE, 6)
     row, column = np.nonzero(near)
     counts = np.bincount(ENTRY_DISTANCE[rows[row, column]], sizes[row])
     assert counts.tolist() == [1, 4, 50, 592, 7156, 87236]
 
 
+def distances_and_masks(tables, cubes):
+    flipslice = coordinate("ud_slice", cubes).astype(int) * N_FLIP + coordinate("flip", cubes)
+    classes, symmetries = divmod(tables["flipslice_sym"][flipslice], 16)
+    twists = tables["twist_conj"][coordinate("twist", cubes), symmetries]
+    entries = tables["phase1_prune"][classes * N_TWIST + twists]
+    return ENTRY_DISTANCE[entries], MOVE_MASKS[ENTRY_MASK[entries, symmetries]]
+
+
 def test_a_move_mask_includes_every_turn_that_leads_closer(tables):
     random = Random(0)
     for length in [*range(12)] * 10:
         cube = variants_of(Cube().apply(random_turns(random, length)))[0]
-        [here] = root_nodes(tables, cube[None])
-        onward = root_nodes(tables, cube[TURN_PERMS])["distance"]
-        closer = onward < here["distance"]
-        assert closer.any() == (here["distance"] > 0)
-        assert MOVE_MASKS[here["mask"]][closer].all()
-        if closer.sum() == 1 and here["distance"] < MAX_DISTANCE:
-            assert MOVE_MASKS[here["mask"]].sum() == 1
+        [distance], [mask] = distances_and_masks(tables, cube[None])
+        closer = distances_and_masks(tables, cube[TURN_PERMS])[0] < distance
+        assert closer.any() == (distance > 0)
+        assert mask[closer].all()
+        if closer.sum() == 1 and distance < MAX_DISTANCE:
+            assert mask.sum() == 1
 
 
 def test_threads_share_the_work_and_miss_nothing(tables):
@@ -138,8 +145,19 @@ def test_threads_share_the_work_and_miss_nothing(tables):
         search.run(lambda _: AN_HOUR, CancelToken())
         return search.nodes
 
-    # Each thread has to visit the few nodes near the root.
-    assert nodes(1) < nodes(3) < 1.2 * nodes(1)
+    assert nodes(1) == nodes(3) > 100_000
+
+
+@pytest.mark.parametrize("joint", ["R", "R'", "B", "B'"])
+def test_a_solution_is_found_early_wherever_its_phase_2_lies(tables, joint):
+    """Without premoves, phase 1 would be all 17 turns, from either end."""
+    solution = parse_moves(f"F U' L B2 D' R U F' L' U2 R2 D F2 U' {joint} D' L")
+    cube, model = Cube().apply(invert(solution)), turn_count_model(FACES)
+    found = Search(tables, model, cube, 1, target=len(solution) * model.bound_step)
+    moves = found.best_after(lambda _: 60, CancelToken())
+    assert cube.apply(moves).is_solved
+    assert len(moves) <= len(solution)
+    assert found.nodes < 1_000_000
 
 
 def test_more_time_gives_fewer_turns(tables, cpu_clock):

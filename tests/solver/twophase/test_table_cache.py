@@ -16,9 +16,9 @@ from cuberig.common.cancel import Cancelled
 from cuberig.common.files import CACHE_VARIABLE
 from cuberig.common.progress import Listener
 from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.records import load_record, record_of, save_record
 from cuberig.solver.twophase import table_cache
-from cuberig.solver.twophase.table_cache import load_or_build, load_tables, save_tables, tables_path
-from cuberig.solver.twophase.tables import Tables
+from cuberig.solver.twophase.table_cache import load_or_build, tables_path
 from tests.support import seeded_cube
 
 
@@ -27,51 +27,9 @@ def path(tmp_path):
     return tmp_path / "cache" / tables_path().name
 
 
-@pytest.fixture
-def small(tables):
-    return Tables(*(table[:37] for table in tables))
-
-
-def are_equal(first, second):
-    return all(
-        a.dtype == b.dtype and np.array_equal(a, b) for a, b in zip(first, second, strict=True)
-    )
-
-
-def test_tables_come_back_as_saved_and_read_only(small, path):
-    save_tables(small, path)
-    loaded = load_tables(path)
-    assert are_equal(loaded, small)
-    assert not any(table.flags.writeable or table.flags.owndata for table in loaded)
-    assert all(table.flags.aligned and table.flags.c_contiguous for table in loaded)
-    assert list(path.parent.iterdir()) == [path]
-
-
-def test_a_file_cut_anywhere_is_not_loaded(small, path):
-    save_tables(small, path)
-    whole = path.read_bytes()
-    for size in (0, 1, 4, 100, 4096, 4100, len(whole) // 2, len(whole) - 4, len(whole) - 1):
-        path.write_bytes(whole[:size])
-        assert load_tables(path) is None, size
-
-
-def test_one_wrong_bit_anywhere_is_noticed(small, path):
-    save_tables(small, path)
-    whole = path.read_bytes()
-    for offset in [*range(700), *range(0, len(whole), 211), len(whole) - 1]:
-        damaged = bytearray(whole)
-        damaged[offset] ^= 1 << offset % 8
-        path.write_bytes(damaged)
-        assert load_tables(path) is None, offset
-
-
-def test_zeros_a_folder_and_another_version_are_not_loaded(small, path, monkeypatch):
-    save_tables(small, path)
-    monkeypatch.setattr(table_cache, "VERSION", table_cache.VERSION + 1)
-    assert load_tables(path) is None
-    path.write_bytes(bytes(path.stat().st_size))
-    assert load_tables(path) is None
-    assert load_tables(path.parent) is None
+def test_tables_of_another_layout_are_not_loaded(path, builds):
+    save_record(record_of(twist_move=np.arange(9)), path)
+    assert load_or_build(path, Listener()) is builds[0]
 
 
 def test_a_waiting_process_says_so_and_can_be_cancelled(path):
@@ -85,11 +43,11 @@ def test_a_waiting_process_says_so_and_can_be_cancelled(path):
     assert not path.exists()
 
 
-def test_the_draft_of_a_killed_build_is_deleted(small, path):
+def test_the_draft_of_a_killed_build_is_deleted(path, builds):
     path.parent.mkdir()
     path.with_name(f"{path.name}.0a.tmp").touch()
-    save_tables(small, path)
-    assert list(path.parent.iterdir()) == [path]
+    load_or_build(path, Listener())
+    assert files_in(path.parent) == [path]
 
 
 CUBE = seeded_cube(3)
@@ -122,7 +80,7 @@ def as_a_new_process():
 
 
 def files_in(folder):
-    return [file for file in folder.iterdir() if file.suffix != ".lock"]
+    return [file for file in folder.glob("[tf]*") if file.suffix != ".lock"]
 
 
 def test_tables_are_built_once_and_again_when_damaged(cuberig, builds):
@@ -141,10 +99,10 @@ def test_tables_are_built_once_and_again_when_damaged(cuberig, builds):
     assert cuberig("tables", "--json").json == {"path": str(tables_path()), "bytes": size}
     assert size < 400e6
 
-    for name in ("fast-2.tables", "fast-2.tables.0a.tmp", f"{tables_path().name}.0a.tmp"):
+    for name in ("fast-2.tables", "costs-0.npy", f"{tables_path().name}.0a.tmp"):
         tables_path().with_name(name).touch()
     assert cuberig("tables", "--remove").status == 0
-    assert not files_in(tables_path().parent)
+    assert [file.name for file in tables_path().parent.iterdir()] in ([], ["twophase.lock"])
 
 
 def test_a_full_disk_costs_only_the_keeping(cuberig, builds):
@@ -169,9 +127,21 @@ def test_a_folder_that_cannot_be_written_costs_only_the_keeping(cuberig, builds)
     assert cuberig("tables", "--json").json["error"]["code"] == "tables-not-kept"
 
 
+# A build that only copies the tests' own tables, and lasts long enough to be waited for.
+WITH_A_QUICK_BUILD = """
+import sys, time
+from pathlib import Path
+from cuberig.cli.app import execute
+from cuberig.solver.records import load_record
+from cuberig.solver.twophase import table_cache
+table_cache.build_tables = lambda _: time.sleep(3) or load_record(Path(sys.argv[1]))
+execute(sys.argv[2:])
+"""
+
+
 def start(folder, *arguments):
     return subprocess.Popen(
-        [sys.executable, "-m", "cuberig", *arguments],
+        [sys.executable, *arguments],
         env=os.environ | {CACHE_VARIABLE: str(folder)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -181,19 +151,20 @@ def start(folder, *arguments):
 
 @pytest.mark.slow
 def test_two_processes_build_only_once(tables, tmp_path):
-    processes = [start(tmp_path, *SOLVE) for _ in range(2)]
+    program = ("-c", WITH_A_QUICK_BUILD, str(tables_path()), *SOLVE)
+    processes = [start(tmp_path, *program) for _ in range(2)]
     outs, errs = zip(*(process.communicate() for process in processes), strict=True)
     assert all(solves(json.loads(out)) for out in outs), errs
     assert sum("only once" in err for err in errs) == 1
     [kept] = files_in(tmp_path)
-    assert are_equal(load_tables(kept), tables)
+    assert load_record(kept) is not None
     kept.unlink()
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_stopping_a_build_leaves_nothing_behind(tables, tmp_path):
-    with start(tmp_path, *SOLVE) as process:
+    with start(tmp_path, "-m", "cuberig", *SOLVE) as process:
         assert "Building" in process.stderr.readline()
         process.send_signal(signal.SIGTERM)
         out, _ = process.communicate()

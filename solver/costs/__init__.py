@@ -1,0 +1,1 @@
+"""What turns cost on a rig, for the searches and the motion planner."""

@@ -41,11 +41,7 @@ _SUCCESSOR_COUNTS = _ALLOWED.sum(axis=-1, dtype=np.uint8)
 @kernel
 def ida_iteration(tables: Record, costs: Record, work: Record, shared: Record) -> None:
     """Do `work.task`, and try phase 2 after each phase 1 solution. Results go to `work.top_k`."""
-    _search(tables[()], costs[()], work[()], shared[()])
-
-
-@inline
-def _search(tables: Record, costs: Record, work: Record, shared: Record) -> None:
+    tables, costs, work, shared = tables[()], costs[()], work[()], shared[()]
     premoves, depth = work.task.premoves, 0
     _seed(costs, work)
     while depth >= 0 and not is_over(work.task, shared):

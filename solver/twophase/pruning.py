@@ -36,8 +36,10 @@ class SymMoveTable(NamedTuple):
 
 
 def sym_move_table(row_move: Array, column_move: Array, column_conj: Array) -> SymMoveTable:
-    columns = column_conj[column_move].transpose(1, 2, 0)
-    return SymMoveTable(row_move.astype(np.uint32, "C"), columns.astype(np.uint16, "C"))
+    columns = np.empty((column_move.shape[1], *column_conj.T.shape), np.uint16)
+    for turn, moved in enumerate(column_move.T):
+        columns[turn] = column_conj[moved].T
+    return SymMoveTable(row_move.astype(np.uint32, "C"), columns)
 
 
 def fill_distances(moves: SymMoveTable, space: Array, step: Callable[[], None]) -> Array:
@@ -59,6 +61,8 @@ def fill_distances(moves: SymMoveTable, space: Array, step: Callable[[], None]) 
 
 def _in_parallel(work: Callable[[Array], None], rows: int) -> None:
     """Split the rows among all cores."""
+    # Compiled on this thread, whose freed memory the later compilations can use again.
+    work(np.arange(0))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(work, np.array_split(np.arange(rows), _CHUNKS)))
 

@@ -22,7 +22,7 @@ from cuberig.solver.model.validation import validate
 from cuberig.solver.problem import Answer, Problem, RigGraph, Start
 from cuberig.solver.records import Record
 from cuberig.solver.twophase.coordinates import CUBIES
-from cuberig.solver.twophase.cost_model import CostModel, turn_count_model
+from cuberig.solver.twophase.cost_model import COST_TABLE, CostModel, turn_count_model
 from cuberig.solver.twophase.nodes import CANDIDATE, SHARED_STATE, TOP_K, WORKSPACE
 from cuberig.solver.twophase.phase1 import (
     MOST_PREMOVES,
@@ -43,7 +43,7 @@ TIMEOUT_SECONDS = 30.0
 # time is least when the search has taken this fraction of the plan's time.
 SEARCH_TIME_RATIO = 0.015
 # About how many functions Numba compiles for the search.
-_COMPILATIONS = 20
+_COMPILATIONS = 55
 # Windows delivers Ctrl-C only between waits.
 _POLL_SECONDS = 0.05
 # Benchmarks on a busy machine replace this with CPU time.
@@ -131,10 +131,6 @@ class Search:
         assert moves is not None
         return moves
 
-    def compile(self) -> None:
-        """Compile or load the kernels on the calling thread, which can be interrupted."""
-        self._work_through_tasks(self._workspaces[0])
-
     def _work_through_tasks(self, work: Record) -> None:
         while True:
             with self._taking:
@@ -181,11 +177,18 @@ def load_tables(listener: Listener) -> Record:
             tables = load_or_build(path, listener)
             tables.flags.writeable = False
             with reporting_compilation(listener, "Compiling the search", _COMPILATIONS):
-                Search(tables, turn_count_model(FACES), Cube(), threads=1).compile()
+                _load_kernels(tables)
             in_memory[path] = tables
         return in_memory[path]
     finally:
         _preparing.release()
+
+
+def _load_kernels(tables: Record) -> None:
+    """Call each with nothing to do, on this thread, where compiling can be interrupted."""
+    stopped = np.ones((), SHARED_STATE)
+    distance_to_g1(tables, CUBIES.astype(np.uint8), np.zeros((), CANDIDATE))
+    ida_iteration(tables, np.zeros((), COST_TABLE), np.zeros((), WORKSPACE), stopped)
 
 
 def solve(problem: Problem, listener: Listener) -> Answer:

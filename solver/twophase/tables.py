@@ -1,6 +1,7 @@
 """Build the move, conjugation and pruning tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -86,7 +87,7 @@ def _fill_phase2(tables: Record, step: Callable[[], None]) -> None:
     corners = representatives("corner_perm", PHASE2_TURNS)
     tables["corner_move"] = move_table("corner_perm", corners)
     tables["corner_twin"] = twin_table("corner_perm", corners)
-    tables["corner_sym"], class_reps = _sym_coordinate(conj_table("corner_perm", corners))
+    tables["corner_sym"], class_reps = _sym_coordinate(conj_table("corner_perm", corners).T)
     slices = representatives("slice_sorted", _ALL_TURNS)
     tables["slice_move"] = move_table("slice_sorted", slices)
     tables["slice_twin"] = twin_table("slice_sorted", slices[:N_PERM_4])
@@ -125,15 +126,21 @@ def _flipslice_tables() -> tuple[Array, Array]:
     added = conj_table("flip", slices)
     moved = conj_table("flip", flips) ^ added[coordinate("ud_slice", flips)]
     slice_conj = conj_table("ud_slice", slices).astype(np.uint32)
-    conjugates = slice_conj[:, None] * N_FLIP + (added[:, None] ^ moved)
-    classes, class_reps = _sym_coordinate(conjugates.reshape(-1, conjugates.shape[-1]))
+    classes, class_reps = _sym_coordinate(
+        (slice_conj[:, [n]] * N_FLIP + (added[:, [n]] ^ moved[:, n])).ravel() for n in range(16)
+    )
     ud_slice_move = move_table("ud_slice", slices).astype(np.uint32)
     flip_move = move_table("flip", flips)
     slice_reps, flip_reps = np.divmod(class_reps, N_FLIP)
     return classes, classes[ud_slice_move[slice_reps] * N_FLIP + flip_move[flip_reps]]
 
 
-def _sym_coordinate(conjugates: Array) -> tuple[Array, Array]:
-    """Each value's class times 16 plus its symmetry, and each class's representative."""
-    class_reps, classes = np.unique(conjugates.min(axis=1), return_inverse=True)
-    return (classes * 16 + conjugates.argmin(axis=1)).astype(np.uint32), class_reps
+def _sym_coordinate(conjugates: Iterable[Array]) -> tuple[Array, Array]:
+    """Each value's class times 16 plus its symmetry, and each class's representative.
+
+    `conjugates` has a table for each symmetry. Only one at a time is held in memory.
+    """
+    least = reduce(np.minimum, (16 * each.astype(np.uint32) + n for n, each in enumerate(conjugates)))
+    is_rep = least % 16 == 0
+    classes = np.cumsum(is_rep, dtype=np.uint32) - 1
+    return classes[least // 16] * 16 + least % 16, np.flatnonzero(is_rep)

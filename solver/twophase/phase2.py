@@ -6,7 +6,7 @@ from cuberig.solver.jit import inline, prefetch
 from cuberig.solver.records import Record
 from cuberig.solver.twophase.coordinates import N_PERM_4, N_PERM_8
 from cuberig.solver.twophase.nodes import charge, cost_after, is_over, state_after, transition
-from cuberig.solver.twophase.pruning import MAX_DISTANCE, distance_at
+from cuberig.solver.twophase.pruning import MAX_DISTANCE, PHASE2_FOLD
 from cuberig.solver.twophase.symmetry import PHASE2_TURNS
 
 # The value of `untried` before a node is expanded.
@@ -31,7 +31,7 @@ def search_phase2(
         if is_twin:
             ud_edges = tables.ud_edges_twin[ud_edges, leaf.joint]
         offset = _prune_offset(tables, corner_perm, ud_edges)
-        shortest = max(shortest, distance_at(tables.phase2_prune, offset))
+        shortest = max(shortest, tables.phase2_prune[offset])
         work.path[0] = leaf
         start.corner_perm, start.slice_sorted, start.ud_edges = corner_perm, slice_sorted, ud_edges
         for length in range(shortest, min(MAX_DISTANCE, shared.max_turns - (depth - 1)) + 1):
@@ -41,8 +41,9 @@ def search_phase2(
                 if node.untried == 0 or node.cost + costs.h2[length - ply] >= shared.best:
                     ply -= 1
                 elif ply == length:
-                    _gather_turns(work, depth, index, length, is_twin)
-                    _record_solution(costs, work, shared, depth - 1 + length)
+                    if node.ud_edges == 0:  # The folded table cannot tell.
+                        _gather_turns(work, depth, index, length, is_twin)
+                        _record_solution(costs, work, shared, depth - 1 + length)
                     ply -= 1
                 elif node.untried == _UNEXPANDED:
                     node.untried = _unpruned_turns(tables, node, length - ply - 1, work.offsets)
@@ -54,14 +55,15 @@ def search_phase2(
 @inline
 def _quick_bound(tables: Record, corner_perm: int, slice_sorted: int) -> int:
     """A lower bound from the small corner-slice table, which rejects most nodes."""
-    return distance_at(tables.corner_slice_prune, corner_perm * N_PERM_4 + slice_sorted)
+    distance: int = tables.corner_slice_prune[corner_perm * N_PERM_4 + slice_sorted]
+    return distance
 
 
 @inline
 def _prune_offset(tables: Record, corner_perm: int, ud_edges: int) -> int:
     sym = tables.corner_sym[corner_perm]
     offset: int = (sym >> 4) * N_PERM_8 + tables.ud_edges_conj[ud_edges, sym & 15]
-    return offset
+    return offset // PHASE2_FOLD
 
 
 @inline
@@ -77,11 +79,11 @@ def _unpruned_turns(tables: Record, node: Record, togo: int, offsets: Array) -> 
         ):
             ud_edges = tables.ud_edges_move[node.ud_edges, turn]
             offsets[turn] = _prune_offset(tables, corner_perm, ud_edges)
-            prefetch(tables.phase2_prune, offsets[turn] >> 1)
+            prefetch(tables.phase2_prune, offsets[turn])
             turns |= 1 << turn
     for turn in PHASE2_TURNS:
         if turns >> turn & 1:
-            turns ^= (distance_at(tables.phase2_prune, offsets[turn]) > togo) << turn
+            turns ^= (tables.phase2_prune[offsets[turn]] > togo) << turn
     return turns
 
 

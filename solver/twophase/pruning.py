@@ -18,6 +18,8 @@ from cuberig.solver.twophase.symmetry import MOVE_CONJ
 
 # Few phase 1 entries are further than this, and longer phase 2 solutions are not searched.
 MAX_DISTANCE = 10
+# So many entries of the phase 2 table share a byte. Little is lost, since 98% are out of reach.
+PHASE2_FOLD = 4
 # Enough to keep the cores busy, and to notice Ctrl-C between chunks.
 _CHUNKS = 64
 # Flags an entry that has a neighbour at the current depth, which avoids a branch.
@@ -96,16 +98,11 @@ def _resolve_flags(row: Array, depth: int) -> bool:
     return depth in row
 
 
-def pack_nibbles(table: Array, pairs: Array) -> None:
-    """Store the table at four bits an entry, for `distance_at`."""
-    np.left_shift(table.ravel()[1::2], 4, out=pairs)
-    pairs |= table.ravel()[::2]
-
-
-@inline
-def distance_at(table: Array, offset: int) -> int:
-    distance: int = table[offset >> 1] >> 4 * (offset & 1) & 15
-    return distance
+def fold(table: Array, folded: Array) -> None:
+    """Keep the least of each run of entries, which is still a lower bound for all of them."""
+    folded[:] = MAX_DISTANCE + 1
+    for column in table.reshape(len(folded), -1).T:
+        np.minimum(folded, column, out=folded)
 
 
 # [mask, turn]. A move mask holds no turn, one turn, or all turns about some axes. An entry has the

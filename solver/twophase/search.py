@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from itertools import count, product
+from itertools import count
+from math import inf
 from threading import Lock
 from typing import Any
 
@@ -46,6 +47,9 @@ SEARCH_TIME_RATIO = 0.015
 _COMPILATIONS = 55
 # Windows delivers Ctrl-C only between waits.
 _POLL_SECONDS = 0.05
+# Most searches for a first answer end before threads could be started. Their tasks are short
+# enough to run on the caller's thread, where nothing can stop one.
+_ALONE_SECONDS = 0.002
 # Benchmarks on a busy machine replace this with CPU time.
 clock = time.perf_counter
 _preparing = Lock()
@@ -110,6 +114,8 @@ class Search:
                 shared["target"] = IMPOSSIBLE - 1
             return left if 0 < left < _POLL_SECONDS else _POLL_SECONDS
 
+        if self._work_through_tasks(self._workspaces[0], began + min(timeout(), _ALONE_SECONDS)):
+            return
         pool = ThreadPoolExecutor(len(self._workspaces))
         try:
             timeout()
@@ -131,33 +137,36 @@ class Search:
         assert moves is not None
         return moves
 
-    def _work_through_tasks(self, work: Record) -> None:
-        while True:
+    def _work_through_tasks(self, work: Record, until: float = inf) -> bool:
+        """Returns whether none is left."""
+        while clock() < until:
             with self._taking:
                 task = next(self._tasks, None)
             if task is None:
-                return
+                return True
             work["task"] = task
             ida_iteration(self._tables, self._model.cost_tables[task[0]], work, self._shared)
+        return False
 
     def _iterations(self, cube: Cube, exhaustive_to: int) -> Iterator[tuple[Any, ...]]:
         """IDA*: at each bound, a `TASK` for each number of premoves in each variant."""
-        step, shared = self._model.bound_step, self._shared
-        cubes, scratch = np.ascontiguousarray(variants_of(cube)[:, CUBIES]), np.empty((), CANDIDATE)
+        step, h1 = self._model.bound_step, [each["h1"].tolist() for each in self._model.cost_tables]
+        cubes, scratch = variants_of(cube).take(CUBIES, axis=1), np.empty((), CANDIDATE)
         distances = [distance_to_g1(self._tables, each, scratch) for each in cubes]
         # One variant is enough to miss nothing, and the furthest has the fewest nodes to visit.
         furthest = distances.index(max(distances))
-        least_bounds = {}
-        for premoves, variant in product(range(MOST_PREMOVES + 1), range(len(VARIANTS))):
-            turns = premoves + TURNS_AFTER_PREMOVES if premoves else distances[variant]
-            least_bounds[premoves, variant] = int(self._model.cost_tables[variant]["h1"][turns])
+        least_bounds = {
+            (premoves, n): h1[n][premoves + TURNS_AFTER_PREMOVES if premoves else distance]
+            for premoves in range(MOST_PREMOVES + 1)
+            for n, distance in enumerate(distances)
+        }
         for bound in count(min(least_bounds.values()), step):
-            satisfied = shared["best"] <= shared["target"] and bound > exhaustive_to
-            if shared["stopped"] or satisfied or bound >= shared["best"]:
-                return
-            for (premoves, variant), least in least_bounds.items():
-                if least <= bound:
-                    exhaustive = (premoves, variant) == (0, furthest) and bound <= exhaustive_to
+            for premoves, variant in [key for key, least in least_bounds.items() if least <= bound]:
+                best, target, _, stopped = self._shared.item()
+                if stopped or bound >= best or (best <= target and bound > exhaustive_to):
+                    return
+                exhaustive = (premoves, variant) == (0, furthest) and bound <= exhaustive_to
+                if exhaustive or best > target:
                     yield variant, cubes[variant], premoves, bound - step, bound, exhaustive
 
 

@@ -22,11 +22,11 @@ from cuberig.solver.twophase.coordinates import (
     representatives,
     twin_table,
 )
-from cuberig.solver.twophase.pruning import fill_distances, pack_nibbles, sym_move_table
+from cuberig.solver.twophase.pruning import PHASE2_FOLD, fill_distances, fold, sym_move_table
 from cuberig.solver.twophase.symmetry import PHASE2_TURNS
 
 # Raise this whenever the contents of any table change.
-VERSION = 3
+VERSION = 4
 
 _FLIPSLICE_CLASSES, _CORNER_CLASSES = 64430, 2768
 
@@ -49,9 +49,9 @@ TABLES = np.dtype(
         ("ud_edges_twin", "u2", (N_PERM_8, 6)),
         ("ud_edges_conj", "u2", (N_PERM_8, 16)),
         ("ud_edges_merge", "u2", (N_SLICE * N_PERM_4, N_PERM_4)),  # [u_edges, d_edges % 24]
-        # Distances, two to a byte: by corner_perm and slice_sorted, by corner class and ud_edges.
-        ("corner_slice_prune", "u1", N_PERM_8 * N_PERM_4 // 2),
-        ("phase2_prune", "u1", _CORNER_CLASSES * N_PERM_8 // 2),
+        # Distances: by corner_perm and slice_sorted, and by corner class and ud_edges.
+        ("corner_slice_prune", "u1", N_PERM_8 * N_PERM_4),
+        ("phase2_prune", "u1", _CORNER_CLASSES * N_PERM_8 // PHASE2_FOLD),
         # Distance and move mask, by flipslice class and twist.
         ("phase1_prune", "u1", _FLIPSLICE_CLASSES * N_TWIST),
     ],
@@ -112,9 +112,9 @@ def _fill_phase2(tables: Record, step: Callable[[], None]) -> None:
             no_symmetry[:, None],
         ),
     ):
-        # Phase 1's table is still empty, and has room for these at a byte an entry.
+        # Phase 1's table is still empty, and has room for these unfolded.
         moves = sym_move_table(row_move, column_move, column_conj)
-        pack_nibbles(fill_distances(moves, tables["phase1_prune"], step), tables[name])
+        fold(fill_distances(moves, tables["phase1_prune"], step), tables[name])
 
 
 def _flipslice_tables() -> tuple[Array, Array]:

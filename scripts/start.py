@@ -101,6 +101,8 @@ def main(arguments: list[str]) -> int:
         install_test_tools()
         # One more than there are cores, since many tests wait for a port or a browser.
         workers = (f"--numprocesses={min((os.cpu_count() or 1) + 1, 4)}", "--dist=worksteal")
+        # The workers fill the cores, so these libraries' own threads would only spin.
+        os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
         return run("pytest", *workers, *arguments[1:], cwd=ROOT)
     if task == "lint":
         return max(abs(run(*linter, cwd=ROOT)) for linter in LINTERS)

@@ -8,6 +8,12 @@ from tests.web.sites import running_site
 
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
+# The boxes are still placed, painted and turned, and a test can read all of that.
+UNDRAWN_BOXES = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(".world { visibility: hidden }");
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 
 @pytest.fixture
@@ -55,6 +61,8 @@ def visit(browser, serve, request):
             options.setdefault("device_scale_factor", 1 if is_sharp else 0.25)
             size = {"width": width, "height": 800}
             page = stack.enter_context(using.new_context(viewport=size, **options)).new_page()
+            if not is_sharp:
+                page.add_init_script(UNDRAWN_BOXES)
             page.set_default_timeout(PATIENCE_MS)
             page.on("pageerror", lambda error: faults.append(error.stack))
             page.on("console", note)

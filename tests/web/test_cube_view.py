@@ -114,6 +114,7 @@ def test_a_solution_is_stepped_scrubbed_and_paused(page):
     assert 0 < int(page.get_by_label("Position in the solution").input_value()) < 6
 
 
+@pytest.mark.sharp
 def test_the_lesson_has_seven_chapters_and_marks_the_piece_that_it_names(page):
     page.get_by_text("Type moves or stickers").click()
     page.get_by_label("Moves or stickers").fill(letters(seeded_cube(2)))

@@ -1,7 +1,5 @@
 """From photos to a solved cube, the stack and the set-up, in each browser and over a network."""
 
-from contextlib import ExitStack
-
 import pytest
 
 from cuberig.robot.config.rig_file import load_rig
@@ -15,13 +13,17 @@ from tests.web.browsers import Chromium, eventually, firefox
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("first_answer")]
 
 
+@pytest.fixture(scope="module")
+def started_firefox(tmp_path_factory):
+    with firefox(tmp_path_factory.mktemp("firefox") / "profile") as started:
+        yield started
+
+
 @pytest.fixture
-def window(request, tmp_path):
-    with ExitStack() as stack:
-        if request.param == "firefox":
-            yield stack.enter_context(firefox(tmp_path / "profile"))
-        else:
-            yield Chromium(request.getfixturevalue("visit")("about:blank"))
+def window(request):
+    if request.param == "firefox":
+        return request.getfixturevalue("started_firefox")
+    return Chromium(request.getfixturevalue("visit")("about:blank"))
 
 
 def own_address():

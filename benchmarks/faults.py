@@ -25,7 +25,8 @@ from cuberig.common.errors import HaltedError, RigError
 from cuberig.common.files import STATE_VARIABLE
 from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import stored_runs
-from cuberig.pipeline.run import RunRequest, RunResult, run
+from cuberig.pipeline.run import RunResult, run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs

@@ -14,7 +14,8 @@ from statistics import mean
 from benchmarks.support.inputs import cube_parser, cubes_for
 from cuberig.common.errors import RigError
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs

@@ -4,9 +4,9 @@ Libraries that are slow to load are imported by the functions that need them.
 """
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from random import Random, SystemRandom
@@ -273,6 +273,7 @@ class Run:
 
     `checked_by` is "camera", "simulator" or None. With None, `solved` means only that the board
     finished every action or, if the run was `timed`, that each was sent and given its time.
+    `timing` has the seconds spent to "connect", "home", "scan", "think", "turn" and "check".
     """
 
     cube: Cube
@@ -283,6 +284,7 @@ class Run:
     seconds: float
     attempts: int
     timed: bool = False
+    timing: Mapping[str, float] = field(default_factory=dict, compare=False)
 
 
 @_with_keywords()
@@ -306,6 +308,7 @@ def run(
     says how far the run got.
     """
     from cuberig.pipeline import run as running
+    from cuberig.pipeline.run_request import RunRequest
     from cuberig.robot.config.rig_file import load_rig
 
     _require_type(port, str, 'A port is text such as "COM3", "auto" or "sim://"')
@@ -313,7 +316,7 @@ def run(
         cause = "This cube was read from pictures that show another if the camera mirrors them."
         hint = "Scan it with `mirrored=True` or `mirrored=False`."
         raise AmbiguityError("maybe-mirrored", cause, hint=hint)
-    request = running.RunRequest(
+    request = RunRequest(
         load_rig(rig),
         port,
         cube=None if cube is None else _unwrapped(cube),
@@ -331,6 +334,7 @@ def run(
         seconds=result.seconds,
         attempts=len(result.plans),
         timed=result.is_timed,
+        timing=result.timing,
     )
 
 

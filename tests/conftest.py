@@ -12,6 +12,7 @@ from cuberig.cli.app import execute
 from cuberig.common.errors import CuberigError
 from cuberig.common.files import CACHE_VARIABLE, STATE_VARIABLE
 from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.warmup import WARM_UPS
 from cuberig.robot.controllers.firmware.twin import SimBoard
 from cuberig.robot.sim.faults import Faults
 from cuberig.robot.sim.port import SimPort
@@ -25,6 +26,15 @@ settings.load_profile("seeded")
 def pytest_configure():
     """The fast solver's tables are kept between runs, and away from the user's own."""
     os.environ[CACHE_VARIABLE] = str(ROOT / ".pytest_cache" / "tables")
+
+
+@pytest.fixture(autouse=True)
+def _no_warm_up_left():
+    """One that outlived its test would use the next test's folders."""
+    yield
+    for warm_up in WARM_UPS.values():
+        warm_up.stop()
+        warm_up.wait(JobListener())
 
 
 @pytest.fixture

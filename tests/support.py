@@ -12,7 +12,8 @@ from PIL import Image
 from cuberig.common.errors import CuberigError
 from cuberig.pipeline.bench import Chore, Prompt
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.session import connect
 from cuberig.pipeline.solve import SolveRequest, SolverOptions, plan_solution
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs

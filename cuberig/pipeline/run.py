@@ -1,69 +1,55 @@
 """The run job: solve a cube on a rig and, where there is a camera, check it and try again."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from cuberig.common.errors import AmbiguityError, InputError, Remedy, RigError, ScanError
-from cuberig.common.words import listed
+from cuberig.common.errors import InputError, Remedy, RigError, ScanError
+from cuberig.common.progress import Listener
 from cuberig.pipeline.bench import Bench, Chore, Prompt
-from cuberig.pipeline.cameras.sources import bench_for, own_cameras, saved_pictures
-from cuberig.pipeline.listener import JobListener, Phase, chosen
-from cuberig.pipeline.record import RunJournal, StoredRun, run_to_resume
+from cuberig.pipeline.cameras.sources import bench_for
+from cuberig.pipeline.listener import JobListener, Phase
+from cuberig.pipeline.record import RunJournal
+from cuberig.pipeline.run_request import RunRequest, scheme_to_load, with_cube
 from cuberig.pipeline.scan import ScanRequest, scan
 from cuberig.pipeline.session import Session, connect, stoppable
 from cuberig.pipeline.simulation import SimBench
-from cuberig.pipeline.solve import SolveRequest, SolverOptions, plan_solution
+from cuberig.pipeline.solve import (
+    SolveRequest,
+    SolverOptions,
+    plan_solution,
+    resolve_method,
+    solve,
+    warm_up,
+)
+from cuberig.pipeline.stopwatch import Stopwatch
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
-from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
-from cuberig.robot.planning.scan import cameras_of, plan_scan
 from cuberig.solver.model.colours import WESTERN_SCHEME, Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
-from cuberig.solver.model.legend import can_be_scanned, in_english
+from cuberig.solver.model.legend import in_english
+from cuberig.solver.model.moves import Moves
+from cuberig.solver.model.validation import validate
+
+if TYPE_CHECKING:
+    from cuberig.pipeline.cameras.scan import RigScan
 
 MOST_ATTEMPTS = 3
-NO_CAMERA = "none"
+# A cube this near its goal is solved sooner once a scan's turns are undone.
+_NEAR_TURNS = 10
 # The hints of other refusals are for someone who holds the camera.
 _MISAIMED = ("camera-moved", "wrong-view")
 _CHECK_ALL = "Check for a jam, how it was loaded, the light, and the camera's pose in the rig file."
 
 
 @dataclass(frozen=True)
-class RunRequest:
-    """The cube is given, scanned by hand, resumed from the rig's record, or seen by its `cameras`.
-
-    With a `scan`, even an empty one, a camera that cannot be the rig's is held by hand. `pick` is
-    for a resumed run that has several candidates, and `run_id` for one that is not the rig's last.
-    `cameras` of None are the devices in the rig's file, which `NO_CAMERA` leaves unused. Saved
-    pictures may stand in for them, on a simulated rig. `plan` is one already made for `cube`.
-    A `dry_run` is simulated whatever the `port`, and keeps no record.
-    """
-
-    rig: Rig
-    port: str
-    cube: Cube | None = None
-    scan: ScanRequest | None = None
-    resume: bool = False
-    run_id: str | None = None
-    pick: int | None = None
-    cameras: tuple[str, ...] | None = ()
-    options: SolverOptions = field(default_factory=SolverOptions)
-    plan: MotionPlan | None = None
-    dry_run: bool = False
-
-    @property
-    def resumed(self) -> StoredRun:
-        return run_to_resume(self.rig, self.port, self.run_id)
-
-    @property
-    def port_to_open(self) -> str:
-        return SIMULATED if self.dry_run else self.port
-
-
-@dataclass(frozen=True)
 class RunResult:
     """`plans` has one for each attempt, and `seconds` is the time that they took.
+
+    A plan begins with any turns that a scan made and did not undo. `timing` is the seconds of each
+    part of the whole run, without the waits for the user.
 
     `rescanned` is the camera's last view, and `checked_by` says who vouches for `solved`. Where
     it is None, `solved` means only that the controller finished every action or, if it
@@ -79,6 +65,7 @@ class RunResult:
     checked_by: str | None
     goal: Cube | None = None
     is_timed: bool = False
+    timing: Mapping[str, float] = field(default_factory=dict)
 
     def verdict(self) -> str:
         """Raises `RigError` unless it is `solved`."""
@@ -101,7 +88,9 @@ def run(request: RunRequest, listener: JobListener, bench: Bench | None = None) 
 
     A `bench` takes the place of the request's port and cameras.
     """
-    request = _with_cube(request, listener)
+    planner = Planner(request.rig)
+    warm_up(request.options, planner, request.may_use_vision)
+    request = with_cube(request, listener)
     rig, port, cameras = request.rig, request.port_to_open, request.cameras or ()
     if cameras == (SIMULATED,) and is_simulated(port) and not rig.has_camera:
         bench = bench or SimBench(rig, port, request.cube)
@@ -113,173 +102,146 @@ def run(request: RunRequest, listener: JobListener, bench: Bench | None = None) 
         nullcontext(bench) if bench else bench_for(rig, port, cameras, listener, request.cube)
     )
     with chosen_bench as opened:
-        return _run_on(opened, request, listener)
+        return _run_on(opened, planner, request, listener)
 
 
 def planned(request: RunRequest, listener: JobListener) -> RunRequest:
     """The same with its cube and plan, where those need no rig, to be shown before it is run."""
-    request = _with_cube(request, listener)
+    request = with_cube(request, listener)
     if request.cube is None:
         return request
     to_solve = SolveRequest(request.cube, request.options, Planner(request.rig))
     return replace(request, plan=plan_solution(to_solve, listener))
 
 
-def is_in_rig(camera: str, rig: Rig, port: str) -> bool:
-    """A real camera cannot see into a simulated rig, nor one whose file gives it no place."""
-    return is_simulated(camera) or (rig.has_camera and not is_simulated(port))
-
-
-def _with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
-    """With the cube from any scan by hand or record, and only those cameras that are the rig's."""
-    request = _with_own_cameras(request, listener)
-    cube, cameras, options = request.cube, request.cameras or (), request.options
-    if by_hand := request.scan:
-        is_given = bool(cube or request.resume or by_hand.sources)
-        if cameras and not is_in_rig(cameras[0], request.rig, request.port_to_open):
-            if len(cameras) == 1 and (by_hand.sources or not is_given):
-                by_hand, cameras = replace(by_hand, camera=cameras[0]), ()
-            elif request.dry_run and is_given:
-                listener.notice("A real camera cannot see into a dry run, so it is not opened.")
-                cameras = ()
-        if by_hand.sources or by_hand.camera is not None:
-            cube = scan(replace(by_hand, for_rig=True), listener).cube
-        else:
-            _require_no_advice(by_hand, request.rig, len(cameras))
-    if request.resume:
-        stored = request.resumed
-        record, request = stored.record, replace(request, run_id=stored.id)
-        if not cube:
-            listener.notice(f"The run to resume is {stored.id}: {stored}.")
-        options = replace(options, goal=options.goal or record.goal_cube)
-        if record.in_doubt and not cube:
-            listener.notice(
-                f"The run stopped around {listed(record.in_doubt)}. Square up any layer."
-            )
-        if not (cube := cube or chosen(record.cubes, request.pick, listener)):
-            cause = f"The cube may be in any of {len(record.cubes)} states."
-            raise AmbiguityError("ambiguous-resume", cause, hint=Remedy.PICK_RESUMED)
-    return replace(request, cube=cube, scan=None, cameras=cameras, options=options)
-
-
-def _with_own_cameras(request: RunRequest, listener: JobListener) -> RunRequest:
-    """With the rig file's cameras if none is named, and saved pictures replaced by their cube."""
-    rig, port, by_hand = request.rig, request.port_to_open, request.scan or ScanRequest()
-    cameras = own_cameras(rig, port) if request.cameras is None else request.cameras
-    if cameras == (NO_CAMERA,):
-        return replace(request, cameras=())
-    if not (sources := saved_pictures(cameras)):
-        return replace(request, cameras=cameras)
-    if request.cube or request.resume or by_hand.sources:
-        listener.notice("Saved pictures cannot check a cube, so they are not used.")
-        return replace(request, cameras=())
-    if not is_simulated(port):
-        cause = "Saved pictures do not show the cube that is in a real rig, so nothing moved."
-        raise InputError("usage", cause, hint="Try them in a dry run, or name the rig's cameras.")
-    _require_no_advice(replace(by_hand, pick=None), rig, len(sources))
-    # Imported here so that a run with no camera does not wait for OpenCV.
-    from cuberig.pipeline.cameras.scan import scan_saved
-
-    planner = Planner(rig)
-    scheme = _scheme_to_load(request, planner, len(sources), listener) or WESTERN_SCHEME
-    cube = scan_saved(planner, sources, in_english(scheme), by_hand.pick, listener)
-    listener.notice("This cube was read from saved pictures, and is put in the simulated rig.")
-    return replace(request, cube=cube, scan=None, cameras=())
-
-
-def _require_no_advice(by_hand: ScanRequest, rig: Rig, cameras: int) -> None:
-    """What helps a scan by hand has no meaning for the rig's own cameras."""
-    if by_hand.fixes:
-        cause = "Only a scan that is made by hand can be corrected."
-        raise InputError("usage", cause, hint="Scan the cube first, or correct nothing.")
-    if by_hand.order or by_hand.pick:
-        cause = "A rig's camera sees the faces in a known order, and so gives just one cube."
-        raise InputError("usage", cause, hint="Give no order, and pick none.")
-    if cameras and by_hand.mirrored is not None:
-        _require_mirroring(rig, cameras, by_hand.mirrored)
-
-
-def _require_mirroring(rig: Rig, cameras: int, mirrored: bool) -> None:
-    if any(mount.mirrored != mirrored for mount in cameras_of(rig, cameras)):
-        cause = "Whether a rig's own camera mirrors its pictures is a setting in the rig file."
-        hint = f"Put `mirrored = {str(mirrored).lower()}` in that camera's table instead."
-        raise InputError("usage", cause, hint=hint)
-
-
-def _run_on(bench: Bench, request: RunRequest, listener: JobListener) -> RunResult:
-    planner, cube, options = Planner(request.rig), request.cube, request.options
-    goal, plans = options.goal or Cube(), []
+def _run_on(
+    bench: Bench, planner: Planner, request: RunRequest, listener: JobListener
+) -> RunResult:
+    cube, options, stopwatch = request.cube, request.options, Stopwatch()
     resumed = request.resumed.path if request.resume else None
-
-    def plan(state: Cube, start: RigState, given: MotionPlan | None = None) -> None:
-        plans.append(given or plan_solution(SolveRequest(state, options, planner, start), listener))
-        listener.planned(state, plans[-1])
-
-    def turn(state: Cube) -> float:
-        session.enter(Phase.PLANNING)
-        plan(state, session.rig_state)
-        session.enter(Phase.TURNING)
-        return session.carry_out(plans[-1], "Turning")
-
-    # Planned before the port is opened, so that nothing moves for a job that cannot be done.
+    # What can be refused is planned first, so that nothing moves for a job that cannot be done.
     with stoppable(Phase.PLANNING):
         listener.entered(Phase.PLANNING)
-        scheme = _scheme_to_load(request, planner, len(bench.cameras), listener)
-        if request.plan and (not cube or cube.apply(request.plan.moves).facelets != goal.facelets):
+        scheme = scheme_to_load(request, planner, len(bench.cameras), listener)
+        attempts, plan = _Attempts(planner, options, scheme, listener), request.plan
+        if plan and not (cube and attempts.is_goal(cube.apply(plan.moves))):
             raise InputError(
                 "stale-plan", "This plan was made for another cube.", hint="Plan again."
             )
         if cube:
-            plan(cube, planner.loaded, request.plan)
+            validate(cube.colours)
+            if plan or options.max_moves is not None or options.goal or options.first_colour:
+                plan = attempts.plan(cube, planner.loaded, plan)
         listener.cancel.check()
-    with connect(planner, bench, listener) as session:
+    with connect(planner, bench, listener, stopwatch) as session:
+        if cube and not plan:
+            # The solver has loaded while the board booted, and the user has yet to load the cube.
+            session.enter(Phase.PLANNING)
+            plan = attempts.plan(cube, planner.loaded)
         session.load(_loading_prompt(request, scheme))
         if not request.dry_run:
             session.journal = RunJournal(request.rig, bench.port, options.goal, listener, resumed)
-        if cube is None:
-            cube = _look(session, scheme, Phase.SCANNING, options.goal)
-        session.set_state(cube)
-        seconds = session.carry_out(plans[0], "Turning") if plans else turn(cube)
-        seen, reached = None, True
-        while bench.cameras:
-            seen = _look(session, scheme, Phase.CHECKING, options.goal)
-            session.set_state(seen)
-            reached = seen.facelets == goal.facelets
-            if reached or len(plans) == MOST_ATTEMPTS:
-                break
-            aim = _aim_in_words(options.goal)
-            listener.notice(f"The cube is not {aim}: a turn must have slipped. Trying again.")
-            seconds += turn(seen)
-        solved = reached and not bench.refutes(goal)
+        if cube and plan:
+            session.set_state(cube)
+            attempts.make(session, plan)
+        else:
+            found = attempts.look(session, Phase.SCANNING)
+            cube = found.cube
+            attempts.solve_from(session, found)
+        seen = attempts.check(session) if bench.cameras else None
+        reached = seen is None or attempts.is_goal(seen)
+        solved = reached and not bench.refutes(options.goal or Cube())
         if reached:
             session.finish()
-    checked_by = bench.witness or ("camera" if seen else None)
-    seconds, timed = round(seconds, 3), session.is_timed
-    return RunResult(cube, tuple(plans), seconds, seen, solved, checked_by, options.goal, timed)
+    return RunResult(
+        cube,
+        tuple(attempts.plans),
+        round(attempts.seconds, 3),
+        seen,
+        solved,
+        bench.witness or ("camera" if seen else None),
+        options.goal,
+        session.is_timed,
+        stopwatch.read(),
+    )
+
+
+class _Attempts:
+    """A run's plans so far, and the seconds that they took."""
+
+    def __init__(
+        self, planner: Planner, options: SolverOptions, scheme: Scheme | None, listener: JobListener
+    ) -> None:
+        self._planner, self._options, self._listener = planner, options, listener
+        self._scheme = in_english(scheme or WESTERN_SCHEME)
+        self.plans: list[MotionPlan] = []
+        self.seconds = 0.0
+
+    def is_goal(self, cube: Cube) -> bool:
+        return cube.facelets == (self._options.goal or Cube()).facelets
+
+    def plan(self, cube: Cube, start: RigState, given: MotionPlan | None = None) -> MotionPlan:
+        request = SolveRequest(cube, self._options, self._planner, start)
+        plan = given or plan_solution(request, self._listener)
+        self._listener.planned(cube, plan)
+        return plan
+
+    def make(self, session: Session, plan: MotionPlan, after: MotionPlan | None = None) -> None:
+        self.plans.append(after.then(plan) if after else plan)
+        session.enter(Phase.TURNING)
+        self.seconds += session.carry_out(plan, "Turning")
+
+    def solve_from(self, session: Session, found: "RigScan") -> None:
+        session.enter(Phase.PLANNING)
+        self.seconds += found.seconds
+        self.make(session, self.plan(found.as_left, session.rig_state), found.turning)
+
+    def check(self, session: Session) -> Cube:
+        """Look, and solve again, until the cube is right or no attempt is left."""
+        while self._tries_again((found := self.look(session, Phase.CHECKING)).cube):
+            aim = _aim_in_words(self._options.goal)
+            self._listener.notice(f"The cube is not {aim}: a turn must have slipped. Trying again.")
+            self.solve_from(session, found)
+        return found.cube
+
+    def look(self, session: Session, phase: Phase) -> "RigScan":
+        # Imported here so that a run with no camera does not wait for OpenCV.
+        from cuberig.pipeline.cameras.scan import scan_in_rig
+
+        for last_try in (False, True):
+            try:
+                found = scan_in_rig(session, self._scheme, phase, self._goes_on)
+            except ScanError as error:
+                cause, hints = (
+                    error.cause,
+                    error.hints if error.code in _MISAIMED else (_CHECK_ALL,),
+                )
+                if not last_try:
+                    self._listener.notice(f"{cause} Looking again.")
+            else:
+                session.set_state(found.as_left)
+                return found
+        session.clear_state()
+        cause += f" The cube is not known to be {_aim_in_words(self._options.goal)}."
+        raise RigError("rig-scan-failed", cause).add_hints(*hints)
+
+    def _tries_again(self, cube: Cube) -> bool:
+        return not self.is_goal(cube) and len(self.plans) < MOST_ATTEMPTS
+
+    def _goes_on(self, cube: Cube, turns: Moves) -> bool:
+        """Whether to solve from where a scan has left the cube, since undoing it gains nothing."""
+        if not (self._tries_again(cube) and turns):
+            return self._tries_again(cube)
+        if self._options.max_moves is not None:
+            return False
+        method = resolve_method(self._options, self._listener)
+        at_once = SolverOptions(method, time_ms=0, threads=1, goal=self._options.goal)
+        quiet = Listener(self._listener.cancel)
+        return len(solve(SolveRequest(cube, at_once), quiet).moves) > _NEAR_TURNS
 
 
 def _aim_in_words(goal: Cube | None) -> str:
     return "solved" if goal is None or goal.is_solved else "in the state asked for"
-
-
-def _scheme_to_load(
-    request: RunRequest, planner: Planner, cameras: int, listener: JobListener
-) -> Scheme | None:
-    """The colours that must face each way, or None if the camera will see for itself."""
-    if request.cube is None and not cameras:
-        raise InputError("usage", "A run needs a cube's state, or a camera to read it with.")
-    # A goal is painted in its own colours only if the cube is loaded the same way round.
-    model = request.cube or request.options.goal
-    scheme = model.scheme if model else None
-    if (
-        not cameras
-        or plan_scan(planner, planner.loaded, cameras, listener.cancel).sees_every_centre
-    ):
-        return scheme
-    if scheme and not can_be_scanned(scheme):
-        cause = "This rig's camera cannot see every centre, so it must be told their colours."
-        raise InputError("unknown-colour", cause, hint=Remedy.DROP_CAMERA)
-    return scheme or WESTERN_SCHEME
 
 
 def _loading_prompt(request: RunRequest, scheme: Scheme | None) -> Prompt:
@@ -291,19 +253,3 @@ def _loading_prompt(request: RunRequest, scheme: Scheme | None) -> Prompt:
     top, front = scheme[Face.U.number], scheme[Face.F.number]
     text = f"{put} with the {top} centre on top and the {front} centre facing {request.rig.front}."
     return Prompt(Chore.LOAD, text, reload)
-
-
-def _look(session: Session, scheme: Scheme | None, phase: Phase, goal: Cube | None) -> Cube:
-    # Imported here so that a run with no camera does not wait for OpenCV.
-    from cuberig.pipeline.cameras.scan import scan_in_rig
-
-    for last_try in (False, True):
-        try:
-            return scan_in_rig(session, in_english(scheme or WESTERN_SCHEME), phase)
-        except ScanError as error:
-            cause, hints = error.cause, error.hints if error.code in _MISAIMED else (_CHECK_ALL,)
-            if not last_try:
-                session.listener.notice(f"{cause} Looking again.")
-    session.clear_state()
-    cause += f" The cube is not known to be {_aim_in_words(goal)}."
-    raise RigError("rig-scan-failed", cause).add_hints(*hints)

@@ -11,7 +11,8 @@ from cuberig.common.words import listed
 from cuberig.pipeline.bench import Bench, Chore, Prompt
 from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import RunJournal
-from cuberig.robot.controllers.driver import PULSE_LIMIT, Driver
+from cuberig.pipeline.stopwatch import Stopwatch
+from cuberig.robot.controllers.driver import PULSE_LIMIT, Driver, OnProgress
 from cuberig.robot.mechanisms.flip import FlipRig
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import Edge, MotionPlan, Planner
@@ -43,7 +44,12 @@ class Session:
     """
 
     def __init__(
-        self, planner: Planner, bench: Bench, driver: Driver, listener: JobListener
+        self,
+        planner: Planner,
+        bench: Bench,
+        driver: Driver,
+        listener: JobListener,
+        stopwatch: Stopwatch,
     ) -> None:
         self.planner = planner
         self.bench = bench
@@ -52,13 +58,14 @@ class Session:
         self.cube: Cube | None = None
         self.journal: RunJournal | None = None
         self.is_loaded = False
-        self._driver = driver
+        self._driver, self._stopwatch = driver, stopwatch
         self.enter(Phase.CONNECTING)
 
     def enter(self, phase: Phase, actions: int = 0) -> None:
         """A stop's account counts from here. Give the `actions` if they come in several batches."""
         self._phase, self._finished, self._expected = phase, 0, actions
         LOG.debug("%s", phase)
+        self._stopwatch.enter(phase)
         self.listener.entered(phase)
 
     def home(self) -> None:
@@ -72,7 +79,9 @@ class Session:
             self.home()
         self.enter(Phase.LOADING)
         self.rig_state, self.cube = self.planner.loaded, None
-        self.bench.require(prompt._replace(needs_hands=True) if gripping else prompt, self.listener)
+        prompt = prompt._replace(needs_hands=True) if gripping else prompt
+        with self._stopwatch.stopped():
+            self.bench.require(prompt, self.listener)
         self.is_loaded = True
         self._perform_if_any(gripping)
 
@@ -83,7 +92,9 @@ class Session:
         if grips and then:
             # Said beforehand too, because the cube is in the hand as soon as the grippers let go.
             self.listener.notice(f"Next: {then.text}")
-        if grips and not self.bench.ask(_LETTING_GO, self.listener):
+        with self._stopwatch.stopped():
+            may_let_go = not grips or self.bench.ask(_LETTING_GO, self.listener)
+        if not may_let_go:
             if then:
                 cause = "Not confirmed, so the grippers keep holding."
                 raise InputError("not-confirmed", cause, hint=Remedy.CONFIRM)
@@ -107,7 +118,7 @@ class Session:
     def _light(self, lit: bool) -> None:
         if action := self.planner.rig.lighting(lit):
             try:
-                self._driver.perform([action], lambda *_: None)
+                self._drive([action], lambda *_: None)
             except HaltedError as halt:
                 raise self.halted(halt) from halt
 
@@ -157,7 +168,7 @@ class Session:
 
         try:
             try:
-                seconds = self._driver.perform(actions, on_progress)
+                seconds = self._drive(actions, on_progress)
             except _FaultSeenError as seen:
                 cause = f"The {self.bench.witness} reports a {self.bench.fault}."
                 raise HaltedError(RigError("mishap", cause), *seen.args) from seen
@@ -171,6 +182,12 @@ class Session:
                 self.clear_state()
             raise self.halted(halt, in_doubt) from halt
         self.rig_state, self.cube = rig_state, states[-1] if states else None
+        return seconds
+
+    def _drive(self, actions: Sequence[Action], on_progress: OnProgress) -> float:
+        with self._stopwatch.stopped():
+            seconds = self._driver.perform(actions, on_progress)
+        self._stopwatch.add(seconds)
         return seconds
 
     def halted(self, error: RigError | CameraError, in_doubt: Sequence[Action] = ()) -> HaltedError:
@@ -208,7 +225,7 @@ class Session:
         self._perform([action] if action and action.segments else [])
 
     def _next_steps(self) -> list[str | Remedy]:
-        if self._phase in _BEFORE_TURNING:
+        if self._phase in _BEFORE_TURNING or (self._phase is Phase.PLANNING and not self.is_loaded):
             return ["No layer was turned. Start again."]
         if self._phase is Phase.PARKING:
             return ["The turning was over. Take the cube out by hand."]
@@ -220,19 +237,23 @@ class Session:
 
 
 @contextmanager
-def connect(planner: Planner, bench: Bench, listener: JobListener) -> Iterator[Session]:
+def connect(
+    planner: Planner, bench: Bench, listener: JobListener, stopwatch: Stopwatch | None = None
+) -> Iterator[Session]:
     """A rig that is homed and empty. A cube that is still in it at the end is unloaded."""
-    grips = planner.rig.gripping() is not None
+    grips, stopwatch = planner.rig.gripping() is not None, stopwatch or Stopwatch()
     for warning in planner.rig.warnings:
         listener.notice(warning)
     with ExitStack() as stack:
         with stoppable(Phase.CONNECTING):
-            if isinstance(planner.rig, FlipRig) and not planner.rig.lid.calibrated:
-                bench.require(_UNCALIBRATED, listener)
-            if grips:
-                bench.require(_OPENING, listener)
+            stopwatch.enter(Phase.CONNECTING)
+            with stopwatch.stopped():
+                if isinstance(planner.rig, FlipRig) and not planner.rig.lid.calibrated:
+                    bench.require(_UNCALIBRATED, listener)
+                if grips:
+                    bench.require(_OPENING, listener)
             driver = stack.enter_context(bench.open(listener))
-        session = Session(planner, bench, driver, listener)
+        session = Session(planner, bench, driver, listener, stopwatch)
         try:
             driver.start(planner.rig.outputs)
             session.home()

@@ -7,6 +7,7 @@ from cuberig.common.cancel import Cancelled
 from cuberig.common.errors import CuberigError, InputError, ReplayError
 from cuberig.common.progress import Listener
 from cuberig.common.words import counted, listed
+from cuberig.pipeline.warmup import WARM_UPS
 from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
@@ -54,6 +55,10 @@ class SolverOptions:
         ):
             if value is not None and not least <= value <= most:
                 raise InputError("usage", f"The {name} must be from {least} to {most:,}.")
+
+    @property
+    def chosen_method(self) -> str:
+        return self.method or (FAST if self.first_colour is None else LAYERED)
 
 
 @dataclass(frozen=True)
@@ -119,9 +124,17 @@ def plan_solution(request: SolveRequest, listener: Listener | None = None) -> "M
     return plan
 
 
+def warm_up(
+    options: SolverOptions, planner: "Planner | None" = None, beside_vision: bool = True
+) -> None:
+    """Start to load what such a solve needs, and return at once."""
+    WARM_UPS[options.chosen_method].start(planner, beside_vision)
+
+
 def resolve_method(options: SolverOptions, listener: Listener) -> str:
     """The method that will be used. The listener hears if that is a fallback."""
-    method = options.method or (FAST if options.first_colour is None else LAYERED)
+    method = options.chosen_method
+    WARM_UPS[method].wait(listener)
     try:
         load_solver(method)
     except CuberigError as error:

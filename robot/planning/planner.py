@@ -1,7 +1,7 @@
 """Find the quickest actions that make a rig do a job. One search serves every mechanism."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
@@ -87,6 +87,17 @@ class MotionPlan:
     start: RigState
     end: RigState
 
+    @classmethod
+    def of(cls, actions: Sequence[Action], start: RigState) -> "MotionPlan":
+        turns, held = face_turns((m for action in actions for m in action.moves), start.orientation)
+        end = RigState(held, actions[-1].pose if actions else start.pose)
+        return cls(simplify(turns), tuple(actions), start, end)
+
+    def then(self, later: "MotionPlan") -> "MotionPlan":
+        return MotionPlan(
+            self.moves + later.moves, self.actions + later.actions, self.start, later.end
+        )
+
     @property
     def seconds(self) -> float:
         return sum(action.seconds for action in self.actions)
@@ -161,10 +172,7 @@ class Planner:
         if steps is None:
             raise InputError("cannot-plan", f"The {self.rig.name} rig cannot make these moves.")
         every = [action for pose in self._pose_numbers for action in self.actions(pose)]
-        actions, end = tuple(every[step] for step in steps), start
-        for action in actions:
-            end = Edge.of(action, end).to
-        return MotionPlan(moves, actions, start, end)
+        return replace(MotionPlan.of([every[step] for step in steps], start), moves=moves)
 
 
 def _avoiding(undriven: Face | None, moves: Moves) -> Iterator[Move]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cuberig.common.errors import InputError, ReplayError
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import Edge, Planner, RigState, dijkstra
-from cuberig.robot.planning.scan import camera_of, clear_views
+from cuberig.robot.planning.scan import camera_of
+from cuberig.robot.planning.views import clear_views
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
 from cuberig.solver.stack.placement import turned

@@ -140,7 +140,9 @@ def _sym_coordinate(conjugates: Iterable[Array]) -> tuple[Array, Array]:
 
     `conjugates` has a table for each symmetry. Only one at a time is held in memory.
     """
-    least = reduce(np.minimum, (16 * each.astype(np.uint32) + n for n, each in enumerate(conjugates)))
+    least = reduce(
+        np.minimum, (16 * each.astype(np.uint32) + n for n, each in enumerate(conjugates))
+    )
     is_rep = least % 16 == 0
     classes = np.cumsum(is_rep, dtype=np.uint32) - 1
     return classes[least // 16] * 16 + least % 16, np.flatnonzero(is_rep)

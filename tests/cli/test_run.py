@@ -103,7 +103,7 @@ def test_a_camera_that_cannot_see_into_the_rig_scans_by_hand(cuberig, monkeypatc
         asked.append(request.camera)
         return SimpleNamespace(cube=seeded_cube(1))
 
-    monkeypatch.setattr("cuberig.pipeline.run.scan", shown_by_hand)
+    monkeypatch.setattr("cuberig.pipeline.run_request.scan", shown_by_hand)
     real = "COM99" in where
     ran = cuberig("run", "--rig", rig if real else "cubotino", "--camera", 0, *where)
     assert asked == ["0"]

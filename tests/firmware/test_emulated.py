@@ -13,7 +13,8 @@ from cuberig.common.cancel import CancelToken
 from cuberig.common.errors import HaltedError
 from cuberig.pipeline.cameras.virtual import VirtualCamera
 from cuberig.pipeline.record import stored_runs
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.robot.config.rig_file import load_rig, rig_text
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import Line

@@ -6,7 +6,8 @@ from itertools import pairwise
 import pytest
 
 from cuberig.common.errors import HaltedError
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.robot.config.rig_file import parse_rig, rig_text
 from cuberig.robot.controllers.firmware import protocol
 from cuberig.robot.controllers.firmware.protocol import Status

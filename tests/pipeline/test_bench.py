@@ -6,7 +6,8 @@ import pytest
 
 from cuberig.pipeline import bench
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.robot.config.rig_file import load_rig

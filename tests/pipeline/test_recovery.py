@@ -7,7 +7,8 @@ from benchmarks.faults import defective, trial
 from cuberig.common.errors import HaltedError, RigError
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.record import stored_runs
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import load_rig, shipped_rigs
 from cuberig.robot.controllers.sketch.twin import SimSketch

@@ -1,17 +1,22 @@
+import numpy as np
 import pytest
 
+from cuberig.common.errors import ScanError
+from cuberig.pipeline.cameras.scan import scan_in_rig
 from cuberig.pipeline.cameras.virtual import VirtualCamera
-from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.run import MOST_ATTEMPTS, RunRequest, run
+from cuberig.pipeline.listener import JobListener, Phase
+from cuberig.pipeline.run import MOST_ATTEMPTS, run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.simulation import SimBench
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.scan import plan_scan
+from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.moves import invert
+from cuberig.solver.model.moves import invert, simplify
 from cuberig.solver.parsing.state import read_state
-from tests.support import edited_rig, refused, rigs_where, run_on, scrambled, seeded_cube
+from tests.support import edited_rig, loaded, refused, rigs_where, run_on, scrambled, seeded_cube
 
 pytestmark = pytest.mark.usefixtures("first_answer")
 
@@ -103,6 +108,80 @@ def test_a_slip_after_the_last_picture_of_a_check_is_no_false_solved(from_the_en
     bench = watched(rig, 2, f"sim://?slip={turns - from_the_end}", scrambled("R"))
     result = run_on(bench, scrambled("R"))
     assert (result.solved, bench.mechanism.is_solved, len(result.plans)) == (True, True, 2)
+
+
+def run_noting_turns(bench, **fields):
+    user, made = JobListener(), {phase: [] for phase in Phase}
+    user.entered = lambda phase: setattr(user, "phase", phase)
+    user.acknowledged = lambda action, turns, cube: made[user.phase].extend(turns)
+    return run_on(bench, listener=user, **fields), made
+
+
+def test_a_solve_starts_from_where_the_scan_left_the_cube():
+    result, made = run_noting_turns(watched(load_rig("six-stepper"), 1))
+    [plan] = result.plans
+    assert (result.cube, result.solved) == (seeded_cube(1), True)
+    assert simplify(made[Phase.SCANNING])
+    assert not simplify(made[Phase.CHECKING])
+    assert [move for action in plan.actions for move in action.moves] == [
+        *made[Phase.SCANNING],
+        *made[Phase.TURNING],
+    ]
+    assert result.cube.apply(plan.moves).is_solved
+    assert result.seconds == pytest.approx(plan.seconds, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("cube", "max_moves", "most"), [(scrambled("R U"), None, 2), (seeded_cube(1), 21, 21)]
+)
+def test_a_scan_is_undone_for_a_short_solution_or_a_limit_on_moves(cube, max_moves, most):
+    bench = watched(load_rig("six-stepper"), 1, cube=cube)
+    result, made = run_noting_turns(bench, options=SolverOptions(max_moves=max_moves))
+    assert result.solved
+    assert not simplify(made[Phase.SCANNING])
+    assert len(result.plans[0].moves) <= most
+
+
+def test_a_cube_that_cannot_be_read_is_left_as_it_was():
+    bench = watched(load_rig("six-stepper"), 1)
+    bench.cameras = [lambda: np.zeros((120, 160, 3), np.uint8)]
+    with refused("rig-scan-failed"):
+        run_on(bench)
+    assert bench.mechanism.holds(seeded_cube(1))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("turn", [2, -1])
+def test_a_slip_in_a_scan_is_seen(turn):
+    planner = Planner(load_rig("five-stepper"))
+    turns = sum(len(action.moves) for action in plan_scan(planner, planner.loaded).showing.actions)
+    bench = watched(planner.rig, 2, f"sim://?slip={turn % (turns + 1)}")
+    with loaded(bench) as session, pytest.raises(ScanError):
+        scan_in_rig(session, WESTERN_SCHEME, Phase.SCANNING, lambda cube, turns: True)
+
+
+def test_the_timing_has_the_rigs_clock_and_no_wait_for_the_user(monkeypatch):
+    clock, user = [0.0], JobListener()
+
+    def takes(seconds):
+        return lambda *_: clock.__setitem__(0, clock[0] + seconds)
+
+    monkeypatch.setattr("cuberig.pipeline.stopwatch.perf_counter", lambda: clock[0])
+    user.simulated, user.planned, user.acknowledged = takes(1000), takes(7), takes(100)
+    planner = Planner(rig := load_rig("two-gripper"))
+    result = run_on(watched(rig, 1), listener=user)
+    [plan] = result.plans
+    first, last = (plan_scan(planner, start) for start in (planner.loaded, plan.end))
+    homing = (rig.homing(), rig.gripping(), rig.parking(last.restore.end.pose))
+    planned = {
+        "connect": 0,
+        "home": sum(action.seconds for action in homing),
+        "scan": first.showing.seconds,
+        "think": 7,
+        "turn": plan.seconds,
+        "check": last.showing.seconds + last.restore.seconds,
+    }
+    assert result.timing == pytest.approx(planned, rel=0.05)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -47,7 +47,8 @@ def demo(
 
 
 def _demo_cube(terminal: Terminal, rig: "Rig", seed: int, solving: SolverOptions) -> None:
-    from cuberig.pipeline.run import RunRequest, run
+    from cuberig.pipeline.run import run
+    from cuberig.pipeline.run_request import RunRequest
     from cuberig.pipeline.simulation import SimBench
 
     bench = SimBench(rig, cameras=int(rig.has_camera), seed=seed)

@@ -79,12 +79,13 @@ def run(
     Example: cuberig run --rig cubotino --port sim:// --scan my-photos/
     """
     from cuberig.pipeline import run as job
+    from cuberig.pipeline.run_request import NO_CAMERA, RunRequest
     from cuberig.robot.config.rig_file import load_rig
 
     rig, solver_options, terminal.yes = load_rig(rig_name), solving.options(terminal), yes
     if port is None and not dry_run:
         raise InputError("usage", "No port was given.", hint="Give --port, or use --dry-run.")
-    has_cameras = bool(given.cameras or rig.devices) and given.cameras != [job.NO_CAMERA]
+    has_cameras = bool(given.cameras or rig.devices) and given.cameras != [NO_CAMERA]
     refuse_cameras(terminal, photos := given.take_photos(has_cameras))
     by_hand = ScanRequest(photos, mirrored=given.mirrored, fixes=given.fix or ())
     is_typed = bool(given.state or given.file or given.scramble is not None)
@@ -95,7 +96,7 @@ def run(
         # A rig's camera may still check the cube.
         mirrored = None if has_cameras else given.mirrored
         terminal.note_unused({**unused, "--mirrored": mirrored}, "a scan")
-    request = job.RunRequest(
+    request = RunRequest(
         rig,
         port or "",
         cube=given.one_cube(),
@@ -119,6 +120,7 @@ def run(
         seconds=result.seconds,
         attempts=len(result.plans),
         timed=result.is_timed,
+        timing=dict(result.timing),
         **({"traffic": terminal.lines} if dry_run else {}),
     )
     show_outcome(terminal, result)
@@ -129,6 +131,8 @@ def show_outcome(terminal: Terminal, result: "RunResult") -> None:
     clock = "simulated time" if result.checked_by == "simulator" else "turning"
     made = "was sent" if result.is_timed and not result.checked_by else "made"
     terminal.say(f"The rig {made} {actions} in {result.seconds:.1f} s of {clock}.")
+    parts = ", ".join(f"{part} {seconds:.1f}" for part, seconds in result.timing.items())
+    terminal.say(f"The whole run took {sum(result.timing.values()):.1f} s: {parts}.")
     try:
         terminal.say(result.verdict(), style="bold green" if result.checked_by else "")
     except RigError as error:

@@ -64,6 +64,8 @@ def scan(
     request = job.ScanRequest(
         sources or (), {}, camera, order, mirrored, fix or (), pick, timeout, save, debug
     )
+    if solve:
+        solving.warm_up(solving.SolverOptions())
     _show(terminal, job.scan(request, terminal), solve)
 
 

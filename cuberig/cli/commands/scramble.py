@@ -71,7 +71,8 @@ def scramble(
 
 
 def _on_rig(terminal: Terminal, chosen: SolverOptions, rig: "Rig", port: str) -> dict[str, object]:
-    from cuberig.pipeline.run import RunRequest, run
+    from cuberig.pipeline.run import run
+    from cuberig.pipeline.run_request import RunRequest
 
     terminal.tell("The cube must be solved to begin with.")
     result = run(RunRequest(rig, port, Cube(), options=chosen), terminal)

@@ -15,6 +15,7 @@ from cuberig.cli import options
 from cuberig.cli.command import command
 from cuberig.cli.terminal.listener import Terminal
 from cuberig.common.cancel import INTERRUPTIONS
+from cuberig.pipeline.solve import SolverOptions, warm_up
 
 
 @command(has_json=False)
@@ -60,6 +61,8 @@ def ui(
         address = listener.getsockname()[0]
         access = Access.for_address(address, always_token=token)
         with serving(listener, access, workspace):
+            warm_up(SolverOptions())
+            workspace.robot.warm_up()
             url = page_url(listener, access)
             terminal.say(f"The page is at {url}", style="bold")
             if not ip_address(address).is_loopback:

@@ -1,18 +1,22 @@
 """Scan the cube that is in a rig, with the rig's own cameras or with pictures saved from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain, starmap
 from pathlib import Path
+from typing import NamedTuple
 
-from cuberig.common.errors import ScanError
+from cuberig.common.errors import CuberigError, ScanError
 from cuberig.pipeline.cameras.mounts import MountReader
 from cuberig.pipeline.listener import JobListener, Phase, chosen
 from cuberig.pipeline.session import Session
-from cuberig.robot.planning.planner import Planner
+from cuberig.robot.planning.planner import MotionPlan, Planner
 from cuberig.robot.planning.scan import ScanPlan, Shot, plan_scan
 from cuberig.solver.model.colours import Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.moves import Moves
 from cuberig.vision.estimate.result import AmbiguousScanError
 from cuberig.vision.estimate.state import estimate_known_layout, estimate_state, verify_state
 from cuberig.vision.frame import Frame
@@ -23,52 +27,114 @@ from cuberig.vision.sources.images import downscaled, image_paths, load_image
 Frames = Sequence[Frame]
 
 
-def scan_in_rig(session: Session, scheme: Scheme, phase: Phase) -> Cube:
-    """The cube, named as it was loaded. `scheme` is used only if some centres cannot be seen."""
+class RigScan(NamedTuple):
+    """`cube` is as it was before the scan, and named as it was loaded.
+
+    `turning` is any turns of the scan that were not undone, and `seconds` is the time they took.
+    """
+
+    cube: Cube
+    turning: MotionPlan | None = None
+    seconds: float = 0.0
+
+    @property
+    def as_left(self) -> Cube:
+        return self.cube.apply(self.turning.moves) if self.turning else self.cube
+
+
+def scan_in_rig(
+    session: Session,
+    scheme: Scheme,
+    phase: Phase,
+    goes_on: Callable[[Cube, Moves], bool] = lambda cube, turns: False,
+) -> RigScan:
+    """`scheme` is used only if some centres cannot be seen.
+
+    Given the cube and the scan's turns, `goes_on` says whether a solve starts from there.
+    Otherwise, and after a refusal, the cube is restored.
+    """
+    plan, seconds = _begin(session, phase), 0.0
+    observe, reading = _observer(plan), []
+    # Each picture is read while the rig moves on to the next.
+    with ThreadPoolExecutor(1) as pool:
+        for number, shot in enumerate(plan.shots):
+            seconds += session.perform(shot.actions) - shot.actions[-1].seconds
+            reading.append(pool.submit(observe, number, session.capture()))
+            session.listener.progress(phase.title(), number + 1, len(plan.shots))
     try:
-        return read_pictures(*take_pictures(session, phase), scheme)
-    except ScanError as error:
-        if error.code == "changed-cube":
-            session.clear_state()
+        seen = [observation for picture in reading for observation in picture.result()]
+        cube = _estimate(plan, seen, scheme)
+    except CuberigError:
+        session.carry_out(plan.restore)
         raise
-
-
-def read_pictures(plan: ScanPlan, taken: Sequence[Frames], scheme: Scheme) -> Cube:
-    readers = [MountReader(mount) for mount in plan.cameras]
-    seen: list[FaceObservation] = []
-    for number, (shot, frames) in enumerate(zip(plan.pictures, taken, strict=True), 1):
-        for camera, (reader, frame) in enumerate(zip(readers, frames, strict=True), 1):
-            owner = f"camera {camera}'s" if len(readers) > 1 else "the rig's"
-            seen += reader.observe(frame, f"{owner} picture {number}", shot.covered)
-    scanned = len(_stickers(plan.shots))
-    cube = _estimate(plan, seen[:scanned], scheme)
-    if plan.last_look and not verify_state(
-        cube, _unlinked(seen[:scanned]), _unlinked(seen[scanned:]), _stickers(plan.pictures)
-    ):
-        raise ScanError(
-            "changed-cube", "A turn slipped as the cube was put back.", hint="Scan it again."
-        )
-    return cube
+    if goes_on(cube, plan.showing.moves):
+        actions = [action for shot in plan.shots for action in shot.actions[:-1]]
+        turning = replace(plan.showing, actions=tuple(actions))
+        return RigScan(cube, turning, seconds) if turning.moves else RigScan(cube)
+    session.carry_out(plan.restore)
+    if plan.last_look:
+        session.perform(plan.last_look.actions)
+        again = observe(len(plan.shots), session.capture())
+        try:
+            _verify(plan, cube, seen, again)
+        except ScanError:
+            session.clear_state()
+            raise
+    return RigScan(cube)
 
 
 def take_pictures(session: Session, phase: Phase) -> tuple[ScanPlan, list[Frames]]:
-    """No frame is read until the cube is restored, so a refusal leaves it as it was."""
-    cameras = session.bench.cameras
-    plan = plan_scan(session.planner, session.rig_state, len(cameras), session.listener.cancel)
-    session.enter(phase, plan.action_count)
+    """A scan whose frames are kept and not read. The cube is restored."""
+    plan = _begin(session, phase)
     taken: list[Frames] = []
-
-    def shoot(shot: Shot) -> None:
+    for shot in plan.pictures:
+        if shot is plan.last_look:
+            session.carry_out(plan.restore)
         session.perform(shot.actions)
         taken.append(session.capture())
         session.listener.progress(phase.title(), len(taken), len(plan.pictures))
-
-    for shot in plan.shots:
-        shoot(shot)
-    session.carry_out(plan.restore)
-    if plan.last_look:
-        shoot(plan.last_look)
+    if not plan.last_look:
+        session.carry_out(plan.restore)
     return plan, taken
+
+
+def read_pictures(plan: ScanPlan, taken: Sequence[Frames], scheme: Scheme) -> Cube:
+    pictures = list(starmap(_observer(plan), enumerate(taken)))
+    seen = list(chain(*pictures[: len(plan.shots)]))
+    cube = _estimate(plan, seen, scheme)
+    if plan.last_look:
+        _verify(plan, cube, seen, pictures[-1])
+    return cube
+
+
+def _begin(session: Session, phase: Phase) -> ScanPlan:
+    cameras = len(session.bench.cameras)
+    plan = plan_scan(session.planner, session.rig_state, cameras, session.listener.cancel)
+    session.enter(phase, len(plan.showing.actions))
+    return plan
+
+
+def _observer(plan: ScanPlan) -> Callable[[int, Frames], list[FaceObservation]]:
+    """Reads the frames of each of the plan's pictures, given its index."""
+    readers = [MountReader(mount) for mount in plan.cameras]
+
+    def observe(index: int, frames: Frames) -> list[FaceObservation]:
+        seen = []
+        for camera, (reader, frame) in enumerate(zip(readers, frames, strict=True), 1):
+            owner = f"camera {camera}'s" if len(readers) > 1 else "the rig's"
+            name = f"{owner} picture {index + 1}"
+            seen += reader.observe(frame, name, plan.pictures[index].covered)
+        return seen
+
+    return observe
+
+
+def _verify(
+    plan: ScanPlan, cube: Cube, seen: Sequence[FaceObservation], again: Sequence[FaceObservation]
+) -> None:
+    if not verify_state(cube, _unlinked(seen), _unlinked(again), _stickers(plan.pictures)):
+        cause = "A turn slipped as the cube was put back."
+        raise ScanError("changed-cube", cause, hint="Scan it again.")
 
 
 def scan_saved(

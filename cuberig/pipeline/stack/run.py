@@ -7,7 +7,7 @@ from dataclasses import replace
 from cuberig.common.errors import RigError, ScanError
 from cuberig.pipeline.bench import Bench, Chore, Prompt, RealBench, real_bench
 from cuberig.pipeline.listener import JobListener, Phase
-from cuberig.pipeline.run import is_in_rig
+from cuberig.pipeline.run_request import is_in_rig
 from cuberig.pipeline.session import Session, connect, stoppable
 from cuberig.pipeline.stack.bench import StackBench
 from cuberig.pipeline.stack.job import StackRequest, StackResult, StackRun, puzzle_of

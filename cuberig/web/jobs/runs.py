@@ -4,7 +4,8 @@ from abc import abstractmethod
 
 from cuberig.common.errors import InputError, Remedy, RigError
 from cuberig.pipeline.listener import Phase
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.stack.job import StackRequest, stack
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import MotionPlan

@@ -6,6 +6,7 @@ A plan is shown first and then started by its id. It lapses when anything that i
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from typing import Annotated, Any, Literal, NamedTuple
@@ -15,8 +16,9 @@ from pydantic import Field
 from cuberig.common.errors import InputError, Remedy
 from cuberig.pipeline.cameras.sources import own_cameras
 from cuberig.pipeline.record import StoredRun, stored_runs
-from cuberig.pipeline.run import RunRequest, planned
-from cuberig.pipeline.solve import SolverOptions
+from cuberig.pipeline.run import planned
+from cuberig.pipeline.run_request import RunRequest
+from cuberig.pipeline.solve import SolverOptions, warm_up
 from cuberig.pipeline.stack.job import StackRequest
 from cuberig.robot.config.rig_file import load_rig, rig_summary, shipped_rigs
 from cuberig.robot.controllers.ports import SIMULATED, is_simulated
@@ -127,6 +129,13 @@ class RobotPart(Part[RobotValue]):
                 raise InputError(f"unknown-{kind}", f"The {kind} {name} is not there.", hint=hint)
         read_goal(value.goal)
         self.edit("Choose", value)
+        if (value.rig, value.method) != (now.rig, now.method):
+            self.warm_up()
+
+    def warm_up(self) -> None:
+        """A rig file that cannot be read is reported when a plan is asked for."""
+        with suppress(InputError):
+            warm_up(SolverOptions(self.value.method), Planner(load_rig(self.value.rig)))
 
     def before_step(self) -> None:
         self._runner.require_free()

@@ -7,7 +7,8 @@ from cuberig.pipeline.cameras.scan import scan_in_rig
 from cuberig.pipeline.cameras.teach import CameraGuide, Teaching
 from cuberig.pipeline.cameras.virtual import VirtualCamera
 from cuberig.pipeline.listener import JobListener, Phase
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import load_rig, rig_text
 from cuberig.solver.model.colours import WESTERN_SCHEME
@@ -49,7 +50,7 @@ def teach(path, text, cameras, owner):
 
 def scan(bench):
     with loaded(bench) as session:
-        return scan_in_rig(session, WESTERN_SCHEME, Phase.SCANNING)
+        return scan_in_rig(session, WESTERN_SCHEME, Phase.SCANNING).cube
 
 
 @pytest.fixture(scope="module")

@@ -10,10 +10,11 @@ from cuberig.common.errors import ReplayError
 from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped_rigs
 from cuberig.robot.motion import Stepper
 from cuberig.robot.planning import planner as planner_module
-from cuberig.robot.planning.planner import Planner, dijkstra
+from cuberig.robot.planning.planner import Edge, Planner, dijkstra
 from cuberig.robot.planning.scan import plan_scan
+from cuberig.robot.planning.views import clear_views
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import CENTRES
+from cuberig.solver.model.geometry import CENTRES, FACES
 from cuberig.solver.model.moves import format_moves, invert, simplify
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import edited_rig, refused, rigs_where, turns
@@ -126,6 +127,30 @@ def test_a_flip_rig_scans_without_turning_a_layer():
     )
 
 
+@pytest.mark.parametrize("name", ["cubotino", "cubotino-micro", "popsicle", "two-gripper"])
+def test_no_other_order_of_six_pictures_lets_a_solve_start_sooner(name):
+    planner = planner_for(name)
+    rig, clear = planner.rig, clear_views(planner, planner.rig.camera.visible_places)
+
+    def until_a_turn(start, seen):
+        def onward(node):
+            state, seen = node
+            for edge in planner.edges(state):
+                if not edge.turns or len(seen) == 6:
+                    yield edge, None if edge.turns else (edge.to, seen)
+            if state.pose in clear:
+                aim = Edge.of(rig.camera_pose(state.pose), state)
+                yield aim, (aim.to, seen | {state.orientation.face_at(rig.camera.face)})
+
+        routes = dijkstra((start, frozenset(seen)), onward)
+        return next(route.seconds for node, route in routes if node is None)
+
+    showing = plan_scan(planner, planner.loaded).showing
+    assert showing.seconds + until_a_turn(showing.end, FACES) == pytest.approx(
+        until_a_turn(planner.loaded, ())
+    )
+
+
 def with_hidden(name, hidden):
     text = re.sub(r"(?m)^hidden = .*", "", rig_text(name))
     return Planner(parse_rig(text.replace("[camera]", f"[camera]\nhidden = {hidden}"), name))
@@ -139,10 +164,10 @@ def test_a_camera_that_can_never_see_enough_is_refused(cells, kind):
 
 
 def test_scan_planning_is_bounded_and_hears_a_stop(monkeypatch):
-    planner = with_hidden("cubotino", [f"U{n}" for n in "346789"])
+    planner, another = (with_hidden("cubotino", [f"U{n}" for n in "346789"]) for _ in range(2))
     with pytest.raises(Cancelled):
         plan_scan(planner, planner.loaded, cancel=CancelToken(lambda: True))
     with monkeypatch.context() as patch, refused("cannot-plan"):
-        patch.setattr("cuberig.robot.planning.scan._MOST_VIEWS", 2)
-        plan_scan(planner, planner.loaded)
+        patch.setattr("cuberig.robot.planning.views._MOST_ARRANGEMENTS", 2)
+        plan_scan(another, another.loaded)
     assert plan_scan(planner, planner.loaded).sees_every_centre

@@ -8,7 +8,8 @@ import pytest
 from cuberig.common.errors import HaltedError
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.record import stored_runs
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.solve import SolverOptions
 from cuberig.robot.config.rig_file import load_rig, parse_rig
 from cuberig.robot.sim.faults import Faults

@@ -3,7 +3,8 @@
 import pytest
 
 from cuberig.pipeline.listener import JobListener
-from cuberig.pipeline.run import RunRequest, run
+from cuberig.pipeline.run import run
+from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import load_rig, parse_rig
 from cuberig.robot.controllers.ports import PortInfo

@@ -5,46 +5,21 @@ python -m benchmarks.fast_start [--count N] [--file STATES]
 The tables and the compiled code go to a temporary folder. Needs a POSIX system, and an idle one.
 """
 
-import json
 import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
+from benchmarks.support.commands import usage_of
 from benchmarks.support.inputs import cube_parser, cubes_for
 from cuberig.common.files import CACHE_VARIABLE
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.parsing.notation import parse_moves
 
 _OURS = ["-m", "cuberig", "solve", "--json"]
 _PEER = [
     "-c",
     "import kociemba, json, sys; print(json.dumps({'moves': kociemba.solve(sys.argv[1])}))",
 ]
-_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
-
-
-class Usage(NamedTuple):
-    wall_seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
-def usage_of(program: list[str], cube: Cube) -> Usage:
-    start = time.perf_counter()
-    command = [sys.executable, *program, cube.facelets]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdout
-        answer = json.load(process.stdout)
-        used = os.wait4(process.pid, 0)[2]
-    wall = time.perf_counter() - start
-    if not cube.apply(parse_moves(answer["moves"])).is_solved:
-        raise SystemExit(f"Wrong solution for {cube.facelets}")
-    return Usage(wall, used.ru_utime + used.ru_stime, used.ru_maxrss * _MAXRSS_BYTES / 1e6)
 
 
 def measure(name: str, program: list[str], cubes: list[Cube]) -> None:

@@ -138,7 +138,7 @@ class GripperRig(Rig):
 
     def actions(self, pose: GripPose) -> Iterator[Action]:
         at = dict(zip(self.grippers, pose.wrists, strict=True))
-        first, second = self.axis_pairs
+        (first, second), before = self.axis_pairs, self._wrists(at)
         blocked = {first: any(at[face] % 2 for face in second), second: any(map(at.get, first))}
         for pair in (first, second):
             if pose.open_pair == pair:
@@ -154,16 +154,21 @@ class GripperRig(Rig):
                     if position != at[f]
                 }
                 if travel and max(map(abs, travel.values())) <= 2:
-                    yield from self._swinging(pose, pair, at, travel)
+                    yield from self._swinging(pose, pair, at, travel, before)
 
     def _swinging(
-        self, pose: GripPose, pair: AxisPair, at: Mapping[Face, int], travel: Mapping[Face, int]
+        self,
+        pose: GripPose,
+        pair: AxisPair,
+        at: Mapping[Face, int],
+        travel: Mapping[Face, int],
+        before: Mapping[str, int],
     ) -> Iterator[Action]:
-        """What this movement of a pair's wrists does, if it is of any use."""
+        """What this movement of a pair's wrists does, if it is of any use. `before` is pulses."""
         waits, half = self.seconds, max(map(abs, travel.values())) == 2
         positions = {face: at[face] + quarters for face, quarters in travel.items()}
         after = pose._replace(wrists=tuple(positions.get(face, at[face]) for face in self.grippers))
-        arrived, before = self._wrists(positions), self._wrists(at)
+        arrived = self._wrists(positions)
         if not pose.open_pair:
             moves = tuple(turn(face, quarters) for face, quarters in travel.items())
             overshot = {

@@ -53,25 +53,32 @@ class StateGraph:
 
     def with_setups(self, to_go: Array) -> Array:
         """Lower each state's cost to go, in place, by allowing setups first (Bellman-Ford)."""
-        while True:
-            before = to_go.copy()
-            for heads, costs in self._setups:
+        order, rounds = self._setups
+        least = to_go[order]
+        steps = [(least[: len(heads)], heads, costs) for heads, costs in rounds]
+        before = b""
+        while (now := least.tobytes()) != before:
+            before = now
+            for tails, heads, costs in steps:
                 # Nothing wraps, but this mode is twice as fast as checking bounds.
-                np.minimum(to_go, to_go.take(heads, mode="wrap") + costs, out=to_go)
-            if np.array_equal(to_go, before):
-                return to_go
+                np.minimum(tails, least.take(heads, mode="wrap") + costs, out=tails)
+        to_go[order] = least
+        return to_go
 
     @cached_property
-    def _setups(self) -> list[tuple[Array, Array]]:
-        """Each state's first setup, each one's second, and so on. Where there is none, it stays."""
-        rounds, edges = [], np.flatnonzero(self.axials == SETUP)
+    def _setups(self) -> tuple[Array, list[tuple[Array, Array]]]:
+        """The states, those with the most setups first, and rounds of one setup from each.
+
+        A round has the heads and costs for the first so many states, as places in that order.
+        """
+        edges = np.flatnonzero(self.axials == SETUP)
+        order = np.argsort(-np.bincount(self.tails[edges], minlength=len(self.is_end)))
+        place, rounds = np.argsort(order), []
         while len(edges):
-            tails, first = np.unique(self.tails[edges], return_index=True)
-            heads, costs = np.arange(len(self.is_end)), np.zeros(len(self.is_end), np.int32)
-            heads[tails], costs[tails] = self.heads[edges[first]], self.costs[edges[first]]
-            rounds.append((heads, costs))
+            _, first = np.unique(place[self.tails[edges]], return_index=True)
+            rounds.append((place[self.heads[edges[first]]], self.costs[edges[first]]))
             edges = np.delete(edges, first)
-        return rounds
+        return order, rounds[::-1]
 
     @cached_property
     def by_move(self) -> list[tuple[Array, Array, Array]]:

@@ -102,7 +102,8 @@ def main() -> None:
     pictures = list(islice(source, arguments.count))
     frames = [fitted(picture, FRAME) for picture in pictures]
     names = (f"cuberig.vision.{name}" for name in ("faces", "tracking", "errors"))
-    old_faces, old_tracking, old_errors = modules_at(RELEASE, *names)
+    with modules_at(RELEASE, *names) as modules:
+        old_faces, old_tracking, old_errors = modules
 
     def detect(find: Callable[[Frame, str], object], frame: Frame) -> None:
         with suppress(ScanError, old_errors.ScanError):

@@ -5,6 +5,8 @@ import io
 import subprocess
 import sys
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -12,7 +14,9 @@ from types import ModuleType
 RELEASE = "836f61c"
 
 
-def modules_at(commit: str, *names: str) -> list[ModuleType]:
+@contextmanager
+def modules_at(commit: str, *names: str) -> Iterator[list[ModuleType]]:
+    """They can be used afterwards too, once they have imported and compiled all that they need."""
     archive = subprocess.run(
         ["git", "archive", "--format=zip", commit],
         cwd=Path(__file__).parents[2],
@@ -28,10 +32,10 @@ def modules_at(commit: str, *names: str) -> list[ModuleType]:
         modules = [importlib.import_module(name) for name in names]
         if not all(Path(module.__file__ or "").is_relative_to(folder) for module in modules):
             raise ImportError(f"The modules of {commit} are shadowed by installed ones.")
+        yield modules
     for name in list(filter(_is_cuberig, sys.modules)):
         del sys.modules[name]
     sys.modules.update(ours)
-    return modules
 
 
 def _is_cuberig(name: str) -> bool:

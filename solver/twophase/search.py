@@ -47,8 +47,8 @@ SEARCH_TIME_RATIO = 0.015
 _COMPILATIONS = 55
 # Windows delivers Ctrl-C only between waits.
 _POLL_SECONDS = 0.05
-# Most searches for a first answer end before threads could be started. Their tasks are short
-# enough to run on the caller's thread, where nothing can stop one.
+# Most searches for a first answer end before threads could be started, so they begin on the caller's
+# thread. Nothing can stop a task there, and only counting turns keeps the first tasks short.
 _ALONE_SECONDS = 0.002
 # Benchmarks on a busy machine replace this with CPU time.
 clock = time.perf_counter
@@ -74,8 +74,10 @@ class Search:
         to_beat: Moves | None = None,
         max_turns: int | None = None,
         top_k: int = 1,
+        alone_seconds: float = 0,
     ) -> None:
         self._tables, self._model, self._to_beat = tables, model, to_beat
+        self._alone_seconds = alone_seconds
         best = IMPOSSIBLE if to_beat is None else model.costs_of([to_beat])[0]
         longest = IMPOSSIBLE if max_turns is None else min(max_turns, IMPOSSIBLE)
         self._shared = np.array((best, target, longest, False), SHARED_STATE)
@@ -114,7 +116,8 @@ class Search:
                 shared["target"] = IMPOSSIBLE - 1
             return left if 0 < left < _POLL_SECONDS else _POLL_SECONDS
 
-        if self._work_through_tasks(self._workspaces[0], began + min(timeout(), _ALONE_SECONDS)):
+        alone_until = began + min(timeout(), self._alone_seconds)
+        if self._work_through_tasks(self._workspaces[0], alone_until):
             return
         pool = ThreadPoolExecutor(len(self._workspaces))
         try:
@@ -212,7 +215,8 @@ def solve(problem: Problem, listener: Listener) -> Answer:
 
     def fewest_turns(seconds: float, target: int) -> Moves:
         step = turn_model.bound_step
-        search = Search(tables, turn_model, cube, threads, target * step, SHORTEST_WITHIN * step)
+        costs = target * step, SHORTEST_WITHIN * step
+        search = Search(tables, turn_model, cube, threads, *costs, alone_seconds=_ALONE_SECONDS)
         return search.best_after(lambda _: seconds, cancel)
 
     if seconds is None and max_moves is not None:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, reduce
+from threading import current_thread
 
 import pytest
 
@@ -180,3 +181,19 @@ def test_extreme_waits_still_give_a_plan(seconds):
     text = re.sub(r"= 0\.\d+", f"= {seconds}", rig_text("cubotino"))
     plan = plan_for(CUBES[0], Planner(parse_rig(text, "edited.toml")), SolverOptions(time_ms=20))
     assert is_solved_by(plan, CUBES[0])
+
+
+def test_a_rigs_search_can_always_be_stopped(monkeypatch):
+    """With costs as uneven as these, the very first task takes minutes."""
+    iterate, threads = search.ida_iteration, set()
+
+    def noting(tables, costs, work, shared):
+        if costs["h1"][-1] > 60_000:
+            threads.add(current_thread())
+            shared["stopped"] = True
+        iterate(tables, costs, work, shared)
+
+    monkeypatch.setattr(search, "ida_iteration", noting)
+    solve(SolveRequest(CUBES[0], SolverOptions(time_ms=60_000), planner_for("qbot")))
+    assert threads
+    assert current_thread() not in threads

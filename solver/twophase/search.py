@@ -47,7 +47,7 @@ SEARCH_TIME_RATIO = 0.015
 _COMPILATIONS = 55
 # Windows delivers Ctrl-C only between waits.
 _POLL_SECONDS = 0.05
-# Most searches for a first answer end before threads could be started, so they begin on the caller's
+# Most searches for a first answer end before threads could start, so they begin on the caller's
 # thread. Nothing can stop a task there, and only counting turns keeps the first tasks short.
 _ALONE_SECONDS = 0.002
 # Benchmarks on a busy machine replace this with CPU time.

@@ -15,7 +15,7 @@ from types import UnionType
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from cuberig.common.cancel import CancelToken
-from cuberig.common.errors import AmbiguityError, CuberigError, Remedy, Wording
+from cuberig.common.errors import AmbiguityError, CuberigError, InputError, Remedy, Wording
 from cuberig.common.words import listed
 from cuberig.pipeline import scan as scanning
 from cuberig.pipeline import solve as solving
@@ -26,10 +26,10 @@ from cuberig.pipeline.stack.job import StackRequest
 from cuberig.solver.model import cube as model
 from cuberig.solver.model.colours import letters_of
 from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.geometry import SHAPES, Shape
 from cuberig.solver.model.legend import in_english
 from cuberig.solver.model.moves import Moves
-from cuberig.solver.parsing.notation import parse_moves
-from cuberig.solver.parsing.state import read_goal, read_state
+from cuberig.solver.parsing.state import read_goal, read_state, scrambled
 from cuberig.solver.stack.parsing import classic_puzzle, read_puzzle
 from cuberig.solver.stack.placement import placements
 from cuberig.solver.stack.puzzle import Puzzle
@@ -86,29 +86,43 @@ class _Callbacks(JobListener):
 
 
 class Cube:
-    """A 3x3 cube that can be solved, as it is held. It never changes, and can be a dict's key.
+    """A 3x3 or 2x2 cube that can be solved, as it is held. It never changes, and can be a dict's key.
 
-    `state` is 54 stickers, typed in any way that `cuberig solve` takes, with the faces in `order`
-    (URFDLB unless given). Without it the cube is solved, with white up and green in front.
+    `state` is 54 or 24 stickers, typed in any way that `cuberig solve` takes, with the faces in
+    `order` (URFDLB unless given). Without it the cube is solved, with white up and green in
+    front, and is a 3x3 unless `size` is 2.
     Raises `InputError`, which lists every fault, if no real cube looks like that.
     """
 
     __slots__ = ("_may_be_mirrored", "_model")
 
     @_with_keywords()
-    def __init__(self, state: str | None = None, order: str | None = None) -> None:
+    def __init__(
+        self, state: str | None = None, order: str | None = None, *, size: int | None = None
+    ) -> None:
         _require_type(state, str | None, "A state is text")
-        self._model = model.Cube() if state is None else read_state(state, order)
+        shape = _shape(size)
+        self._model = model.Cube.solved(shape) if state is None else read_state(state, order)
         self._may_be_mirrored = False
+        if size not in (None, self.size):
+            cause = f"This is a {self._model.shape.name}, and `size` is {size}."
+            raise InputError("wrong-size", cause, hint="Leave out `size`: the stickers give it.")
 
     @staticmethod
-    def random(seed: int | None = None) -> "Cube":
+    def random(seed: int | None = None, *, size: int = 3) -> "Cube":
         """Every state is as likely as any other."""
-        return _wrapped(random_cube(SystemRandom() if seed is None else Random(seed)))
+        return _wrapped(random_cube(SystemRandom() if seed is None else Random(seed), _shape(size)))
+
+    @property
+    def size(self) -> int:
+        return self._model.shape.size
 
     @property
     def facelets(self) -> str:
-        """54 letters in URFDLB order, each the face whose centre the sticker matches."""
+        """A letter for each sticker in URFDLB order: the face whose centre it matches.
+
+        On a 2x2 the corner at the bottom back left says which face has which colour.
+        """
         return self._model.facelets
 
     @property
@@ -124,7 +138,7 @@ class Cube:
         """The cube after moves such as "R U2 F' M x"."""
         _require_type(moves, Iterable, "Moves are text, or a solution's `moves`")
         text = moves if isinstance(moves, str) else " ".join(moves)
-        return _wrapped(self._model.apply(parse_moves(text)), self)
+        return _wrapped(scrambled(text, self._model), self)
 
     def __eq__(self, other: object) -> bool:
         return self._identity() == other._identity() if isinstance(other, Cube) else NotImplemented
@@ -141,6 +155,14 @@ class Cube:
 
     def __repr__(self) -> str:
         return f"Cube({str(self)!r})"
+
+
+def _shape(size: int | None) -> Shape:
+    if size not in (None, *SHAPES):
+        raise InputError(
+            "usage", f"There is no size {size!r}.", hint=f"Use {listed(SHAPES, 'or')}."
+        )
+    return SHAPES[size or 3]
 
 
 def _wrapped(inner: model.Cube, origin: Cube | str | None = None) -> Cube:
@@ -177,7 +199,7 @@ class SolveOptions(TypedDict, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class Stage:
-    """One of the layered method's seven stages."""
+    """One of the layered method's seven stages, or of a 2x2's three."""
 
     name: str
     moves: tuple[str, ...]

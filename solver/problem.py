@@ -57,7 +57,11 @@ class Problem(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """The best face turns found, which may miss `max_moves`, and the stages if there are any."""
+    """The best face turns found, which may miss `max_moves`, and the stages if there are any.
+
+    `steps` are indices in the rig's, from a solver that has chosen the actions too.
+    """
 
     moves: Moves
     layered: "LayeredSolution | None" = None
+    steps: tuple[int, ...] | None = None

@@ -1,17 +1,18 @@
-"""The table of solvers for the 3x3 cube."""
+"""The table of solvers, for each method and size of cube."""
 
 from importlib import import_module
 from typing import Protocol, cast
 
 from cuberig.common.errors import CuberigError
 from cuberig.common.progress import Listener
+from cuberig.solver.model.geometry import THREE, TWO, Shape
 from cuberig.solver.problem import Answer, Problem, RigGraph
 
 FAST, LAYERED = "fast", "layered"
 # Modules are named, and not imported, because some are slow to load or need Numba.
 SOLVERS = {
-    FAST: "cuberig.solver.twophase.search",
-    LAYERED: "cuberig.solver.layered.solver",
+    FAST: {THREE: "cuberig.solver.twophase.search", TWO: "cuberig.solver.pocket.solver"},
+    LAYERED: dict.fromkeys((THREE, TWO), "cuberig.solver.layered.solver"),
 }
 
 
@@ -25,9 +26,9 @@ class Solver(Protocol):
         """Prepare any tables, then search. If cancelled, return the best so far if there is one."""
 
 
-def load_solver(name: str) -> Solver:
+def load_solver(name: str, shape: Shape = THREE) -> Solver:
     try:
-        return cast(Solver, import_module(SOLVERS[name]))
+        return cast(Solver, import_module(SOLVERS[name][shape]))
     except (ImportError, OSError) as error:
         cause = f"The {name} solver needs Numba, which cannot be loaded here ({error})."
         hint = (

@@ -18,6 +18,10 @@ Order = Annotated[
         help="The order of the faces, such as ULFRBD, each upright as on the net.",
     ),
 ]
+Size = Annotated[
+    int | None,
+    Option(metavar="2|3", min=2, max=3, help="The cube's size. By default the rig's, or else 3."),
+]
 Method = Annotated[
     str | None, Option(metavar="|".join(SOLVERS), help="How to solve. By default, fast.")
 ]

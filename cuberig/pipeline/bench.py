@@ -84,8 +84,8 @@ class Bench(ABC):
         """A jam, a collision or a drop."""
         return None
 
-    def refutes(self, goal: Cube) -> bool:
-        """Whether the cube in the rig is known not to be in this state."""
+    def refutes(self, goal: Cube | None) -> bool:
+        """Whether the cube in the rig is known not to be in this state, or else not solved."""
         return False
 
     def refutes_stack(self) -> bool:

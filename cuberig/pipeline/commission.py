@@ -41,19 +41,23 @@ def flash_board(board: str, port: str) -> str:
 
 def try_a_turn(bench: Bench, listener: JobListener, saw: Callable[[str], bool]) -> None:
     """Slowly make the rig's easiest quarter turn and, if the user `saw` it go well, undo it."""
-    rig, cube = slowed(bench.rig), Cube()
+    rig, cube = slowed(bench.rig), Cube.solved(bench.rig.shape)
     planner = Planner(rig)
     plans = (planner.plan(cube, (turn(face, 1),)) for face in FACES if face != rig.undriven_face)
     plan = min(plans, key=lambda plan: plan.seconds)
     [move] = plan.moves
     load = f"Put a cube in the rig, white centre on top and green centre facing {rig.front}."
+    layer = f"face with the {cube.colour_of(move.face)} centre"
+    if not rig.shape.centres:
+        load = f"Put a {rig.shape.name} in the rig, any way round. The front is {rig.front}."
+        layer = f"layer that was at the {move.face.word}"
     with connect(planner, bench, listener) as session:
         session.load(Prompt(Chore.LOAD, load))
         # An unfinished run's cube may be this one, so its record no longer holds.
         RunJournal(rig, bench.port, None, listener, None)
         session.carry_out(plan, "Turning")
         if went_well := saw(
-            f"Did the face with the {cube.colour_of(move.face)} centre go a quarter turn "
+            f"Did the {layer} go a quarter turn "
             "clockwise, as you look at it, and stop square? If so, it will now be turned back."
         ):
             session.enter(Phase.TURNING)

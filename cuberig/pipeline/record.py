@@ -20,14 +20,16 @@ from cuberig.robot.controllers.ports import is_another_port, is_simulated
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import THREE
 from cuberig.solver.model.moves import Move, Moves
 from cuberig.solver.model.validation import validate
 
-FORMAT = 1
+# A 2x2 has format 2, so that a release that cannot read its record says why.
+FORMAT, _FORMAT_OF_A_3X3 = 2, 1
 _MOST_BYTES = 100_000
 _REPLACED = ".replaced"
 
-_Facelets = Annotated[str, Field(pattern="^[URFDLB]{54}$")]
+_Facelets = Annotated[str, Field(pattern="^([URFDLB]{54}|[URFDLB]{24})$")]
 
 
 class _Versioned(BaseModel):
@@ -191,7 +193,7 @@ class RunJournal:
             return
         between = (cube for pair in zip(states, turns, strict=False) for cube in _part_way(*pair))
         record = RunRecord(
-            format=FORMAT,
+            format=_FORMAT_OF_A_3X3 if states[0].shape is THREE else FORMAT,
             rig=self._rig.name,
             rig_file=self._rig.file,
             port=self._port.partition("?")[0],

@@ -29,9 +29,11 @@ from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
 from cuberig.solver.model.colours import WESTERN_SCHEME, Scheme
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.goals import goal_for
 from cuberig.solver.model.legend import in_english
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
+from cuberig.solver.model.wording import grip
 
 if TYPE_CHECKING:
     from cuberig.pipeline.cameras.scan import RigScan
@@ -150,7 +152,7 @@ def _run_on(
             attempts.solve_from(session, found)
         seen = attempts.check(session) if bench.cameras else None
         reached = seen is None or attempts.is_goal(seen)
-        solved = reached and not bench.refutes(options.goal or Cube())
+        solved = reached and not bench.refutes(options.goal)
         if reached:
             session.finish()
     return RunResult(
@@ -178,7 +180,7 @@ class _Attempts:
         self.seconds = 0.0
 
     def is_goal(self, cube: Cube) -> bool:
-        return cube.facelets == (self._options.goal or Cube()).facelets
+        return cube.has_pattern(goal_for(cube, self._options.goal))
 
     def plan(self, cube: Cube, start: RigState, given: MotionPlan | None = None) -> MotionPlan:
         request = SolveRequest(cube, self._options, self._planner, start)
@@ -234,7 +236,7 @@ class _Attempts:
             return self._tries_again(cube)
         if self._options.max_moves is not None:
             return False
-        method = resolve_method(self._options, self._listener)
+        method = resolve_method(self._options, self._listener, cube.shape)
         at_once = SolverOptions(method, time_ms=0, threads=1, goal=self._options.goal)
         quiet = Listener(self._listener.cancel)
         return len(solve(SolveRequest(cube, at_once), quiet).moves) > _NEAR_TURNS
@@ -248,6 +250,9 @@ def _loading_prompt(request: RunRequest, scheme: Scheme | None) -> Prompt:
     # A stopped run may have left the cube any way round, so this request cannot be waived.
     reload = request.resume and request.rig.rotates_cube
     put = "Take the cube out, and put it back" if reload else "Put the cube in the rig"
+    if request.cube and not request.cube.shape.centres:
+        text = f"{put} with {grip(request.cube)}. The front is {request.rig.front}."
+        return Prompt(Chore.LOAD, text, reload)
     if scheme is None:
         return Prompt(Chore.LOAD, f"{put}, any way round.", reload)
     top, front = scheme[Face.U.number], scheme[Face.F.number]

@@ -15,6 +15,7 @@ from cuberig.robot.planning.planner import MotionPlan, Planner
 from cuberig.robot.planning.scan import cameras_of, plan_scan
 from cuberig.solver.model.colours import WESTERN_SCHEME, Scheme
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.goals import goal_for
 from cuberig.solver.model.legend import can_be_scanned, in_english
 
 NO_CAMERA = "none"
@@ -91,6 +92,10 @@ def with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
         if not (cube := cube or chosen(record.cubes, request.pick, listener)):
             cause = f"The cube may be in any of {len(record.cubes)} states."
             raise AmbiguityError("ambiguous-resume", cause, hint=Remedy.PICK_RESUMED)
+    if cube:
+        request.rig.require_size(cube)
+    # A goal of the wrong size is refused now too, though the rig may have yet to scan its cube.
+    goal_for(Cube.solved(request.rig.shape), options.goal)
     return replace(request, cube=cube, scan=None, cameras=cameras, options=options)
 
 
@@ -144,6 +149,8 @@ def scheme_to_load(
     """The colours that must face each way, or None if the camera will see for itself."""
     if request.cube is None and not cameras:
         raise InputError("usage", "A run needs a cube's state, or a camera to read it with.")
+    if not request.rig.shape.centres:
+        return None
     # A goal is painted in its own colours only if the cube is loaded the same way round.
     model = request.cube or request.options.goal
     scheme = model.scheme if model else None

@@ -16,6 +16,7 @@ from cuberig.robot.sim.faults import Faults
 from cuberig.robot.sim.mechanism import SimMechanism
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.goals import goal_for
 
 if TYPE_CHECKING:
     from cuberig.vision.frame import Frame
@@ -38,8 +39,8 @@ class SimBench(Bench):
         seed: int | None = None,
     ) -> None:
         random = Random(seed)
-        self.mechanism = build_mechanism(rig, cube or random_cube(random))
-        self._scheme = self.mechanism.cube.scheme
+        self.mechanism = build_mechanism(rig, cube or random_cube(random, rig.shape))
+        self._loaded = self.mechanism.cube
         super().__init__(rig, port)
         self._look = random.getrandbits(32)
         if cameras:
@@ -75,8 +76,8 @@ class SimBench(Bench):
     def fault(self) -> str | None:
         return self.mechanism.fault
 
-    def refutes(self, goal: Cube) -> bool:
-        return not self.mechanism.holds(Cube(goal.facelets, self._scheme))
+    def refutes(self, goal: Cube | None) -> bool:
+        return not self.mechanism.holds(goal_for(self._loaded, goal))
 
 
 def cube_in_view(mechanism: SimMechanism) -> Cube:

@@ -12,6 +12,8 @@ from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import relative_to
+from cuberig.solver.model.geometry import THREE, Shape
+from cuberig.solver.model.goals import goal_for
 from cuberig.solver.model.legend import face_of_colour, in_english
 from cuberig.solver.model.moves import Moves
 from cuberig.solver.model.validation import validate
@@ -99,20 +101,22 @@ def solve(request: SolveRequest, listener: Listener | None = None) -> SolveResul
     """A solution that has been replayed on the model. A solver's first use may build tables."""
     listener = listener or Listener()
     cube, planner, options = request.cube, request.planner, request.options
-    method = resolve_method(options, listener)
+    if planner:
+        planner.rig.require_size(cube)
+    method, goal = resolve_method(options, listener, cube.shape), goal_for(cube, options.goal)
     seconds = None if options.time_ms is None else options.time_ms / 1000
     colour = options.first_colour
     problem = Problem(
-        _relative_to_goal(cube, options.goal, listener),
+        cube if options.goal is None else _relative_to_goal(cube, options.goal, listener),
         Limits(seconds, options.max_moves, options.threads),
         planner.graph if planner else None,
         planner.start_in_graph(request.start) if planner else Start(),
         None if colour is None else face_of_colour(colour, cube.scheme),
     )
-    moves, layered = load_solver(method).solve(problem, listener)
-    if cube.apply(moves).facelets != (options.goal or Cube()).facelets:
+    moves, layered, steps = load_solver(method, cube.shape).solve(problem, listener)
+    if not cube.apply(moves).has_pattern(goal):
         raise ReplayError("solution", cube.facelets)
-    plan = planner.plan(cube, moves, request.start) if planner else None
+    plan = planner.plan(cube, moves, request.start, steps) if planner else None
     missed = _limit_error(len(moves), options.max_moves, method)
     return SolveResult(cube, moves, method, layered, plan, missed, listener.cancel.is_cancelled)
 
@@ -127,32 +131,36 @@ def plan_solution(request: SolveRequest, listener: Listener | None = None) -> "M
 def warm_up(
     options: SolverOptions, planner: "Planner | None" = None, beside_vision: bool = True
 ) -> None:
-    """Start to load what such a solve needs, and return at once."""
-    WARM_UPS[options.chosen_method].start(planner, beside_vision)
+    """Start to load what such a solve needs, and return at once. With no rig, it is for a 3x3."""
+    WARM_UPS[options.chosen_method, planner.rig.shape if planner else THREE].start(
+        planner, beside_vision
+    )
 
 
-def resolve_method(options: SolverOptions, listener: Listener) -> str:
+def resolve_method(options: SolverOptions, listener: Listener, shape: Shape) -> str:
     """The method that will be used. The listener hears if that is a fallback."""
     method = options.chosen_method
-    WARM_UPS[method].wait(listener)
+    WARM_UPS[method, shape].wait(listener)
     try:
-        load_solver(method)
+        load_solver(method, shape)
     except CuberigError as error:
         listener.notice(f"{error.cause} cuberig is using the layered solver.")
         return LAYERED
     return method
 
 
-def _relative_to_goal(cube: Cube, goal: Cube | None, listener: Listener) -> Cube:
+def _relative_to_goal(cube: Cube, goal: Cube, listener: Listener) -> Cube:
     """The cube that is solved by the same moves as take `cube` to the `goal`."""
-    if goal is None:
-        return cube
-    if in_english(goal.scheme) not in (WESTERN_SCHEME, in_english(cube.scheme)):
+    aim = goal_for(validate(cube.colours), validate(goal.colours))
+    if not cube.shape.centres:
+        if aim.is_solved and not goal.is_solved:
+            listener.notice("That pattern moves no corners, so on a 2x2 it is the solved cube.")
+    elif in_english(goal.scheme) not in (WESTERN_SCHEME, in_english(cube.scheme)):
         listener.notice(
             "The goal's centres differ from the cube's, so each of its colours is taken to "
             "mean the cube's centre on the same side."
         )
-    return relative_to(validate(goal.colours), validate(cube.colours))
+    return relative_to(aim, cube)
 
 
 def _limit_error(turns: int, limit: int | None, method: str) -> CuberigError | None:

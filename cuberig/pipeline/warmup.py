@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from cuberig.common.cancel import Cancelled, CancelToken
 from cuberig.common.log import LOG
 from cuberig.common.progress import Listener
+from cuberig.solver.model.geometry import Shape
 from cuberig.solver.registry import SOLVERS, load_solver
 
 if TYPE_CHECKING:
@@ -22,9 +23,9 @@ _POLL_SECONDS = 0.05
 class WarmUp(Listener):
     """One solver's preparations. What they report is kept for the job that waits for them."""
 
-    def __init__(self, method: str) -> None:
+    def __init__(self, method: str, shape: Shape) -> None:
         super().__init__()
-        self._method = method
+        self._method, self._shape = method, shape
         self._starting = Lock()
         self._last: Thread | None = None
         self._reports = SimpleQueue[Callable[[Listener], None]]()
@@ -68,10 +69,12 @@ class WarmUp(Listener):
             earlier.join()
         try:
             self.cancel.check()
-            load_solver(self._method).prepare(planner.graph if planner else None, self)
+            load_solver(self._method, self._shape).prepare(planner.graph if planner else None, self)
         except (Exception, Cancelled) as error:
             # The solve meets the same fault again, and reports it.
             LOG.debug("warm-up of the %s solver ended: %r", self._method, error)
 
 
-WARM_UPS = {method: WarmUp(method) for method in SOLVERS}
+WARM_UPS = {
+    (method, shape): WarmUp(method, shape) for method in SOLVERS for shape in SOLVERS[method]
+}

@@ -43,13 +43,12 @@ def which_json(candidates: Sequence[Cube], answers: Sequence[str]) -> Json:
     left = narrowed(candidates, answers)
     if not left or not (telling := telling_sticker(left)):
         return {"asked": len(answers), "cube": cube_json(left[0]) if left else None}
-    centres = {face.stickers[4]: colour for face, colour in telling.centres.items()}
     return {
         "asked": len(answers),
         "hold": telling.hold,
         "question": telling.question,
         "sticker": telling.sticker,
-        "centres": colours_json(map(centres.get, range(len(STICKERS)))),
+        "centres": colours_json(map(telling.known.get, range(left[0].shape.count))),
         "colours": colours_json(telling.answers),
     }
 

@@ -3,16 +3,18 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from cuberig.common.errors import InputError
 from cuberig.robot.config.camera_mount import MOST_CAMERAS, CameraMount
 from cuberig.robot.config.joints import LampTable
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.controllers.base import Controller
 from cuberig.robot.motion import LAMP, QUICKEST_SERVO, Action, Joint, Motor, Pose, Segment
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import SHAPES, Face, Shape
 from cuberig.solver.model.moves import Moves
 
 FORMAT = 1
@@ -28,6 +30,7 @@ class Rig(Settings):
     format: int
     mechanism: str
     name: str = Field(min_length=1)
+    size: Literal[2, 3] = 3
     front: str = "the front of the rig"
     controller: Controller = Field(default={}, validate_default=True)
     camera: CameraMount | None = None
@@ -52,6 +55,20 @@ class Rig(Settings):
         if len({mount.device is None for mount in self.cameras}) > 1:
             raise ValueError("give a device in every [[cameras]] table, or in none")
         return self
+
+    @property
+    def shape(self) -> Shape:
+        return SHAPES[self.size]
+
+    def require_size(self, cube: Cube) -> None:
+        if cube.shape is not self.shape:
+            cause = (
+                f"The {self.name} rig takes a {self.shape.name}, and this is a {cube.shape.name}."
+            )
+            hint = (
+                f"Choose another, or put `size = {cube.shape.size}` in its file if it can hold one."
+            )
+            raise InputError("wrong-size", cause, hint=hint)
 
     @property
     def has_camera(self) -> bool:

@@ -39,7 +39,7 @@ class Lid(StrEnum):
 
 _MEANINGS = {
     Lid.OPEN: "clear of the cube",
-    Lid.CLOSED: "holding the upper two layers",
+    Lid.CLOSED: "holding all but the bottom layer",
     Lid.READ: "where the camera sees the top face",
     Lid.FLIP: "far enough to tip the cube over",
 }

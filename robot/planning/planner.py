@@ -122,13 +122,22 @@ class Planner:
             ]
         return self._edges[rig_state]
 
-    def plan(self, cube: Cube, moves: Moves, start: RigState | None = None) -> MotionPlan:
+    def plan(
+        self,
+        cube: Cube,
+        moves: Moves,
+        start: RigState | None = None,
+        steps: Sequence[int] | None = None,
+    ) -> MotionPlan:
         """The quickest way to make these face turns, replayed on `cube` before it is returned.
 
-        Turns of opposite faces may change places, run together or be made in parts.
+        Turns of opposite faces may change places, run together or be made in parts. A solver
+        may have chosen the `steps` of the `graph` already.
         """
         start = start or self.loaded
-        plan = self._schedule(moves, start)
+        steps = self._schedule(moves, start) if steps is None else steps
+        every = [action for pose in self._pose_numbers for action in self.actions(pose)]
+        plan = replace(MotionPlan.of([every[step] for step in steps], start), moves=moves)
         replayed = cube.held(start.orientation).apply(m for a in plan.actions for m in a.moves)
         if replayed != cube.apply(moves).held(plan.end.orientation):
             raise ReplayError("plan", cube.facelets)
@@ -163,7 +172,7 @@ class Planner:
                     poses.append(action.pose)
         return numbers
 
-    def _schedule(self, moves: Moves, start: RigState) -> MotionPlan:
+    def _schedule(self, moves: Moves, start: RigState) -> Sequence[int]:
         # Imported here so that commands that plan nothing do not wait for NumPy.
         from cuberig.solver.costs.schedule import cheapest_steps
 
@@ -171,8 +180,7 @@ class Planner:
         steps = cheapest_steps(self.graph, self.start_in_graph(start), possible)
         if steps is None:
             raise InputError("cannot-plan", f"The {self.rig.name} rig cannot make these moves.")
-        every = [action for pose in self._pose_numbers for action in self.actions(pose)]
-        return replace(MotionPlan.of([every[step] for step in steps], start), moves=moves)
+        return steps
 
 
 def _avoiding(undriven: Face | None, moves: Moves) -> Iterator[Move]:

@@ -14,9 +14,9 @@ from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
 from cuberig.robot.planning.views import View, ViewPlanner
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import ORBITS
 from cuberig.solver.model.geometry import CENTRES
 from cuberig.solver.model.moves import invert, permute
+from cuberig.solver.model.pieces import ORBITS
 
 _UNCOVER = "Check `hidden` in the rig file, or move the camera so that less is covered."
 

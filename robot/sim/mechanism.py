@@ -57,7 +57,7 @@ class SimMechanism(ABC):
 
     @property
     def is_solved(self) -> bool:
-        return self.holds(Cube(scheme=self.cube.scheme))
+        return self.cube.is_solved and self.holds(self.cube)
 
     def holds(self, cube: Cube) -> bool:
         """Whether this very cube is in the rig, any way round, square and unharmed."""

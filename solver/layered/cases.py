@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from cuberig.solver.layered.stages import STAGES, StageSpec
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import ORBITS, sticker_homes, stickers_of
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.cubies import sticker_homes
+from cuberig.solver.model.geometry import THREE, Face
 from cuberig.solver.model.moves import Moves, invert, permutation, simplify, turn
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
+from cuberig.solver.model.pieces import ORBITS, stickers_of
 from cuberig.solver.parsing.notation import parse_moves
 
 # The search's state: the position of one sticker of each piece. Twenty bytes, moved by a single
@@ -28,13 +29,24 @@ SPAN = {
     for stage in STAGES
 }
 
+_NOWHERE = 255
 _FIRST_IN_SLOT = {sticker: slot[0] for orbit in ORBITS for slot in orbit.slots for sticker in slot}
 SLOT_OF = bytes(_FIRST_IN_SLOT.get(sticker, sticker) for sticker in range(256))
 
 
 def positions_of(cube: Cube) -> Positions:
-    """The positions on a legal cube."""
-    return bytes(map(sticker_homes(cube).index, HOME))
+    """The positions on a legal cube. A 2x2's are those of a 3x3 whose edges are nowhere.
+
+    Its faces get their colours from the corner that it is held by, which is therefore at home.
+    """
+    shape = cube.shape
+    # A rotation that is its own inverse, and exchanges the held corner and the fixed one.
+    rotation = () if shape.centres else parse_moves("x2 y'")
+    across, turned = permutation(rotation, shape), sticker_homes(cube.apply(rotation))
+    homes = [across[turned[across[n]]] for n in range(shape.count)]
+    places = [THREE.number[sticker] for sticker in shape.stickers]
+    found = {places[home]: place for home, place in zip(homes, places, strict=True)}
+    return bytes(found.get(home, _NOWHERE) for home in HOME)
 
 
 def case_of(stage: StageSpec, positions: Positions) -> bytes:

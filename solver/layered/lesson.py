@@ -5,16 +5,10 @@ from typing import NamedTuple
 
 from cuberig.solver.layered.solver import LayeredSolution, StageSolution, Step
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import ORBITS
-from cuberig.solver.model.geometry import STICKERS, Face
+from cuberig.solver.model.geometry import THREE, Face, Shape, Sticker
 from cuberig.solver.model.moves import Move, permutation
+from cuberig.solver.model.pieces import ORBITS_OF
 from cuberig.solver.model.wording import grip, move_in_words, place_in_words
-
-COORDINATES_KEY = (
-    "A sticker is (x, y, z, axis): x runs back to front, y left to right and z bottom to top, "
-    "each from 1 to 3, and the sticker faces along the axis. (3, 3, 3) is the upper front right "
-    "corner as you hold the cube."
-)
 
 
 class Instruction(NamedTuple):
@@ -40,30 +34,40 @@ class Instruction(NamedTuple):
 
 
 def teach(solution: LayeredSolution) -> Iterator[tuple[StageSolution, list[Instruction]]]:
-    cube = in_hand = solution.cube
+    cube, top = solution.cube, Face.U
+    solved = cube.apply(solution.moves)
     for stage in solution.stages:
         instructions = []
         for step in stage.steps:
-            instructions.append(_instruction(cube, step, in_hand))
-            cube, in_hand = cube.apply(step.turns), instructions[-1].after
+            instructions.append(_instruction(cube, step, solved, step.hold.up == top.opposite))
+            cube, top = cube.apply(step.turns), step.hold.up
         yield stage, instructions
 
 
-def paper_coordinates(sticker: int) -> str:
-    (right, up, front), face = STICKERS[sticker]
-    return f"({front + 2}, {right + 2}, {up + 2}, {'zyx'[face.axis]})"
+def coordinates_key(size: int) -> str:
+    return (
+        "A sticker is (x, y, z, axis): x runs back to front, y left to right and z bottom to top, "
+        f"each from 1 to {size}, and the sticker faces along the axis. {(size,) * 3} is the upper "
+        "front right corner as you hold the cube."
+    )
 
 
-def _instruction(cube: Cube, step: Step, in_hand: Cube) -> Instruction:
-    held = cube.held(step.hold)
+def paper_coordinates(sticker: int, shape: Shape = THREE) -> str:
+    piece, face = shape.stickers[sticker]
+    right, up, front = (1 + (offset + 1) * (shape.size - 1) // 2 for offset in piece)
+    return f"({front}, {right}, {up}, {'zyx'[face.axis]})"
+
+
+def _instruction(cube: Cube, step: Step, solved: Cube, turns_over: bool) -> Instruction:
+    held, shape = cube.held(step.hold), cube.shape
     moves = step.setup + step.sequence
-    table = permutation(moves)
+    table = permutation(moves, shape)
     pieces, journeys, marked = [], [], []
     for piece in step.pieces:
-        colours = [cube.colour_of(Face(letter)) for letter in piece]
+        colours = [solved.colour_of(Face(letter)) for letter in piece]
         orbit, slot = next(
             (orbit, slot)
-            for orbit in ORBITS
+            for orbit in ORBITS_OF[shape]
             for slot in orbit.slots
             if {held.colours[n] for n in slot} == set(colours)
         )
@@ -71,9 +75,10 @@ def _instruction(cube: Cube, step: Step, in_hand: Cube) -> Instruction:
         names = [colour.name for colour in colours]
         pieces.append(
             f"The {'-'.join(names)} {orbit.word}: its {names[0]} sticker goes from "
-            f"{paper_coordinates(lead)} to {paper_coordinates(table[lead])}."
+            f"{paper_coordinates(lead, shape)} to {paper_coordinates(table[lead], shape)}."
         )
-        journeys.append(f"The {'-'.join(names)} {orbit.word} {_journey(lead, table[lead])}.")
+        journey = _journey(shape.stickers[lead], shape.stickers[table[lead]])
+        journeys.append(f"The {'-'.join(names)} {orbit.word} {journey}.")
         marked += [table[n] for n in slot]
     words = [f"{move_in_words(move)}, to line things up" for move in step.setup]
     words += map(move_in_words, step.sequence)
@@ -81,7 +86,7 @@ def _instruction(cube: Cube, step: Step, in_hand: Cube) -> Instruction:
         tuple(pieces),
         tuple(journeys),
         held,
-        held.colour_of(Face.U) == in_hand.colour_of(Face.D),
+        turns_over,
         step.purpose,
         tuple(zip(moves, words, strict=True)),
         held.apply(moves),
@@ -89,7 +94,7 @@ def _instruction(cube: Cube, step: Step, in_hand: Cube) -> Instruction:
     )
 
 
-def _journey(start: int, end: int) -> str:
+def _journey(start: Sticker, end: Sticker) -> str:
     before, after = place_in_words(start), place_in_words(end)
     if before != after:
         return f"goes from the {before} to the {after}"

@@ -1,8 +1,9 @@
 """Beam search over the first face, the order of the pieces, and the sequence for each case."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nsmallest
+from itertools import islice
 from typing import NamedTuple
 
 from cuberig.common.errors import ReplayError
@@ -17,18 +18,19 @@ from cuberig.solver.layered.cases import (
     options,
     positions_of,
 )
-from cuberig.solver.layered.stages import STAGES, StageSpec
+from cuberig.solver.layered.stages import STAGES, STAGES_OF, StageSpec
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, Face
-from cuberig.solver.model.moves import Moves, join, simplify
+from cuberig.solver.model.moves import Moves, join, permute, simplify
 from cuberig.solver.model.orientation import ORIENTATIONS, Orientation, face_turns
+from cuberig.solver.model.pieces import stickers_of
 from cuberig.solver.model.validation import validate
+from cuberig.solver.model.wording import HELD_CORNER
 from cuberig.solver.problem import Answer, Problem, RigGraph
 
 # The partial solutions kept at each level of progress.
 BEAM_WIDTH = 32
 _PER_STAGE = 4
-_FINISHED = _PER_STAGE * len(STAGES)
 
 
 class PartialSolution(NamedTuple):
@@ -40,36 +42,52 @@ class PartialSolution(NamedTuple):
 
 
 def beam_search(cube: Cube, first_faces: Iterable[Face]) -> PartialSolution:
-    levels: list[dict[Positions, PartialSolution]] = [{} for _ in range(_FINISHED + 1)]
+    stages = STAGES_OF[cube.shape]
+    levels: list[dict[Positions, PartialSolution]] = [
+        {} for _ in range(_PER_STAGE * len(stages) + 1)
+    ]
     for face in first_faces:
-        start = next(orientation for orientation in ORIENTATIONS if orientation.up == face)
-        positions = positions_of(cube.held(start))
-        levels[_progress(positions)].setdefault(positions, PartialSolution(start, (), ()))
+        # With no centres, any of the face's four corners can be the first.
+        starts = (start for start in ORIENTATIONS if _first_face(cube, start) == face)
+        for start in islice(starts, 1 if cube.shape.centres else None):
+            positions = positions_of(cube.held(start))
+            levels[_progress(stages, positions)].setdefault(
+                positions, PartialSolution(start, (), ())
+            )
 
-    for level in range(_FINISHED):
-        stage = STAGES[level // _PER_STAGE]
+    for level in range(len(levels) - 1):
+        stage = stages[level // _PER_STAGE]
         beam = nsmallest(BEAM_WIDTH, levels[level].items(), key=lambda item: len(item[1].turns))
         for before, partial in beam:
             for option in options(stage, before):
                 positions, turns = before, partial.turns
                 for macro in option.macros:
                     positions, turns = positions.translate(macro.table), join(turns, macro.turns)
-                bucket = levels[_progress(positions, level // _PER_STAGE)]
+                bucket = levels[_progress(stages, positions, level // _PER_STAGE)]
                 if positions not in bucket or len(turns) < len(bucket[positions].turns):
                     choices = (*partial.choices, (stage, option, before))
                     bucket[positions] = PartialSolution(partial.start, turns, choices)
-    return levels[_FINISHED][HOME]
+    [finished] = levels[-1].values()
+    return finished
 
 
-def _progress(positions: Positions, stages_done: int = 0) -> int:
+def _first_face(cube: Cube, start: Orientation) -> Face:
+    """The face whose colour goes on top, if the cube is held so."""
+    if cube.shape.centres:
+        return start.up
+    top = stickers_of(HELD_CORNER, cube.shape)[0]
+    return Face(permute(cube.facelets, start.rotations)[top])
+
+
+def _progress(stages: Sequence[StageSpec], positions: Positions, stages_done: int = 0) -> int:
     """The level: four for each finished stage, and one for each piece restored in the next."""
-    for number in range(stages_done, len(STAGES)):
-        stage = STAGES[number]
+    for number in range(stages_done, len(stages)):
+        stage = stages[number]
         case, home = case_of(stage, positions), HOME[SPAN[stage]]
         if case != home:
             restored = sum(map(int.__eq__, case, home)) if stage.working_slot else 0
             return _PER_STAGE * number + restored
-    return _FINISHED
+    return _PER_STAGE * len(stages)
 
 
 _PUSH_OUT = "The piece is stuck in the wrong slot, or the wrong way round. Push it out first."
@@ -133,11 +151,13 @@ def solve_layered(cube: Cube, first_face: Face | None = None) -> LayeredSolution
     """Solve from `first_face`, or from whichever face gives the fewest turns."""
     validate(cube.colours)
     partial = beam_search(cube, [first_face] if first_face else FACES)
-    steps: dict[StageSpec, list[Step]] = {stage: [] for stage in STAGES}
+    steps: dict[StageSpec, list[Step]] = {stage: [] for stage in STAGES_OF[cube.shape]}
     for stage, option, positions in partial.choices:
         steps[stage] += _steps(stage, option, positions, partial.start)
-    stages = tuple(StageSolution(stage.name, stage.aim, tuple(steps[stage])) for stage in STAGES)
-    solution = LayeredSolution(cube, partial.start.up, stages)
+    stages = tuple(
+        StageSolution(stage.name, stage.aim, tuple(each)) for stage, each in steps.items()
+    )
+    solution = LayeredSolution(cube, _first_face(cube, partial.start), stages)
     if not cube.apply(solution.moves).is_solved:
         raise ReplayError("solution", cube.facelets)
     return solution

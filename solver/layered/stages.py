@@ -5,8 +5,8 @@ The first face is held on top for stages 1 to 3 and underneath for the rest, as 
 
 from dataclasses import dataclass
 
-from cuberig.solver.model.cubies import CORNERS, EDGES
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import THREE, TWO, Face
+from cuberig.solver.model.pieces import CORNERS, EDGES
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,3 +144,6 @@ STAGES = (
         },
     ),
 )
+
+# A 2x2 has only the corners' stages.
+STAGES_OF = {THREE: STAGES, TWO: tuple(stage for stage in STAGES if len(stage.pieces[0]) == 3)}

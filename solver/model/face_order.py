@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from cuberig.common.errors import InputError
-from cuberig.solver.model.geometry import NET, Face
+from cuberig.solver.model.geometry import THREE, Face, Shape
 
 T = TypeVar("T")
 
@@ -23,14 +23,14 @@ def parse_face_order(text: str) -> tuple[Face, ...]:
     return tuple(map(Face, letters))
 
 
-def layout_of(order: str) -> Layout:
+def layout_of(order: str, shape: Shape = THREE) -> Layout:
     """Face after face in an order such as "ULFRBD", or "net" for row after row of the net."""
     if order.strip().casefold() == ACROSS_THE_NET:
-        return tuple(NET.values())
-    return [sticker for face in parse_face_order(order) for sticker in face.stickers]
+        return tuple(shape.net.values())
+    return [sticker for face in parse_face_order(order) for sticker in shape.on(face)]
 
 
 def arrange(items: Sequence[T], layout: Layout) -> tuple[T, ...]:
-    """Put 54 items, listed in that layout, into URFDLB order."""
+    """Put the items, listed in that layout, into URFDLB order."""
     by_sticker = dict(zip(layout, items, strict=True))
-    return tuple(by_sticker[sticker] for sticker in range(54))
+    return tuple(by_sticker[sticker] for sticker in range(len(items)))

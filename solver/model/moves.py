@@ -4,8 +4,17 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple, TypeVar
 
-from cuberig.solver.model import geometry
-from cuberig.solver.model.geometry import FACES, STICKERS, Face, Vector, combine, cross, dot
+from cuberig.solver.model.geometry import (
+    FACES,
+    THREE,
+    Face,
+    Shape,
+    Vector,
+    combine,
+    cross,
+    dot,
+    shape_of,
+)
 
 T = TypeVar("T")
 
@@ -103,36 +112,36 @@ def _merge_into(kept: list[Move], move: Move) -> None:
 _IDENTITY = bytes(range(256))
 
 
-def permutation(moves: Iterable[Move]) -> bytes:
+def permutation(moves: Iterable[Move], shape: Shape = THREE) -> bytes:
     """The moves as a permutation: the destination of each sticker.
 
     The table has 256 entries so that `bytes.translate` can move many stickers in one call.
     """
     table = _IDENTITY
     for move in moves:
-        table = table.translate(_permutation(move))
+        table = table.translate(_permutation(move, shape))
     return table
 
 
 def permute(stickers: Sequence[T], moves: Iterable[Move]) -> tuple[T, ...]:
-    """Apply moves to any 54 values, one for each sticker."""
-    moved = list(stickers)
-    for sticker, destination in zip(stickers, permutation(moves)[:54], strict=True):
+    """Apply moves to any values, one for each sticker."""
+    moved, table = list(stickers), permutation(moves, shape_of(stickers))
+    for sticker, destination in zip(stickers, table, strict=False):
         moved[destination] = sticker
     return tuple(moved)
 
 
 @cache
-def _permutation(move: Move) -> bytes:
+def _permutation(move: Move, shape: Shape) -> bytes:
     if move.quarters > 1:
-        return permutation([Move(move.layer, 1)] * move.quarters)
+        return permutation([Move(move.layer, 1)] * move.quarters, shape)
     axis = move.face.normal
 
     def clockwise(vector: Vector) -> Vector:
         return combine((dot(vector, axis), axis), (1, cross(vector, axis)))
 
     table = bytearray(_IDENTITY)
-    for number, sticker in enumerate(STICKERS):
+    for number, sticker in enumerate(shape.stickers):
         if 1 - dot(sticker.piece, axis) in move.depths:
-            table[number] = geometry.transformed(sticker, clockwise)
+            table[number] = shape.transformed(sticker, clockwise)
     return bytes(table)

@@ -1,4 +1,4 @@
-"""Check that 54 stickers make a solvable cube, and suggest the likely mistake if they do not."""
+"""Check that stickers make a solvable cube, and suggest the likely mistake if they do not."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from cuberig.common.errors import Hint, InputError, Remedy
 from cuberig.common.words import listed
-from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.cube import Cube, name_by_centres
-from cuberig.solver.model.cubies import CORNERS, EDGES, ORBITS, Cubie, Orbit, parity
+from cuberig.solver.model.colours import Colour, Scheme
+from cuberig.solver.model.cube import Cube, lettered, real_pieces, scheme_of
 from cuberig.solver.model.face_order import ACROSS_THE_NET, STANDARD, arrange, layout_of
-from cuberig.solver.model.geometry import CENTRES, FACES, Face, describe_sticker, rotated_face
+from cuberig.solver.model.geometry import FACES, Face, shape_of
+from cuberig.solver.model.pieces import EDGES, ORBITS_OF, Cubie, Orbit, parity
 
 
 class Fault(NamedTuple):
@@ -28,21 +28,22 @@ def is_legal(colours: Sequence[Colour]) -> bool:
 
 
 def find_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
-    """Every reason why these 54 stickers, in URFDLB order, cannot be solved."""
+    """Every reason why these stickers, in URFDLB order, cannot be solved."""
     yield from _count_faults(colours)
-    if clashes := list(_centre_faults(colours)):
-        # Pieces are identified by the centres, so they cannot be checked.
-        yield from clashes
+    # Pieces are identified by the colours of the faces, so without those they cannot be checked.
+    yield from (clashes := list(_centre_faults(colours)))
+    if clashes or len(set(colours)) < 6:
         return
-    facelets = name_by_centres(colours)
+    scheme, orbits = scheme_of(colours), ORBITS_OF[shape_of(colours)]
+    facelets, corners = lettered(colours, scheme), orbits[0]
     complete: dict[Orbit, list[Cubie]] = {}
-    for orbit in ORBITS:
+    for orbit in orbits:
         found = orbit.read(facelets)
-        faults = list(_piece_faults(orbit, found, colours))
+        faults = list(_piece_faults(orbit, found, colours, scheme))
         yield from faults
         if not faults:
             complete[orbit] = [cubie for cubie in found if cubie]
-    if twist := CORNERS.total_orientation(complete.get(CORNERS, [])):
+    if twist := corners.total_orientation(complete.get(corners, [])):
         yield Fault(
             "twisted-corner",
             "One corner is twisted. Which one cannot be known, since twisting any corner back "
@@ -58,7 +59,7 @@ def find_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
             hint="Check the edges; if they are right, take any one out and put it back the other "
             "way round.",
         )
-    if len(complete) == 2 and parity(complete[CORNERS]) != parity(complete[EDGES]):
+    if len(complete) == 2 and parity(complete[corners]) != parity(complete[EDGES]):
         yield Fault(
             "swapped-pieces",
             "Two pieces are swapped. Which two cannot be known.",
@@ -68,33 +69,34 @@ def find_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
 
 
 def _count_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
-    counts = Counter(colours)
-    if wrong := [f"{count} of {colour}" for colour, count in counts.items() if count != 9]:
+    counts, cells = Counter(colours), shape_of(colours).cells
+    if wrong := [f"{count} of {colour}" for colour, count in counts.items() if count != cells]:
         strays = set(counts) - {colour for colour, _ in counts.most_common(6)}
         yield Fault(
             "colour-count",
-            f"A cube has 9 stickers of each of 6 colours, but this has {listed(wrong)}.",
+            f"A cube has {cells} stickers of each of 6 colours, but this has {listed(wrong)}.",
             tuple(n for n, colour in enumerate(colours) if colour in strays),
         )
 
 
 def _centre_faults(colours: Sequence[Colour]) -> Iterator[Fault]:
-    for colour in dict.fromkeys(colours[centre] for centre in CENTRES):
-        centres = tuple(centre for centre in CENTRES if colours[centre] == colour)
+    shape = shape_of(colours)
+    for colour in dict.fromkeys(colours[centre] for centre in shape.centres):
+        centres = tuple(centre for centre in shape.centres if colours[centre] == colour)
         if len(centres) > 1:
-            faces = listed(FACES[centre // 9] for centre in centres)
+            faces = listed(shape.stickers[centre].face for centre in centres)
             message = f"The centres of {faces} are the same, {colour}."
             yield Fault("repeated-centre", message, centres)
 
 
 def _piece_faults(
-    orbit: Orbit, found: Sequence[Cubie | None], colours: Sequence[Colour]
+    orbit: Orbit, found: Sequence[Cubie | None], colours: Sequence[Colour], scheme: Scheme
 ) -> Iterator[Fault]:
     def colour_names(stickers: Sequence[int]) -> str:
         return "-".join(colours[sticker].name for sticker in stickers)
 
     def piece_colours(piece: int) -> str:
-        return colour_names([CENTRES[Face(letter).number] for letter in orbit.names[piece]])
+        return "-".join(scheme[Face(letter).number].name for letter in orbit.names[piece])
 
     slots_of: dict[int, list[int]] = {piece: [] for piece in range(len(found))}
     for slot, cubie in enumerate(found):
@@ -102,8 +104,7 @@ def _piece_faults(
             slots_of[cubie.piece].append(slot)
             continue
         stickers = orbit.slots[slot]
-        shown = name_by_centres(colours)
-        mirrored = "".join(shown[n] for n in reversed(stickers)) in orbit.by_letters
+        mirrored = lettered([colours[n] for n in reversed(stickers)], scheme) in orbit.by_letters
         reason = "its colours go round the wrong way" if mirrored else "no piece has those colours"
         message = f"The {orbit.word} at {orbit.names[slot]} is {colour_names(stickers)}: {reason}."
         yield Fault("impossible-piece", message, stickers)
@@ -121,8 +122,8 @@ def _piece_faults(
 
 # With more possible repairs than this, none is likely.
 MOST_SUGGESTIONS = 3
-# Of the 20. Two exchanged stickers spoil two.
-_NEARLY_ALL_PIECES = 18
+# By two exchanged stickers.
+_PIECES_SPOILT = 2
 _COMMON_ORDERS = (STANDARD, "ULFRBD", ACROSS_THE_NET, "UFRBLD", "FRBLUD", "UDFBLR", "UDLRFB")
 
 
@@ -141,7 +142,7 @@ def suggest_orders(typed: Sequence[Colour], pieces: int | None = None) -> list[S
     """
 
     def fits(order: str) -> bool:
-        colours = arrange(typed, layout_of(order))
+        colours = arrange(typed, layout_of(order, shape_of(typed)))
         return is_legal(colours) if pieces is None else _real_pieces(colours) >= pieces
 
     verdict = "It is legal" if pieces is None else "It has far fewer faults"
@@ -152,8 +153,7 @@ def suggest_orders(typed: Sequence[Colour], pieces: int | None = None) -> list[S
 
 
 def _real_pieces(colours: Sequence[Colour]) -> int:
-    facelets = name_by_centres(colours)
-    return sum(len({cubie.piece for cubie in orbit.read(facelets) if cubie}) for orbit in ORBITS)
+    return real_pieces(lettered(colours, scheme_of(colours)))
 
 
 def _in_order(verdict: str, order: str) -> Suggestion:
@@ -175,10 +175,10 @@ _Change = tuple[list[Colour], Suggestion]
 
 def _recolourings(colours: Sequence[Colour]) -> Iterator[_Change]:
     """Each way to change one or two stickers from a surplus colour to a missing one."""
-    counts = Counter(colours)
+    counts, cells = Counter(colours), shape_of(colours).cells
     six = dict(counts.most_common(6))
-    short = [colour for colour, count in six.items() for _ in range(9 - count)]
-    spare = [n for n, colour in enumerate(colours) if colour not in six or counts[colour] > 9]
+    short = [colour for colour, count in six.items() for _ in range(cells - count)]
+    spare = [n for n, colour in enumerate(colours) if colour not in six or counts[colour] > cells]
     if len(six) < 6 or len(short) not in (1, 2):
         return
     for stickers in combinations(spare, len(short)):
@@ -187,15 +187,16 @@ def _recolourings(colours: Sequence[Colour]) -> Iterator[_Change]:
 
 
 def _exchanges(colours: Sequence[Colour]) -> Iterator[_Change]:
-    if set(Counter(colours).values()) != {9}:
+    if set(Counter(colours).values()) != {shape_of(colours).cells}:
         return
-    for a, b in combinations(range(54), 2):
+    for a, b in combinations(range(len(colours)), 2):
         if colours[a] != colours[b]:
             yield _recoloured(colours, {a: colours[b], b: colours[a]})
 
 
 def _recoloured(colours: Sequence[Colour], new_colours: dict[int, Colour]) -> _Change:
-    words = [f"{describe_sticker(n)} is {new}, not {colours[n]}" for n, new in new_colours.items()]
+    describe = shape_of(colours).describe
+    words = [f"{describe(n)} is {new}, not {colours[n]}" for n, new in new_colours.items()]
     return (
         [new_colours.get(n, colour) for n, colour in enumerate(colours)],
         Suggestion(f"It is legal if {', and '.join(words)}.", tuple(new_colours)),
@@ -204,14 +205,16 @@ def _recoloured(colours: Sequence[Colour], new_colours: dict[int, Colour]) -> _C
 
 def _face_rotations(colours: Sequence[Colour]) -> Iterator[_Change]:
     amounts = {1: "a quarter turn clockwise", 2: "half a turn", 3: "a quarter turn anticlockwise"}
+    shape = shape_of(colours)
     for face in FACES:
+        stickers = shape.on(face)
         for quarters, amount in amounts.items():
             changed = list(colours)
-            for sticker, cell in zip(face.stickers, rotated_face(quarters), strict=True):
-                changed[sticker] = colours[face.stickers[cell]]
+            for sticker, cell in zip(stickers, shape.rotated_face(quarters), strict=True):
+                changed[sticker] = colours[stickers[cell]]
             message = f"It is legal if the {face} face is rotated {amount}."
             hint = f"Read that face with {face.above} along its top."
-            yield changed, Suggestion(message, tuple(face.stickers), hint)
+            yield changed, Suggestion(message, tuple(stickers), hint)
 
 
 class IllegalCubeError(InputError):
@@ -246,6 +249,9 @@ def validate(colours: Sequence[Colour], typed: Sequence[Colour] | None = None) -
     # Where every piece is real, any number of changes would do, so none is offered.
     if any(fault.stickers for fault in faults):
         suggestions = (suggest_orders(typed) if typed else []) or suggest_repairs(colours)
-        if typed and not suggestions and _real_pieces(colours) < _NEARLY_ALL_PIECES:
-            suggestions = suggest_orders(typed, _NEARLY_ALL_PIECES)
+        # Some order of a 2x2's faces makes six of its eight corners real by chance.
+        if typed and not suggestions and (shape := shape_of(colours)).centres:
+            nearly_all = sum(len(orbit.names) for orbit in ORBITS_OF[shape]) - _PIECES_SPOILT
+            if _real_pieces(colours) < nearly_all:
+                suggestions = suggest_orders(typed, nearly_all)
     raise IllegalCubeError(colours, faults, suggestions)

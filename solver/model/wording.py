@@ -1,8 +1,12 @@
 """Moves, places and grips in words, for someone who knows no notation."""
 
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import STICKERS, Face, dot
+from cuberig.solver.model.geometry import Face, Sticker, dot
 from cuberig.solver.model.moves import Move
+from cuberig.solver.model.pieces import stickers_of
+
+# A person holds a 2x2 by this corner, all of whose stickers they can see.
+HELD_CORNER = "URF"
 
 # Each layer's name, and the directions of its clockwise and anticlockwise turns, from the front.
 _LAYER_WORDS = {
@@ -19,10 +23,16 @@ _PLACE_ORDER = (Face.U, Face.D, Face.F, Face.B, Face.L, Face.R)
 
 
 def grip(cube: Cube) -> str:
-    return f"{cube.colour_of(Face.U)} on top and {cube.colour_of(Face.F)} in front"
+    """How to hold it, to follow "Hold" or "with"."""
+    if cube.shape.centres:
+        return f"{cube.colour_of(Face.U)} on top and {cube.colour_of(Face.F)} in front"
+    top, right, front = (cube.colours[n] for n in stickers_of(HELD_CORNER, cube.shape))
+    return f"the {top.name}-{front.name}-{right.name} corner at the top front right, {top} upwards"
 
 
 def grip_by_centres(cube: Cube) -> str:
+    if not cube.shape.centres:
+        return grip(cube)
     top, front = cube.colour_of(Face.U), cube.colour_of(Face.F)
     return f"the {top} centre on top and the {front} centre facing you"
 
@@ -33,7 +43,6 @@ def move_in_words(move: Move) -> str:
     return f"{layer} {(clockwise, 'half a turn', anticlockwise)[move.quarters - 1]}"
 
 
-def place_in_words(sticker: int) -> str:
+def place_in_words(sticker: Sticker) -> str:
     """Where its piece is, such as "top front right"."""
-    piece = STICKERS[sticker].piece
-    return " ".join(face.word for face in _PLACE_ORDER if dot(piece, face.normal) == 1)
+    return " ".join(face.word for face in _PLACE_ORDER if dot(sticker.piece, face.normal) == 1)

@@ -8,20 +8,23 @@ from typing import NamedTuple
 from cuberig.common.errors import InputError
 from cuberig.common.tables import read_table
 from cuberig.common.words import listed
+from cuberig.solver.model.geometry import THREE, TWO
 from cuberig.solver.parsing import tokens
 from cuberig.solver.parsing.notation import looks_like_moves
 from cuberig.solver.parsing.state import LABEL
 
 _HALF = 27
-# The stickers of a 2x2, a 4x4 and a 5x5, which are not to be cut up as if they were 3x3s.
-_OTHER_CUBES = (24, 96, 150)
+# The stickers of a 4x4 and a 5x5, which are not to be cut up as if they were smaller cubes.
+_OTHER_CUBES = (96, 150)
+# How many stickers a line has if it is a 2x2's row, its face, a row of its net, or all of it.
+_LINES_OF_A_2X2 = (2, 4, 8, 24)
 _HEADING = re.compile(
     r"(?:cube|start|initial|scrambled)?[ _-]?(state|facelets?|stickers|colou?rs|string)",
     re.IGNORECASE,
 )
 # A header is looked for in this many lines, since a title may stand above it.
 _HEADER_LINES = 10
-_WHOLE_STATE = re.compile(r"(?<![^\W_])[^\W_]{54}(?![^\W_])")
+_WHOLE_STATE = re.compile(r"(?<![^\W_])(?:[^\W_]{54}|[^\W_]{24})(?![^\W_])")
 
 
 class Entry(NamedTuple):
@@ -40,15 +43,17 @@ def split_states(text: str) -> list[Entry]:
     texts = [_without_name(line) for line in _without_header(tokens.plain_lines(text))]
     counts = tokens.count_symbols([LABEL.sub(" ", line) for line in texts])
     lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
-    if _total(lines) in _OTHER_CUBES and max(counts) <= _HALF:
+    # Lines of 4 or 16 are a 4x4's, and four 2x2s have as many stickers.
+    if _total(lines) in _OTHER_CUBES and max(counts) <= _HALF and not {2, 8, 24} & {*counts}:
         return [_entry(lines)]
     entries: list[Entry] = []
     for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
         block = list(group)
-        if is_whole or _total(block) <= _HALF:
+        count = _stickers_a_cube(block)
+        if is_whole or _total(block) <= count // 2:
             entries += [Entry(line.number, line.text) for line in block if line.is_written]
         else:
-            entries += map(_entry, _join_blocks(_split_blocks(block)))
+            entries += map(_entry, _join_blocks(_split_blocks(block, count), count))
     return entries
 
 
@@ -106,9 +111,17 @@ def _total(lines: Sequence[_Line]) -> int:
     return sum(line.stickers for line in lines)
 
 
-def _split_blocks(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
+def _stickers_a_cube(lines: Sequence[_Line]) -> int:
+    total, counts = _total(lines), [line.stickers for line in lines if line.stickers]
+    if (total % TWO.count == 0) != (total % THREE.count == 0):
+        return THREE.count if total % TWO.count else TWO.count
+    is_small = sum(count in _LINES_OF_A_2X2 for count in counts) > len(counts) / 2
+    return TWO.count if is_small else THREE.count
+
+
+def _split_blocks(lines: list[_Line], count: int, gap: int = 2) -> Iterator[list[_Line]]:
     """Split into blocks of about one cube: at double blank lines, then single, then any line."""
-    if gap < 0 or _HALF < _total(lines) <= 54 + _HALF:
+    if gap < 0 or count / 2 < _total(lines) <= 1.5 * count:
         yield lines
         return
     start = end = blanks = 0
@@ -117,19 +130,19 @@ def _split_blocks(lines: list[_Line], gap: int = 2) -> Iterator[list[_Line]]:
         if line.stickers:
             # A line with no stickers, such as a label, goes with those that follow it.
             if blanks >= gap and end > start:
-                yield from _split_blocks(lines[start:end], gap - 1)
+                yield from _split_blocks(lines[start:end], count, gap - 1)
                 start = end
             end, blanks = n + 1, 0
-    yield from _split_blocks(lines[start:], gap - 1)
+    yield from _split_blocks(lines[start:], count, gap - 1)
 
 
-def _join_blocks(parts: Iterable[list[_Line]]) -> Iterator[list[_Line]]:
-    """Join blocks until the count is nearest to 54, so that a typo spoils only its own cube."""
+def _join_blocks(parts: Iterable[list[_Line]], count: int) -> Iterator[list[_Line]]:
+    """Join blocks until they are nearest to `count`, so that a typo spoils only its own cube."""
     block: list[_Line] = []
     total = 0
     for part in parts:
         more = _total(part)
-        if total and (total + more / 2 >= 54 or more > 45):
+        if total and (total + more / 2 >= count or more > count * 5 / 6):
             yield block
             block, total = [], 0
         block += part

@@ -53,7 +53,7 @@ class Symbol(NamedTuple):
 
 
 def too_long(what: str) -> InputError:
-    cause = f"{what} has over {MOST_CHARACTERS:,} characters, and a cube has 54 stickers."
+    cause = f"{what} has over {MOST_CHARACTERS:,} characters, and a cube has at most 54 stickers."
     return InputError("sticker-count", cause, hint="Check that it is the right text.")
 
 
@@ -88,14 +88,19 @@ def count_symbols(lines: Sequence[str]) -> list[int]:
 
 def _are_names(words: Sequence[str], known: Container[str]) -> bool:
     # Too many words to be groups of sticker letters must be names, in whatever language.
-    many = len(words) > 45 or sum(word.lower() in known for word in words) > len(words) / 2
+    fills_a_2x2 = 22 <= len(words) <= 26 and len(set(map(str.lower, words))) <= 7
+    many = (
+        len(words) > 45
+        or fills_a_2x2
+        or sum(word.lower() in known for word in words) > len(words) / 2
+    )
     return many and sum(len(word) > 1 for word in words) > len(words) / 2
 
 
 def _own_names(words: Counter[str]) -> list[str]:
     """Colour names in any language: six words that fill the file and use over six letters."""
     commonest = dict(words.most_common(6))
-    fills_file = sum(commonest.values()) > max(45, 0.8 * words.total())
+    fills_file = sum(commonest.values()) > max(21, 0.8 * words.total())
     return list(commonest) if fills_file and len(set("".join(commonest))) > 6 else []
 
 
@@ -116,7 +121,7 @@ def colours_of(symbols: Sequence[str]) -> list[Colour]:
     """Each symbol's colour. Case is ignored, unless it takes case to make six colours."""
 
     def kinds(spellings: Sequence[str]) -> int:
-        return sum(count > 4 for count in Counter(spellings).values())
+        return sum(count > len(symbols) // 12 for count in Counter(spellings).values())
 
     folded = [symbol.lower() if len(symbol) > 1 else symbol.upper() for symbol in symbols]
     spellings = symbols if kinds(folded) < 6 == kinds(symbols) else folded

@@ -11,7 +11,7 @@ import numpy as np
 
 from cuberig.solver.costs.axial import Array
 from cuberig.solver.jit import inline, kernel
-from cuberig.solver.model.cubies import CORNERS, EDGES
+from cuberig.solver.model.pieces import CORNERS, EDGES
 from cuberig.solver.twophase.symmetry import SOLVED, SYMMETRIES, TURN_PERMS, conjugate
 
 N_TWIST = 3**7

@@ -11,7 +11,7 @@ import numpy as np
 from cuberig.solver.costs.axial import TURNS, Array
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import sticker_homes
-from cuberig.solver.model.geometry import STICKERS, Face, Vector, transformed
+from cuberig.solver.model.geometry import STICKERS, THREE, Face, Vector
 from cuberig.solver.model.moves import Moves, invert, permutation
 from cuberig.solver.model.orientation import Orientation
 from cuberig.solver.parsing.notation import parse_moves
@@ -35,7 +35,7 @@ PHASE2_TURNS: Array = np.flatnonzero(IN_PHASE2)
 TURN_PERMS = np.array([_permutation((turn.inverse,)) for turn in TURNS])
 _TURN_NUMBER = {cube.tobytes(): number for number, cube in enumerate(TURN_PERMS)}
 
-_MIRROR = np.array([transformed(sticker, _mirrored) for sticker in STICKERS], np.uint8)
+_MIRROR = np.array([THREE.transformed(sticker, _mirrored) for sticker in STICKERS], np.uint8)
 
 # Each symmetry as a permutation of the stickers. The first is the identity.
 SYMMETRIES = np.array(

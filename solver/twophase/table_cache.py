@@ -23,7 +23,7 @@ def remove_tables() -> None:
     in_memory.clear()
     folder = cache_folder()
     try:
-        for pattern in ("twophase-*.npy*", "costs-*.npy*", "fast-*.tables*"):
+        for pattern in ("twophase-*.npy*", "pocket-*.npy*", "costs-*.npy*", "fast-*.tables*"):
             for file in list(folder.glob(pattern)):
                 file.unlink()
     except OSError as error:

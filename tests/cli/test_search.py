@@ -9,7 +9,8 @@ import pytest
 
 from cuberig.common.cancel import CancelToken
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import ORBITS, random_cube
+from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.pieces import ORBITS
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.parsing.state import PATTERNS
 from tests.support import letters, scrambled, seeded_cube

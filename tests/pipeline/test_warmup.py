@@ -47,7 +47,7 @@ def test_a_solve_that_waits_can_be_stopped_and_so_can_the_warm_up(may_finish):
     warm_up(LAYERED)
     with pytest.raises(Cancelled):
         solve(REQUEST, JobListener(CancelToken(lambda: True)))
-    WARM_UPS["layered"].stop()
+    WARM_UPS["layered", REQUEST.cube.shape].stop()
     assert solve(REQUEST).moves
     assert not may_finish.is_set()
 

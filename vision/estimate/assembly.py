@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.model.cubies import ORBITS
 from cuberig.solver.model.geometry import FACES, view
 from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.model.pieces import ORBITS
 from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.piece_assignment import facelet_table
 from cuberig.vision.frame import Floats, Indices

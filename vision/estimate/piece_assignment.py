@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.model.cubies import ORBITS, Cubie, Orbit, facelets_of, parity
+from cuberig.solver.model.cubies import facelets_of
 from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.pieces import ORBITS, Cubie, Orbit, parity
 from cuberig.vision.frame import Floats, Indices
 
 

@@ -99,7 +99,7 @@ def run(
     request = RunRequest(
         rig,
         port or "",
-        cube=given.one_cube(),
+        cube=given.one_cube(rig),
         scan=by_hand,
         resume=given.resume,
         run_id=given.resume_id,

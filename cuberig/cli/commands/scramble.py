@@ -10,6 +10,7 @@ from cuberig.cli import options
 from cuberig.cli.command import command
 from cuberig.cli.commands.run import show_outcome
 from cuberig.cli.commands.solve import plan_fields, show_plan
+from cuberig.cli.inputs import chosen_shape
 from cuberig.cli.terminal.drawing import draw_net, solution_lines
 from cuberig.cli.terminal.listener import Terminal
 from cuberig.common.errors import InputError
@@ -31,6 +32,7 @@ def scramble(
     seed: Annotated[
         int | None, Option(metavar="N", help="Give the same states as before with this number.")
     ] = None,
+    size: options.Size = None,
     rig_name: options.OptionalRigName = None,
     port: options.OptionalPort = None,
     yes: Annotated[
@@ -52,18 +54,19 @@ def scramble(
     if port is None:
         terminal.note_unused({"--yes": yes or None}, "--port")
     chosen = searching.options(terminal)
-    chosen = replace(chosen, method=resolve_method(chosen, terminal))
+    solved = Cube.solved(chosen_shape(size, planner.rig if planner else None))
+    chosen = replace(chosen, method=resolve_method(chosen, terminal, solved.shape))
     random = SystemRandom() if seed is None else Random(seed)
     for _ in range(count):
-        goal = random_cube(random)
-        request = SolveRequest(Cube(), replace(chosen, goal=goal), planner)
+        goal = random_cube(random, solved.shape)
+        request = SolveRequest(solved, replace(chosen, goal=goal), planner)
         if planner and port is not None:
             fields = _on_rig(terminal, request.options, planner.rig, port)
         elif planner:
             fields = show_plan(terminal, solve(request, terminal).complete())
         else:
             moves = solve(request, terminal).complete().moves
-            terminal.say(f"Hold a solved cube with {grip(Cube())}.")
+            terminal.say(f"Hold a solved cube with {grip(solved)}.")
             terminal.say(solution_lines(moves), style="bold")
             fields = {"moves": format_moves(moves)}
         terminal.record(**fields | {"facelets": goal.facelets})
@@ -75,10 +78,10 @@ def _on_rig(terminal: Terminal, chosen: SolverOptions, rig: "Rig", port: str) ->
     from cuberig.pipeline.run_request import RunRequest
 
     terminal.tell("The cube must be solved to begin with.")
-    result = run(RunRequest(rig, port, Cube(), options=chosen), terminal)
+    result = run(RunRequest(rig, port, Cube.solved(rig.shape), options=chosen), terminal)
     show_outcome(terminal, result)
     return {
-        **plan_fields(Cube(), *result.plans),
+        **plan_fields(result.cube, *result.plans),
         "seconds": result.seconds,
         "reached": result.solved,
         "checked_by": result.checked_by,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -16,9 +17,11 @@ from cuberig.common.errors import InputError
 from cuberig.common.words import counted
 from cuberig.pipeline import solve as job
 from cuberig.pipeline.solve import SolveRequest, SolveResult, SolverOptions
-from cuberig.solver.layered.lesson import COORDINATES_KEY, Instruction, teach
+from cuberig.solver.layered.lesson import Instruction, coordinates_key, teach
 from cuberig.solver.layered.solver import LayeredSolution
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import Shape
+from cuberig.solver.model.goals import goal_for
 from cuberig.solver.model.moves import format_moves
 from cuberig.solver.model.wording import grip
 from cuberig.solver.registry import LAYERED
@@ -39,7 +42,7 @@ def solve(
     """Find the moves that solve a cube.
 
     List the stickers in the order of these numbers: the faces up, right, front, down, left and
-    back, each row by row as it lies on the unfolded cube.
+    back, each row by row as it lies on the unfolded cube. A 2x2 has four to a face.
 
     \b
                    0  1  2
@@ -101,11 +104,14 @@ def _solve_each(
     show: Callable[[SolveResult], Mapping[str, object]],
 ) -> None:
     """Report each best solution, even after a missed limit or Ctrl-C. `show` returns its fields."""
-    # Once, so that a fallback is not announced for every cube.
-    chosen = replace(chosen, method=job.resolve_method(chosen, terminal))
+
+    # Once for each size, so that a fallback is not announced for every cube.
+    @cache
+    def options_for(shape: Shape) -> SolverOptions:
+        return replace(chosen, method=job.resolve_method(chosen, terminal, shape))
 
     def answer(cube: Cube) -> None:
-        solution = job.solve(SolveRequest(cube, chosen, planner), terminal)
+        solution = job.solve(SolveRequest(cube, options_for(cube.shape), planner), terminal)
         if solution.was_cancelled:
             terminal.note("Stopped. This is the best found so far.")
         fields = show(solution)
@@ -116,7 +122,7 @@ def _solve_each(
             terminal.record(**fields)
         terminal.cancel.check()
 
-    given.for_each_cube(terminal, answer)
+    given.for_each_cube(terminal, answer, planner.rig if planner else None)
 
 
 def show_plan(output: Output, solution: SolveResult) -> dict[str, object]:
@@ -166,12 +172,14 @@ def _show(output: Output, solution: SolveResult, goal: Cube | None, explain: boo
     output.say(draw_net(cube.colours), "")
     if solution.moves:
         if goal:
-            output.say("The goal:", "", draw_net(Cube(goal.facelets, cube.scheme).colours), "")
+            output.say("The goal:", "", draw_net(goal_for(cube, goal).colours), "")
         if layered:
             output.say(f"The first layer is {cube.colour_of(layered.first_face)}.")
             if explain:
                 _teach(output, layered)
-        output.say(f"Hold {grip(cube)} throughout.", "")
+        # A 2x2's corner moves with the first turn, and no centre stays.
+        until = " throughout" if cube.shape.centres else ", and then turn only layers"
+        output.say(f"Hold {grip(cube)}{until}.", "")
         if layered:
             for number, stage in enumerate(layered.stages, 1):
                 output.say(
@@ -182,7 +190,7 @@ def _show(output: Output, solution: SolveResult, goal: Cube | None, explain: boo
 
 
 def _teach(output: Output, solution: LayeredSolution) -> None:
-    output.say(COORDINATES_KEY, "")
+    output.say(coordinates_key(solution.cube.shape.size), "")
     for number, (stage, steps) in enumerate(teach(solution), 1):
         output.say(f"Stage {number}: {stage.name}", style="bold underline")
         output.say(f"{stage.aim} {counted(len(steps), 'step') if steps else 'Done already'}.", "")

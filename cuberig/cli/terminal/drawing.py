@@ -1,13 +1,14 @@
 """Draw cubes in the terminal. Each sticker is lettered, so colour is never the only clue."""
 
 from collections.abc import Collection, Mapping, Sequence
+from math import isqrt
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from cuberig.common.words import counted
 from cuberig.solver.model.colours import RGB, Colour
-from cuberig.solver.model.geometry import NET
+from cuberig.solver.model.geometry import shape_of
 from cuberig.solver.model.moves import Moves, format_moves
 from cuberig.solver.stack.puzzle import FACE_WORDS, Puzzle, Stack, paints
 
@@ -33,19 +34,23 @@ def solution_lines(moves: Moves) -> str:
 
 def draw_net(colours: Sequence[Colour], marked: Collection[int] = ()) -> Text:
     """The unfolded cube: U on top, L F R B across, D below. Marked stickers get brackets."""
-    return _draw(NET, colours, marked)
+    return _draw(shape_of(colours).net, shape_of(colours).size, colours, marked)
 
 
 def draw_face(colours: Sequence[Colour], marked: Collection[int] = ()) -> Text:
-    return _draw({divmod(cell, 3): cell for cell in range(9)}, colours, marked)
+    size = isqrt(len(colours))
+    return _draw({divmod(cell, size): cell for cell in range(size**2)}, size, colours, marked)
 
 
 def _draw(
-    cells: Mapping[tuple[int, int], int], colours: Sequence[Colour], marked: Collection[int]
+    cells: Mapping[tuple[int, int], int],
+    size: int,
+    colours: Sequence[Colour],
+    marked: Collection[int],
 ) -> Text:
     rows = [Text() for _ in range(max(cells)[0] + 1)]
     for (row, column), sticker in cells.items():
-        rows[row].pad_right(2 + 3 * column + column // 3 - len(rows[row]))
+        rows[row].pad_right(2 + 3 * column + column // size - len(rows[row]))
         letter, style = colours[sticker].letter, style_of(colours[sticker].rgb)
         if sticker in marked:
             rows[row].append(f"[{letter}]", f"bold {style}")

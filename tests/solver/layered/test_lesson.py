@@ -2,8 +2,8 @@ from hypothesis import given
 
 from cuberig.solver.layered.lesson import paper_coordinates, teach
 from cuberig.solver.layered.solver import solve_layered
-from cuberig.solver.model.cubies import stickers_of
 from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.model.pieces import stickers_of
 from cuberig.solver.model.wording import place_in_words
 from tests.support import cubes, scrambled
 

@@ -11,9 +11,10 @@ from cuberig.solver.layered.cases import options, positions_of
 from cuberig.solver.layered.solver import solve_layered
 from cuberig.solver.layered.stages import STAGES
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import CORNERS, EDGES, Cubie, facelets_of, parity
+from cuberig.solver.model.cubies import facelets_of
 from cuberig.solver.model.geometry import FACES, STICKERS, Face
 from cuberig.solver.model.moves import format_moves, simplify
+from cuberig.solver.model.pieces import CORNERS, EDGES, Cubie, parity
 from cuberig.solver.model.validation import IllegalCubeError
 from tests.support import cubes, scrambled, seeded_cube
 

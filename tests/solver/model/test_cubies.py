@@ -3,7 +3,8 @@ from random import Random
 
 from hypothesis import given
 
-from cuberig.solver.model.cubies import CORNERS, EDGES, facelets_of, parity, random_cube
+from cuberig.solver.model.cubies import facelets_of, random_cube
+from cuberig.solver.model.pieces import CORNERS, EDGES, parity
 from cuberig.solver.model.validation import is_legal
 from tests.support import cubes
 

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from cuberig.common.errors import Remedy
 from cuberig.solver.model.colours import WESTERN_SCHEME
-from cuberig.solver.model.cubies import CORNERS, EDGES, stickers_of
 from cuberig.solver.model.face_order import layout_of
 from cuberig.solver.model.geometry import NET, rotated_face
+from cuberig.solver.model.pieces import CORNERS, EDGES, stickers_of
 from cuberig.solver.model.validation import IllegalCubeError, validate
 from cuberig.solver.parsing.state import read_state
 from tests.support import cubes, letters, seeded_cube

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from cuberig.common.errors import Remedy, ScanError
 from cuberig.solver.model.colours import BLUE, GREEN, ORANGE, RED, WHITE, YELLOW
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.cubies import CORNERS, EDGES
 from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.pieces import CORNERS, EDGES
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body
 from cuberig.vision.estimate.result import AmbiguousScanError

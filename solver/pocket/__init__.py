@@ -1,0 +1,1 @@
+"""The 2x2, which is small enough to be solved exactly."""

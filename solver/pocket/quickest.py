@@ -1,0 +1,148 @@
+"""The quickest way for a rig to solve a 2x2, exactly: Dijkstra's algorithm from both ends.
+
+A node is a pose and the cube as it lies in the rig. Cubes are lettered by their fixed corner, so
+the solved one is a single state whichever way round it is. Nodes are expanded in batches.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cuberig.common.cancel import CancelToken
+from cuberig.solver.costs.axial import Array
+from cuberig.solver.model.cube import FIXED_CORNER, Cube
+from cuberig.solver.model.cubies import sticker_homes
+from cuberig.solver.model.geometry import TWO
+from cuberig.solver.model.moves import OUTER, Moves, invert, permutation
+from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.model.pieces import ORBITS_OF
+from cuberig.solver.problem import RigGraph
+
+[_CORNERS] = ORBITS_OF[TWO]
+_SLOTS = np.array(_CORNERS.slots)
+_FIXED = _CORNERS.names.index(FIXED_CORNER)
+# A cube is the home of each slot's first sticker. The others' homes follow it round its corner.
+_SLOT_OF, _SIDE_OF = np.divmod(np.argsort(_SLOTS.ravel()), 3)
+_ROUND_CORNER = np.array([_SLOTS[_SLOT_OF, (_SIDE_OF + side) % 3] for side in range(3)], np.uint8)
+# A node's key has five bits for each slot, and the pose above them.
+_SHIFTS, _POSE_SHIFT = 5 * np.arange(8), 40
+_NEVER = 2**62
+
+
+def _table(moves: Moves) -> Array:
+    return np.frombuffer(permutation(moves, TWO), np.uint8)[: TWO.count]
+
+
+# [home of the fixed slot's sticker, home]: the same home, once that sticker is at its own.
+_ROTATIONS = np.array([_table(hold.rotations) for hold in ORIENTATIONS])
+_RELETTERED = _ROTATIONS[np.argsort((_SLOTS[_FIXED, 0] == _ROTATIONS).argmax(axis=1))]
+
+
+class _Steps(NamedTuple):
+    """A rig's steps, forwards or undone. `leaving[pose]` lists some, and is padded with -1.
+
+    A slot gets its corner from the slot in `sources`, and the sticker that is `sides` further on.
+    """
+
+    leaving: Array
+    heads: Array
+    costs: Array
+    sources: Array
+    sides: Array
+
+    def after(self, keys: Array, steps: Array) -> Array:
+        homes = keys[:, None] >> _SHIFTS[self.sources[steps]] & 31
+        homes = _ROUND_CORNER[self.sides[steps], homes]
+        return _keys(self.heads[steps], _RELETTERED[homes[:, [_FIXED]], homes])
+
+
+class _Frontier:
+    """One end's search. Each array has rows of keys, of costs, and of the steps that led there."""
+
+    def __init__(self, steps: _Steps, undone: _Steps, seeds: Array) -> None:
+        self._steps, self._undone = steps, undone
+        self._settled = np.array([np.sort(seeds), 0 * seeds, np.full_like(seeds, -1)])
+        self.queue = self._children(self._settled)
+
+    @property
+    def radius(self) -> int:
+        """Every node that costs less is settled."""
+        return int(self.queue[1].min(initial=_NEVER))
+
+    def costs_of(self, keys: Array) -> Array:
+        found = self._settled.take(self._settled[0].searchsorted(keys), axis=1, mode="clip")
+        return np.where(found[0] == keys, found[1], _NEVER)
+
+    def expand(self) -> Array:
+        """Settle the nodes that no other in the queue could improve on. Returns their children."""
+        is_due = self.queue[1] < self.radius + self._steps.costs.min()
+        due = self.queue[:, is_due]
+        due = due[:, due[1].argsort()]
+        due = due[:, np.unique(due[0], return_index=True)[1]]
+        due = due[:, self.costs_of(due[0]) == _NEVER]
+        self._settled = np.insert(self._settled, self._settled[0].searchsorted(due[0]), due, axis=1)
+        children = self._children(due)
+        self.queue = np.hstack([self.queue[:, ~is_due], children])
+        return children
+
+    def path(self, key: int, step: int = -1) -> list[int]:
+        """The steps back to a seed, from a settled node or, given its `step`, from a child."""
+        keys, steps = np.array([key]), []
+        while step >= 0 or (step := self._settled[2, self._settled[0].searchsorted(keys[0])]) >= 0:
+            steps.append(int(step))
+            keys, step = self._undone.after(keys, np.array([step])), -1
+        return steps
+
+    def _children(self, nodes: Array) -> Array:
+        leaving = self._steps.leaving[nodes[0] >> _POSE_SHIFT]
+        parents, steps = np.nonzero(leaving >= 0)[0], leaving[leaving >= 0]
+        keys = self._steps.after(nodes[0, parents], steps)
+        return np.array([keys, nodes[1, parents] + self._steps.costs[steps], steps])
+
+
+def quickest_steps(rig: RigGraph, pose: int, cube: Cube, cancel: CancelToken) -> list[int] | None:
+    """Indices in `rig.steps`, for a cube as it lies in the rig. None if it cannot be solved."""
+    forwards, backwards = _steps_of(rig)
+    start = _keys(np.array([pose]), np.array(sticker_homes(cube))[_SLOTS[:, 0]])
+    ends = _keys(np.array(rig.end_poses), _SLOTS[:, 0])
+    if start[0] in ends:
+        return []
+    outward, inward = _Frontier(forwards, backwards, start), _Frontier(backwards, forwards, ends)
+    least, best = _NEVER, None
+    near, far, children = outward, inward, outward.queue
+    while True:
+        totals = children[1] + far.costs_of(children[0])
+        if totals.min(initial=_NEVER) < least:
+            key, _, step = children[:, totals.argmin()]
+            paths = {near: near.path(key, step), far: far.path(key)}
+            least, best = int(totals.min()), paths[outward][::-1] + paths[inward]
+        # Any quicker path would have a step between the two settled sets, and those are all seen.
+        if outward.radius + inward.radius >= least:
+            return best
+        cancel.check()
+        near, far = sorted((outward, inward), key=lambda end: end.queue.size)
+        children = near.expand()
+
+
+def _keys(poses: Array, cubes: Array) -> Array:
+    return np.asarray(poses << _POSE_SHIFT | (cubes.astype(np.int64) << _SHIFTS).sum(axis=-1))
+
+
+@lru_cache(maxsize=8)
+def _steps_of(rig: RigGraph) -> tuple[_Steps, _Steps]:
+    before, after, moves, seconds = zip(*rig.steps, strict=True)
+    # In microseconds, and one more for each turn, so that of equal plans the shorter is taken.
+    turns = [sum(move.depths == OUTER for move in each) for each in moves]
+    costs = (np.array(seconds) * 1e6).round().astype(np.int64).clip(min=1) + turns
+
+    def steps(tails: Array, heads: Array, undoing: list[Moves]) -> _Steps:
+        leaving = np.full((max(before + after) + 1, np.bincount(tails).max()), -1)
+        for pose, row in enumerate(leaving):
+            own = np.flatnonzero(tails == pose)
+            row[: len(own)] = own
+        sources = np.array(list(map(_table, undoing)))[:, _SLOTS[:, 0]]
+        return _Steps(leaving, heads, costs, _SLOT_OF[sources], _SIDE_OF[sources])
+
+    tails, heads = np.array(before), np.array(after)
+    return steps(tails, heads, list(map(invert, moves))), steps(heads, tails, list(moves))

@@ -86,7 +86,7 @@ class _Callbacks(JobListener):
 
 
 class Cube:
-    """A 3x3 or 2x2 cube that can be solved, as it is held. It never changes, and can be a dict's key.
+    """A 3x3 or 2x2 that can be solved, as it is held. It never changes, and can be a dict's key.
 
     `state` is 54 or 24 stickers, typed in any way that `cuberig solve` takes, with the faces in
     `order` (URFDLB unless given). Without it the cube is solved, with white up and green in

@@ -2,22 +2,39 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.geometry import Face, rotated_face
+from cuberig.solver.model.geometry import SHAPE_BY_COUNT, THREE, Face, Shape
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.pose import FACE_AXES
 from cuberig.vision.detect.sampling import FaceDetection
-from cuberig.vision.frame import Floats, Frame
+from cuberig.vision.frame import Floats, Frame, Indices
 
-# The permutations of a face's cells under a mirror, and under each number of quarter turns.
-MIRRORED_CELLS = [2, 1, 0, 5, 4, 3, 8, 7, 6]
-ROTATIONS = np.array([rotated_face(quarters) for quarters in range(4)])
-# Which cells are in each row, and then in each column.
-LINES = np.concatenate([each == np.arange(3)[:, None] for each in divmod(np.arange(9), 3)])
+
+def mirrored_cells(shape: Shape) -> list[int]:
+    """The permutation of a face's cells under a mirror."""
+    return [row + n for row in range(0, shape.cells, shape.size) for n in range(shape.size)[::-1]]
+
+
+@cache
+def rotations(shape: Shape) -> Indices:
+    """The permutation of a face's cells under each number of quarter turns."""
+    return np.array([shape.rotated_face(quarters) for quarters in range(4)])
+
+
+@cache
+def lines(shape: Shape) -> NDArray[np.bool_]:
+    """Which cells are in each row, and then in each column."""
+    places = divmod(np.arange(shape.cells), shape.size)
+    return np.concatenate([each == np.arange(shape.size)[:, None] for each in places])
+
+
+ROTATIONS, LINES = rotations(THREE), lines(THREE)
 
 
 class Adjacency(NamedTuple):
@@ -35,32 +52,42 @@ class Adjacency(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FaceObservation:
-    """One measurement of one face: nine RGB samples, row by row, and a name for messages.
+    """One measurement of one face: an RGB sample of each cell, row by row, and a name for messages.
 
-    `weights` is each sample's reliability, from 0 to 1. `overrides` are the user's colours, by
-    cell. An observation of a later `batch` may supersede one of the same face.
+    `weights` is each sample's reliability, from 0 to 1, and by default 1. `overrides` are the
+    user's colours, by cell. An observation of a later `batch` may supersede one of the same face.
     """
 
     name: str
     samples: Floats
-    weights: Floats = field(default_factory=lambda: np.ones(9))
+    weights: Floats = field(default_factory=lambda: np.ones(0))
     adjacencies: tuple[Adjacency, ...] = ()
     overrides: Mapping[int, Colour] = field(default_factory=dict)
     batch: int = 0
 
+    def __post_init__(self) -> None:
+        if not len(self.weights):
+            object.__setattr__(self, "weights", np.ones(len(self.samples)))
+
+    @property
+    def shape(self) -> Shape:
+        return SHAPE_BY_COUNT[6 * len(self.samples)]
+
     def hiding(self, cells: Iterable[int]) -> "FaceObservation":
-        return replace(self, weights=np.where(np.isin(range(9), list(cells)), 0, self.weights))
+        is_hidden = np.isin(range(len(self.weights)), list(cells))
+        return replace(self, weights=np.where(is_hidden, 0, self.weights))
 
     def mirrored(self) -> "FaceObservation":
+        cells = mirrored_cells(self.shape)
         return replace(
             self,
-            samples=self.samples[MIRRORED_CELLS],
-            weights=self.weights[MIRRORED_CELLS],
+            samples=self.samples[cells],
+            weights=self.weights[cells],
             adjacencies=tuple(
                 adjacency._replace(side=-adjacency.side % 4, other_side=-adjacency.other_side % 4)
                 for adjacency in self.adjacencies
             ),
-            overrides={MIRRORED_CELLS[cell]: colour for cell, colour in self.overrides.items()},
+            overrides={cells[cell]: colour for cell, colour in self.overrides.items()},
         )
 
 

@@ -15,10 +15,10 @@ from cuberig.common.errors import CuberigError, InputError, ScanError
 from cuberig.common.words import counted
 from cuberig.solver.model.colours import WESTERN_SCHEME, Colour
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import CENTRES, FACES, STICKERS, Face
+from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.validation import IllegalCubeError, find_faults, validate
 from cuberig.vision.colour.provisional import COVERED
-from cuberig.vision.observation import MIRRORED_CELLS, FaceObservation
+from cuberig.vision.observation import FaceObservation, mirrored_cells
 from cuberig.vision.scanner import Scanner
 
 # A face's name, and a cell of it as it was seen. The net may be laid out anew, but this stays.
@@ -40,11 +40,12 @@ class PaintedNet(NamedTuple):
 
 def places(scanner: Scanner) -> list[Place]:
     """For each sticker of the net. A face that has not been seen is named for its side."""
-    status, cells = scanner.status, MIRRORED_CELLS if scanner.mirrored else range(9)
+    status, shape = scanner.status, scanner.shape
+    cells = mirrored_cells(shape) if scanner.mirrored else range(shape.cells)
     return [
         (status.faces[at.face].name, cells[at.cell])
         if at
-        else (_painted_name(STICKERS[n].face), n % 9)
+        else (_painted_name(shape.stickers[n].face), n % shape.cells)
         for n, at in enumerate(status.origins)
     ]
 
@@ -56,7 +57,7 @@ def _painted_name(face: Face) -> str:
 def painted_net(scanner: Scanner, paint: Paint) -> PaintedNet:
     status = scanner.status
     seen = [None if colour == COVERED else colour for colour in status.net]
-    for centre, usual in zip(CENTRES, WESTERN_SCHEME, strict=True):
+    for centre, usual in zip(status.shape.centres, WESTERN_SCHEME, strict=False):
         if status.origins[centre] is None:
             seen[centre] = usual
     painted = {n: paint[place] for n, place in enumerate(places(scanner)) if place in paint}
@@ -97,11 +98,11 @@ def mended(scanner: Scanner, paint: Paint) -> Scanner | None:
     if status.scan or not status.faces:
         return None
     net, trial, origins = painted_net(scanner, paint), copy(scanner), status.origins
-    unseen = [face for face in FACES if origins[face.stickers[0]] is None]
+    unseen = [face for face in FACES if origins[status.shape.on(face)[0]] is None]
     faces = []
     for face in unseen:
-        colours = [colour for n in face.stickers if (colour := net.colours[n])]
-        if len(colours) < 9:
+        colours = [colour for n in status.shape.on(face) if (colour := net.colours[n])]
+        if len(colours) < status.shape.cells:
             return None
         samples = np.array([colour.rgb for colour in colours], float)
         whole = FaceObservation(_painted_name(face), samples, overrides=dict(enumerate(colours)))

@@ -10,14 +10,14 @@ from cuberig.common.errors import InputError, ScanError
 from cuberig.common.words import listed
 from cuberig.solver.model.colours import PALETTE, Colour
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import THREE, Face, Shape
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.estimate.association import associate
 from cuberig.vision.estimate.result import IF_MIRRORED, Origin, ScanResult, ScanStatus
 from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.frame import Frame
-from cuberig.vision.observation import MIRRORED_CELLS, FaceObservation, observations_of
+from cuberig.vision.observation import FaceObservation, mirrored_cells, observations_of
 from cuberig.vision.track.tracker import Tracker, TrackResult
 
 # A long live scan drops its oldest repeats.
@@ -26,14 +26,19 @@ MAX_OBSERVATIONS = 150
 
 
 class Scanner:
-    """`order` and `mirrored` are as for `estimate_state`, and may be changed at any time."""
+    """`order` and `mirrored` are as for `estimate_state`, and may be changed at any time.
+
+    `shape` is that of the empty net. The first face replaces it.
+    """
 
     def __init__(
         self,
         order: Sequence[Face] | None = None,
         mirrored: bool | None = None,
         observations: Sequence[FaceObservation] = (),
+        shape: Shape = THREE,
     ) -> None:
+        self._empty_shape = shape
         self.order = order
         self.mirrored = mirrored
         self.observations = tuple(observations)
@@ -44,6 +49,10 @@ class Scanner:
         self._seen_before_frame = self.observations
         self._estimated: tuple[object, ScanStatus] | None = None
         self._chosen: tuple[object, Cube] | None = None
+
+    @property
+    def shape(self) -> Shape:
+        return self.observations[0].shape if self.observations else self._empty_shape
 
     @property
     def status(self) -> ScanStatus:
@@ -159,7 +168,7 @@ class Scanner:
                 hint = f"Use {listed(PALETTE, 'or')}."
                 raise InputError("unknown-colour", f"A scan has no {colour}.", hint=hint)
             overrides[self._observation_of(face)][
-                MIRRORED_CELLS[cell] if self.mirrored else cell
+                mirrored_cells(self.shape)[cell] if self.mirrored else cell
             ] = colour
         if len({colour for fixed in overrides.values() for colour in fixed.values()}) > 6:
             cause = "These corrections would give the cube more than six colours."
@@ -179,11 +188,11 @@ class Scanner:
 
     def _estimate(self) -> ScanStatus:
         """Faces from before a turn are used if they still make a cube, as those it missed do."""
-        status = estimate_state(self.observations, self.order, self.mirrored)
+        status = estimate_state(self.observations, self.order, self.mirrored, self.shape)
         since = [obs for obs in self.observations if obs.batch >= self.first_batch_since_turn]
         if status.needs_no_more_pictures or len(since) == len(self.observations):
             return status
-        status = estimate_state(since, self.order, self.mirrored)
+        status = estimate_state(since, self.order, self.mirrored, self.shape)
         if not isinstance(error := status.outcome, ScanError) or error.code != "missing-faces":
             return status
         cause = f"A layer was turned, so the scan began again. {error.cause}"

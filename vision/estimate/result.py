@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cuberig.common.errors import AmbiguityError, Remedy, ScanError
 from cuberig.solver.model.colours import Colour, letters_of
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import Shape, shape_of
 from cuberig.vision.colour.provisional import COVERED
 
 IF_MIRRORED = (
@@ -100,6 +101,10 @@ class ScanStatus:
     contradicted: tuple[str, ...] = ()
 
     @property
+    def shape(self) -> Shape:
+        return shape_of(self.origins)
+
+    @property
     def scan(self) -> ScanResult | None:
         return self.outcome if isinstance(self.outcome, ScanResult) else None
 
@@ -115,7 +120,7 @@ class ScanStatus:
 
     @property
     def net(self) -> tuple[Colour | None, ...]:
-        """54 colours in URFDLB order, with None for what has not been seen."""
+        """Each sticker's colour in URFDLB order, with None for what has not been seen."""
         return tuple(at and self.faces[at.face].colours[at.cell] for at in self.origins)
 
     @property

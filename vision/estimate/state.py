@@ -13,7 +13,7 @@ from cuberig.solver.model.colours import (
     mirror_image,
 )
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.geometry import FACES, THREE, Face, Shape
 from cuberig.vision.colour.model import ColourModel
 from cuberig.vision.colour.provisional import Provisional, fit_provisional
 from cuberig.vision.estimate.acceptance import accept_or_reject
@@ -34,13 +34,19 @@ def estimate_state(
     observations: Sequence[FaceObservation],
     order: Sequence[Face] | None = None,
     mirrored: bool | None = None,
+    shape: Shape = THREE,
 ) -> ScanStatus:
     """The status of a scan, from observations that may repeat a face or lack one.
 
     With `order` the faces must first appear in that order and be upright, and the cube is reported
     as held. Without, it is reported with white up and green in front. `mirrored` says whether the
-    camera mirrors; if it is None and the colours look mirrored, the scan is refused.
+    camera mirrors; if it is None and the colours look mirrored, the scan is refused. `shape` is
+    only for a scan with no face yet.
     """
+    if not observations:
+        hint = "Show any face of the cube."
+        error = ScanError("missing-faces", "No face has been seen.", hint=hint)
+        return ScanStatus((), (None,) * shape.count, error)
     images = [obs.mirrored() for obs in observations]
     status = _estimate_as_seen(images if mirrored else observations, order, mirrored)
     if mirrored is not None or status.code not in (None, "mirrored", "wrong-order"):
@@ -63,10 +69,6 @@ def estimate_state(
 def _estimate_as_seen(
     observations: Sequence[FaceObservation], order: Sequence[Face] | None, mirrored: bool | None
 ) -> ScanStatus:
-    if not observations:
-        hint = "Show any face of the cube."
-        error = ScanError("missing-faces", "No face has been seen.", hint=hint)
-        return ScanStatus((), (None,) * 54, error)
     patterns, data = associate(observations), associate(observations, min_faces=6)
     fit = fit_provisional(patterns.measurements) if len(patterns.latest) < 6 else None
     # Two faces can look like one pattern, so six are tried unless a cheap test rules them out.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.geometry import FACES, THREE, Face, Shape
 from cuberig.vision.detect.interpret import Interpretation, completed, interpret, readable_faces
 from cuberig.vision.detect.pose import (
     FACE_AXES,
@@ -40,22 +40,22 @@ class CubeDetection(NamedTuple):
 def find_cube(
     frame: Frame,
     name: str = "the picture",
-    layers: int = 3,
+    shape: Shape | None = None,
     sizes: Sequence[int] = WORKING_SIZES,
     near: CubePose | None = None,
 ) -> CubeDetection:
     """A lone face is the front, upright. Two are the front and right, or the top and front.
 
     If the cube is known to be `near` a pose, its faces are named as in that instead.
-    Raises `ScanError`, which quotes `name`, if no cube with that many `layers` is in view.
+    Raises `ScanError`, which quotes `name`, if no cube of that `shape` is in view.
     """
     size = frame.shape[1], frame.shape[0]
     if max(size) > _MAX_SIDE:
-        found = find_cube(resized(frame, _MAX_SIDE), name, layers, sizes, near)
+        found = find_cube(resized(frame, _MAX_SIDE), name, shape, sizes, near)
         pose = found.pose.resized(size)
         faces = {f: seen._replace(corners=pose.corners(f)) for f, seen in found.faces.items()}
         return CubeDetection(faces, found.candidate._replace(pose=pose))
-    pyramid = Pyramid(frame)
+    pyramid, layers = Pyramid(frame), (shape or THREE).size
     best = interpret(pyramid, layers, sizes)
     if best and best.other_size:
         cause = f"The grid in {name} has {best.other_size} than {layers} rows and columns."

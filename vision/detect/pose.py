@@ -55,6 +55,12 @@ def cell_centres(layers: int) -> Floats:
     return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
 
 
+def grid_lines(layers: int) -> Floats:
+    """A face's seams and outline, in its own coordinates, each in enough points to bend."""
+    along, across = np.meshgrid(np.linspace(-1, 1, 13), np.linspace(-1, 1, layers + 1))
+    return np.concatenate([np.dstack([along, across]), np.dstack([across, along])])
+
+
 @dataclass(frozen=True, eq=False)
 class CubePose:
     """One pose, or a batch along a first axis, in a frame of `size` (width, height).

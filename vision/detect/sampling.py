@@ -6,13 +6,14 @@ face's outline, as whatever holds the cube must be. So a strip beside a gripper 
 """
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import SHAPES, Face, Shape
 from cuberig.vision.detect.pose import CubePose
 from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
 from cuberig.vision.frame import Floats, ramp
@@ -49,6 +50,10 @@ class FaceDetection(NamedTuple):
     weights: Floats
     corners: Floats
     covered: Mask
+
+    @property
+    def shape(self) -> Shape:
+        return SHAPES[isqrt(len(self.samples))]
 
 
 def sample_faces(

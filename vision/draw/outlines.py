@@ -3,18 +3,14 @@
 import cv2
 import numpy as np
 
-from cuberig.vision.detect.pose import FACE_CORNERS, cell_centres, on_face
+from cuberig.vision.detect.pose import FACE_CORNERS, cell_centres, grid_lines, on_face
 from cuberig.vision.fixed.outline import to_pixels
 from cuberig.vision.fixed.proposal import Proposal
-from cuberig.vision.fixed.view import LAYERS
 from cuberig.vision.frame import Floats, Frame, resized
 
 _SIZE = 1000
 _FITS, _MISFITS, _COVERED = (60, 255, 120), (255, 70, 70), (255, 60, 240)
 _TEXT, _INK = (255, 255, 255), (0, 0, 0)
-_ALONG, _ACROSS = np.meshgrid(np.linspace(-1, 1, 13), np.linspace(-1, 1, LAYERS + 1))
-_SEAMS = np.concatenate([np.dstack([_ALONG, _ACROSS]), np.dstack([_ACROSS, _ALONG])])
-_CELL_CORNERS = FACE_CORNERS / LAYERS
 
 
 def draw_proposal(proposal: Proposal, with_scale: bool = True) -> Frame:
@@ -23,10 +19,11 @@ def draw_proposal(proposal: Proposal, with_scale: bool = True) -> Frame:
     size = width, height = canvas.shape[1], canvas.shape[0]
     pose, colour = outline.pose(size), _FITS if proposal.fits else _MISFITS
     covered, hidden = outline.mask(size).astype(np.uint8), proposal.hidden
+    shape, middles = outline.view.shape, cell_centres(outline.view.shape.size)
     for side in outline.view.sides:
-        for sticker, middle in zip(side.stickers, cell_centres(LAYERS), strict=True):
+        for sticker, middle in zip(shape.on(side), middles, strict=True):
             if sticker in hidden:
-                cell = pose.project(on_face(side, middle + _CELL_CORNERS))
+                cell = pose.project(on_face(side, middle + FACE_CORNERS / shape.size))
                 cv2.fillPoly(covered, [cell.round().astype(np.int32)], [1])
     canvas[covered > 0] = (canvas[covered > 0] + np.array(_COVERED)) // 2
     for percent in range(10, 100, 10) if with_scale else ():
@@ -36,9 +33,9 @@ def draw_proposal(proposal: Proposal, with_scale: bool = True) -> Frame:
         _write(canvas, str(percent), np.array([x, 12]), 0.5)
         _write(canvas, str(percent), np.array([14, y]), 0.5)
     for side in outline.view.sides:
-        seams = list(pose.project(on_face(side, _SEAMS)).round().astype(np.int32))
+        seams = list(pose.project(on_face(side, grid_lines(shape.size))).round().astype(np.int32))
         cv2.polylines(canvas, seams, False, colour, 2, cv2.LINE_AA)
-        for number, middle in enumerate(pose.project(on_face(side, cell_centres(LAYERS))), 1):
+        for number, middle in enumerate(pose.project(on_face(side, middles)), 1):
             _write(canvas, f"{side}{number}", middle, 0.45)
     for number, corner in enumerate(to_pixels(outline.corners, size), 1):
         within = corner.clip(14, np.subtract(size, 14))

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from cuberig.solver.model.geometry import CENTRES, Face
+from cuberig.solver.model.geometry import Face, Shape
 from cuberig.vision.detect.pose import FACE_AXES, CubePose, cell_centres
 from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
 from cuberig.vision.detect.verify import IS_STICKER, Candidate
 from cuberig.vision.fixed.outline import to_fractions
-from cuberig.vision.fixed.view import LAYERS, View
+from cuberig.vision.fixed.view import View
 from cuberig.vision.frame import Floats, Frame, resized
 
 # A cell's side, in pixels of a rectified face.
@@ -51,9 +51,9 @@ def find_cover(
     frames: Sequence[Frame], fits: Sequence[Candidate], view: View, pose: CubePose
 ) -> Cover:
     """From frames and the cube's fit to each. The polygons are for the cube at `pose`."""
-    sides = np.array([side.number for side in view.sides])
+    layers, sides = view.shape.size, np.array([side.number for side in view.sides])
     rectified = [
-        rectify(Pyramid(frame), fit.pose, sides, LAYERS, _CELL)[0] * gains
+        rectify(Pyramid(frame), fit.pose, sides, layers, _CELL)[0] * gains
         for frame, fit, gains in zip(frames, fits, _gains(frames), strict=True)
     ]
     cells = np.array([cells_of(faces, _CELL) for faces in rectified])
@@ -61,17 +61,16 @@ def find_cover(
     pictures = _count_different(np.median(cells[:, :, _STICKER], axis=2), change)
     likeness = np.nan_to_num([fit.stickers[sides].ravel() for fit in fits]).mean(axis=0)
     maps = to_fractions(
-        np.stack([*face_maps(pose, sides, LAYERS, _CELL)], -1, dtype=float), pose.size
+        np.stack([*face_maps(pose, sides, layers, _CELL)], -1, dtype=float), pose.size
     )
 
     polygons, partly, hidden, doubtful = [], [], [], []
-    stickers = [sticker for side in view.sides for sticker in side.stickers]
     spreads = np.ptp(cells, axis=0).max(axis=-1)
     for sticker, spread, like, places in zip(
-        stickers, spreads, likeness, cells_of(maps, _CELL), strict=True
+        view.stickers, spreads, likeness, cells_of(maps, _CELL), strict=True
     ):
         # A rig that only turns faces never changes a centre, so there only a whole one counts.
-        is_centre = sticker in CENTRES
+        is_centre = sticker in view.shape.centres
         own_change = np.quantile(spread[_WIDEST_STICKER], 0.5 if is_centre else 1 - _MIN_STRIP)
         steady = spread < (_STEADY * own_change if own_change > change else np.inf)
         if steady[_STICKER].mean() <= _MIN_COVER:
@@ -89,13 +88,13 @@ def find_cover(
     return Cover(tuple(polygons), tuple(partly), tuple(hidden), tuple(doubtful), pictures)
 
 
-def behind_shaft(pose: CubePose, side: Face) -> list[int]:
+def behind_shaft(pose: CubePose, side: Face, shape: Shape) -> list[int]:
     """The stickers whose middles a shaft on this side's centre hides from the camera."""
     *across, height = FACE_AXES[side.number] @ pose.eye
     heights = np.linspace(0, min(_SHAFT_LENGTH, (height - 1) / 2), 40)
     shadow = np.outer(heights / (heights + 1 - height), across)
-    distances = cdist(cell_centres(LAYERS), shadow).min(axis=1)
-    return [side.stickers[n] for n in np.flatnonzero(distances < _SHAFT_RADIUS)]
+    distances = cdist(cell_centres(shape.size), shadow).min(axis=1)
+    return [shape.on(side)[n] for n in np.flatnonzero(distances < _SHAFT_RADIUS)]
 
 
 def _gains(frames: Sequence[Frame]) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cuberig.vision.detect.pose import CubePose, cell_centres, on_face
 from cuberig.vision.detect.sampling import Mask
-from cuberig.vision.fixed.view import LAYERS, View
+from cuberig.vision.fixed.view import View
 from cuberig.vision.frame import Floats
 
 _FRACTION_BITS = 4
@@ -50,10 +50,10 @@ class Outline:
 
     def middles(self) -> dict[int, list[float]]:
         """Where each sticker's middle is, in fractions of the frame, by its number on the net."""
-        sides = self.view.sides
-        points = np.vstack([on_face(side, cell_centres(LAYERS)) for side in sides])
+        view = self.view
+        points = np.vstack([on_face(side, cell_centres(view.shape.size)) for side in view.sides])
         places = to_fractions(self.pose(self.size).project(points), self.size).tolist()
-        return dict(zip((n for side in sides for n in side.stickers), places, strict=True))
+        return dict(zip(view.stickers, places, strict=True))
 
     def uncovered(self) -> list[int]:
         """The stickers whose middles are in the frame and not covered."""

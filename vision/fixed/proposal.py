@@ -9,6 +9,7 @@ import numpy as np
 
 from cuberig.common.errors import InputError, ScanError
 from cuberig.common.words import counted
+from cuberig.solver.model.geometry import FACES
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.pose import FACE_AXES, CubePose
 from cuberig.vision.detect.rectify import Pyramid
@@ -49,9 +50,10 @@ class Proposal:
         """A hidden centre is taken to have a shaft on it, unless the pictures show otherwise."""
         outline, found = self.outline, self.cover.hidden if self.cover else ()
         is_hidden = dict.fromkeys(found, True) | dict(self.told)
-        for side in outline.view.sides:
-            if self.cover and is_hidden.get(side.stickers[4]):
-                for sticker in behind_shaft(outline.pose(outline.size), side):
+        shape = outline.view.shape
+        for side, centre in zip(FACES, shape.centres, strict=False):
+            if self.cover and side in outline.view.sides and is_hidden.get(centre):
+                for sticker in behind_shaft(outline.pose(outline.size), side, shape):
                     is_hidden.setdefault(sticker, sticker in self.cover.doubtful)
         return sorted(sticker for sticker in is_hidden if is_hidden[sticker])
 
@@ -75,7 +77,7 @@ def propose(frames: Sequence[Frame], view: View) -> Proposal:
     size, poses = (frames[0].shape[1], frames[0].shape[0]), []
     for frame in frames[:_MOST_SEARCHED]:
         with suppress(ScanError):
-            pose = find_cube(frame).pose.resized(size)
+            pose = find_cube(frame, shape=view.shape).pose.resized(size)
             nearest = set(np.argsort(-pose.facing)[: len(view.sides)])
             # Of the namings that make those faces the view's sides, the one most like the view.
             symmetry = next(

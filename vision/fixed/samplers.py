@@ -18,7 +18,7 @@ from cuberig.vision.detect.sampling import FaceDetection, sample_faces
 from cuberig.vision.detect.search import Hypotheses
 from cuberig.vision.detect.verify import Candidate, refined, verified
 from cuberig.vision.fixed.outline import Outline
-from cuberig.vision.fixed.view import LAYERS, View
+from cuberig.vision.fixed.view import View
 from cuberig.vision.frame import Frame
 
 # Naming the faces any other way must be this many degrees further from the view.
@@ -45,7 +45,7 @@ class SearchingSampler:
         self._view = view
 
     def sample(self, frame: Frame, name: str) -> Mapping[Face, FaceDetection]:
-        found, sides = find_cube(frame, name), self._view.sides
+        found, sides = find_cube(frame, name, self._view.shape), self._view.sides
         (symmetry, *_), (nearest, second, *_) = self._view.namings(found.pose)
         readable = [face.normal for face in found.faces] @ symmetry
         if len(found.faces) < len(sides):
@@ -105,9 +105,9 @@ class TaughtSampler:
 def fitted_near(pyramid: Pyramid, view: View, pose: CubePose) -> Candidate:
     """The best fit to a frame within `MOST_SHIFT` of a pose."""
     start = Hypotheses(pose[None], np.array([_USUAL_FILL]))
-    free = refined(pyramid, start, LAYERS)
+    free = refined(pyramid, start, view.shape.size)
     # Stickers that give no blob can lead that fit astray, so there is one to the seams alone.
-    still = verified(pyramid, start, free.blobs, LAYERS)
+    still = verified(pyramid, start, free.blobs, view.shape.size)
     near = [fit for fit in (free, still) if view.shift(pose, fit.pose) <= MOST_SHIFT]
     return max(near, key=lambda fit: fit.score, default=still._replace(clarity=np.zeros(6)))
 
@@ -122,14 +122,14 @@ def _elsewhere(pyramid: Pyramid, view: View, taught: CubePose, here: Candidate) 
     After a shift by a whole sticker most of the grid still fits, so those shifts are always tried.
     """
     side = max(view.sides, key=lambda side: taught.facing[side.number])
-    steps = np.array(list(product((0, -1, 1), repeat=2))) * 2 / LAYERS
+    steps = np.array(list(product((0, -1, 1), repeat=2))) * 2 / view.shape.size
     centre, *beside = here.pose.project(on_face(side, steps))
     parameters = np.tile(here.pose.parameters, (len(beside), 1))
     parameters[:, :2] += np.array(beside) - centre
     shifted = Hypotheses(replace(here.pose, parameters=parameters), np.full(len(beside), here.fill))
-    rivals = [verified(pyramid, shifted, here.blobs, LAYERS)]
+    rivals = [verified(pyramid, shifted, here.blobs, view.shape.size)]
     with suppress(ScanError):
-        found = find_cube(pyramid.frame).candidate
+        found = find_cube(pyramid.frame, shape=view.shape).candidate
         rivals.append(found.turned(view.namings(found.pose, taught)[0][0]))
     return [r for r in rivals if is_clear(view, r) and view.shift(taught, r.pose) > MOST_SHIFT]
 

@@ -6,11 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import THREE, Face, Shape
 from cuberig.vision.detect.pose import FACE_AXES, SYMMETRIES, CubePose, cell_centres, on_face
 from cuberig.vision.frame import Floats
-
-LAYERS = 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +17,12 @@ class View:
 
     sides: tuple[Face, ...]
     top: Face
+    shape: Shape = THREE
+
+    @cached_property
+    def stickers(self) -> list[int]:
+        """Those in view, side after side."""
+        return [sticker for side in self.sides for sticker in self.shape.on(side)]
 
     @cached_property
     def normals(self) -> Floats:
@@ -66,8 +70,8 @@ class View:
 
     def shift(self, pose: CubePose, other: CubePose) -> float:
         """How far most stickers move from one pose to the other, in their own widths."""
-        offsets = np.array([(0, 0), (1, 0), (0, 1)]) / LAYERS
-        cells = cell_centres(LAYERS) + offsets[:, None]
+        offsets = np.array([(0, 0), (1, 0), (0, 1)]) / self.shape.size
+        cells = cell_centres(self.shape.size) + offsets[:, None]
         points = np.concatenate([on_face(side, cells) for side in self.sides], axis=1)
         centres, *edges = pose.project(points)
         widths = 2 * (np.stack(edges, axis=-1) - centres[..., None])

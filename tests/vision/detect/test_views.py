@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from cuberig.solver.model.colours import WESTERN_SCHEME
-from cuberig.solver.model.geometry import FACES, Face
+from cuberig.solver.model.geometry import FACES, SHAPES, Face
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.draw.occluders import finger, gripper, shaft
 from cuberig.vision.draw.render import Body
@@ -28,7 +28,7 @@ each_view = pytest.mark.parametrize(("rotation", "names"), VIEWS.values(), ids=V
 
 
 def assert_reads(frame, colours, names, layers=3):
-    found = find_cube(frame, layers=layers)
+    found = find_cube(frame, shape=SHAPES[layers])
     assert faces_read(found, colours) == list(found.faces) == list(map(Face, names))
     return found
 

@@ -77,7 +77,9 @@ def measure(
 def main() -> None:
     parser = cube_parser(__doc__, 100)
     parser.add_argument("--baselines", type=Path)
-    parser.add_argument("--rig", nargs="+", default=shipped_rigs())
+    parser.add_argument(
+        "--rig", nargs="+", default=[n for n in shipped_rigs() if load_rig(n).size == 3]
+    )
     parser.add_argument("--time-ms", type=lambda s: None if s == "default" else int(s), nargs="+")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--referee")

@@ -122,7 +122,7 @@ def defective(defect: str | None, segment: int) -> Iterator[None]:
 @cache
 def faultless(name: str, cube_number: int) -> tuple[Rig, Cube, RunResult, list[Motion]]:
     rig, random = load_rig(name), Random(cube_number)
-    cube = Cube().apply(
+    cube = Cube.solved(rig.shape).apply(
         Move(random.choice("URFDLB"), random.randint(1, 3)) for _ in range(2 + cube_number)
     )
     with own_state_folder():

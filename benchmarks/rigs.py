@@ -11,7 +11,7 @@ from multiprocessing import Pool
 from random import Random
 from statistics import mean
 
-from benchmarks.support.inputs import cube_parser, cubes_for
+from benchmarks.support.inputs import cube_parser, cubes_for, sized_for
 from cuberig.common.errors import RigError
 from cuberig.pipeline.listener import JobListener
 from cuberig.pipeline.run import run
@@ -53,7 +53,9 @@ def main() -> None:
     prepare(None, JobListener())
     with Pool() as pool:
         for name in arguments.rig:
-            times = pool.map(partial(seconds_to_solve, name, arguments.camera), cubes)
+            times = pool.map(
+                partial(seconds_to_solve, name, arguments.camera), sized_for(load_rig(name), cubes)
+            )
             solved = [seconds for seconds in times if seconds is not None]
             failures += len(cubes) - len(solved)
             seconds = mean(solved or [0])

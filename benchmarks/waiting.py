@@ -13,7 +13,7 @@ from multiprocessing import get_context
 from statistics import median
 
 from benchmarks.support.commands import usage_of
-from benchmarks.support.inputs import cube_parser, cubes_for
+from benchmarks.support.inputs import cube_parser, cubes_for, sized_for
 from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.run import run
 from cuberig.pipeline.run_request import RunRequest
@@ -63,10 +63,11 @@ def main() -> None:
     parser.add_argument("--rig", nargs="+", default=shipped_rigs())
     parser.add_argument("--time-ms", type=int, default=30)
     arguments = parser.parse_args()
-    cubes, limits = cubes_for(arguments), ["--time-ms", str(arguments.time_ms), "--threads", "1"]
+    limits = ["--time-ms", str(arguments.time_ms), "--threads", "1"]
     solve = ["-m", "cuberig", "solve", "--json", *limits]
     for name in arguments.rig:
         plan = ["-m", "cuberig", "plan", "--json", "--rig", name, *limits]
+        cubes = sized_for(load_rig(name), cubes_for(arguments))
         usage_of(plan, cubes[0])
         # The two take turns, so that any other load on the machine falls on both.
         pairs = [(usage_of(solve, cube), usage_of(plan, cube)) for cube in cubes]

@@ -20,7 +20,7 @@ from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped
 from cuberig.robot.planning.planner import Planner
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
-from cuberig.solver.model.geometry import FACES, rotated_face
+from cuberig.solver.model.geometry import FACES, THREE, rotated_face, shape_of
 from cuberig.solver.model.moves import LAYERS, Move
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body, render_face
@@ -38,8 +38,8 @@ def scrambled(moves):
     return Cube().apply(parse_moves(moves))
 
 
-def seeded_cube(seed):
-    return random_cube(Random(seed))
+def seeded_cube(seed, shape=THREE):
+    return random_cube(Random(seed), shape)
 
 
 def letters(cube):
@@ -49,7 +49,10 @@ def letters(cube):
 def face_pictures(colours, seed=0, body=Body.BLACK):
     """Upright pictures of the six faces, in URFDLB order."""
     random = np.random.default_rng(seed)
-    return [render_face([colours[n].rgb for n in face.stickers], random, body) for face in FACES]
+    return [
+        render_face([colours[n].rgb for n in shape_of(colours).on(face)], random, body)
+        for face in FACES
+    ]
 
 
 def rgb_of(cube):

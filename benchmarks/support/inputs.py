@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from random import Random
 
+from cuberig.robot.mechanisms.base import Rig
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
 from cuberig.solver.stack.puzzle import Puzzle
@@ -20,6 +21,11 @@ def cubes_for(arguments: argparse.Namespace) -> list[Cube]:
     if arguments.file:
         return [Cube(state) for state in arguments.file.read_text().split()[: arguments.count]]
     return [random_cube(Random(seed)) for seed in range(arguments.count)]
+
+
+def sized_for(rig: Rig, cubes: list[Cube]) -> list[Cube]:
+    """A rig for the 2x2 gets their corners."""
+    return cubes if rig.shape.centres else [cube.corners for cube in cubes]
 
 
 def balanced_puzzle(size: int, random: Random) -> Puzzle:

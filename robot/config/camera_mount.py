@@ -6,9 +6,11 @@ from pydantic import Field, field_validator, model_validator
 
 from cuberig.common.words import listed
 from cuberig.robot.config.schema import Seconds, Settings, Side
-from cuberig.solver.model.geometry import STICKERS, Face, cross, face_towards
+from cuberig.solver.model.geometry import SHAPES, THREE, Face, Shape, cross, face_towards
 
 MOST_CAMERAS = 6
+# The key under which the rig passes its size to a camera's table. No TOML key is likely to be so.
+RIG_SIZE = "[size]"
 # By the number of sides in view.
 _CORNERS_IN_VIEW = {1: 4, 2: 6, 3: 7}
 
@@ -44,6 +46,7 @@ class CameraMount(Settings):
     outline: list[_Point] | None = None
     distortion: Annotated[float, Field(ge=-0.5, le=2)] = 0
     covered: list[_Polygon] = Field(default_factory=list)
+    size: int = Field(default=3, validation_alias=RIG_SIZE, exclude=True)
 
     @field_validator("device", mode="before")
     @classmethod
@@ -57,8 +60,8 @@ class CameraMount(Settings):
         if self.edge and self.corner:
             raise ValueError("give edge or corner, not both")
         for name in self.hidden:
-            if name not in map(place_name, self.places):
-                seen = listed(f"{side}1 to {side}9" for side in self.sides)
+            if name not in (place_name(place, self.shape) for place in self.places):
+                seen = listed(f"{side}1 to {side}{self.shape.cells}" for side in self.sides)
                 raise ValueError(f"hidden has {name!r}, but this camera sees {seen}")
         return self
 
@@ -78,6 +81,10 @@ class CameraMount(Settings):
         return self
 
     @property
+    def shape(self) -> Shape:
+        return SHAPES[self.size]
+
+    @property
     def sides(self) -> tuple[Face, ...]:
         """Those in its frame."""
         right = face_towards(cross(self.top.normal, self.face.normal))
@@ -94,16 +101,16 @@ class CameraMount(Settings):
     @property
     def places(self) -> tuple[int, ...]:
         """The stickers in its frame: each side's, as on the net."""
-        return tuple(place for side in self.sides for place in side.stickers)
+        return tuple(place for side in self.sides for place in self.shape.on(side))
 
     @property
     def hidden_places(self) -> tuple[int, ...]:
-        return tuple(place for place in self.places if place_name(place) in self.hidden)
+        return tuple(n for n in self.places if place_name(n, self.shape) in self.hidden)
 
     @property
     def visible_places(self) -> tuple[int, ...]:
-        return tuple(place for place in self.places if place_name(place) not in self.hidden)
+        return tuple(place for place in self.places if place not in self.hidden_places)
 
 
-def place_name(place: int) -> str:
-    return f"{STICKERS[place].face}{place % 9 + 1}"
+def place_name(place: int, shape: Shape = THREE) -> str:
+    return f"{shape.stickers[place].face}{place % shape.cells + 1}"

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from cuberig.common.errors import InputError
-from cuberig.robot.config.camera_mount import MOST_CAMERAS, CameraMount
+from cuberig.robot.config.camera_mount import MOST_CAMERAS, RIG_SIZE, CameraMount
 from cuberig.robot.config.joints import LampTable
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.controllers.base import Controller
@@ -44,6 +44,16 @@ class Rig(Settings):
         assert info.context is not None
         controller: Controller = info.context.model_validate(table)
         return controller
+
+    @field_validator("camera", "cameras", mode="before")
+    @classmethod
+    def _tell_cameras_the_size(cls, value: object, info: ValidationInfo) -> object:
+        def told(table: object) -> object:
+            return (
+                table | {RIG_SIZE: info.data.get("size", 3)} if isinstance(table, dict) else table
+            )
+
+        return list(map(told, value)) if isinstance(value, list) else told(value)
 
     @model_validator(mode="after")
     def _controller_can_drive_it(self) -> Self:

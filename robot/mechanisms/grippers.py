@@ -20,7 +20,7 @@ from cuberig.robot.config.joints import Pulse, RotaryServo, ServoTable
 from cuberig.robot.config.schema import Seconds, Settings, Side
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import HOMING_SECONDS, Action, Joint, Segment
-from cuberig.solver.model.geometry import FACES, STICKER_NUMBER, Face, Sticker, combine
+from cuberig.solver.model.geometry import FACES, Face, Sticker, combine
 from cuberig.solver.model.moves import format_moves, rotation, turn
 
 AxisPair = tuple[Face, ...]
@@ -134,7 +134,7 @@ class GripperRig(Rig):
                 stickers.append(Sticker(edge, side))
                 if side not in pose.open_pair:
                     stickers.append(Sticker(edge, face))
-        return frozenset(STICKER_NUMBER[sticker] for sticker in stickers)
+        return frozenset(self.shape.number[each] for each in stickers if each in self.shape.number)
 
     def actions(self, pose: GripPose) -> Iterator[Action]:
         at = dict(zip(self.grippers, pose.wrists, strict=True))

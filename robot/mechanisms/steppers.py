@@ -11,7 +11,7 @@ from cuberig.robot.config.joints import Drive, StepperTable
 from cuberig.robot.config.schema import Settings
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import WAKE, Action, Joint, Pose
-from cuberig.solver.model.geometry import CENTRES, FACES, Face
+from cuberig.solver.model.geometry import FACES, Face
 from cuberig.solver.model.moves import format_moves, turn
 
 
@@ -53,7 +53,9 @@ class StepperRig(Rig):
         return next((face for face in FACES if face not in self.motors.by_face()), None)
 
     def covered(self, pose: Pose) -> frozenset[int]:
-        return frozenset(CENTRES[face.number] for face in self.motors.by_face())
+        return frozenset(
+            n for n in self.shape.centres if self.shape.stickers[n].face in self.motors.by_face()
+        )
 
     def homing(self) -> Action:
         return self._action("home", (), [WAKE], self.home)

@@ -35,6 +35,9 @@ class Way(NamedTuple):
 
 def require_rotation(planner: Planner) -> None:
     rig = planner.rig
+    if rig.size != 3:
+        cause = f"The {rig.name} rig takes a {rig.shape.name}, and not a stack's cubes."
+        raise InputError("wrong-size", cause, hint="Choose another rig, or turn the cubes by hand.")
     if not rig.rotates_cube or len(ways_from(planner, planner.loaded)) < len(ORIENTATIONS):
         cause = f"The {rig.name} rig cannot rotate a whole cube every way, as a stack needs."
         hint = "Use a flip or gripper rig, or turn the cubes by hand."

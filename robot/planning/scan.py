@@ -14,9 +14,8 @@ from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import MotionPlan, Planner, RigState
 from cuberig.robot.planning.views import View, ViewPlanner
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import CENTRES
 from cuberig.solver.model.moves import invert, permute
-from cuberig.solver.model.pieces import ORBITS
+from cuberig.solver.model.pieces import ORBITS_OF
 
 _UNCOVER = "Check `hidden` in the rig file, or move the camera so that less is covered."
 
@@ -24,7 +23,7 @@ _UNCOVER = "Check `hidden` in the rig file, or move the camera so that less is c
 class Shot(NamedTuple):
     """Actions, then a picture from each camera.
 
-    `stickers` are nine for each face in view, hidden or not, numbered as before the scan.
+    `stickers` are those of each face in view, hidden or not, numbered as before the scan.
     `covered` are the places that the mechanism lies over.
     """
 
@@ -77,7 +76,7 @@ def plan_scan(
     cameras, cancel = cameras_of(planner.rig, camera_count), cancel or CancelToken()
     search = _view_planner(planner, camera_count)
     # No move takes a corner's sticker to an edge's place, or an edge's to a corner's.
-    for orbit in ORBITS:
+    for orbit in ORBITS_OF[planner.rig.shape]:
         if set(chain(*search.clear.values())).isdisjoint(chain(*orbit.slots)):
             cause = (
                 f"The {planner.rig.name} rig's cameras can never see a sticker of any {orbit.word}."
@@ -88,7 +87,9 @@ def plan_scan(
         raise InputError("cannot-plan", cause, hint=_UNCOVER)
     shots = tuple(_shots(planner.rig, search.in_frame, views, start))
     showing = MotionPlan.of([action for view in views for action in view.actions], start)
-    restore = planner.plan(Cube().apply(showing.moves), invert(showing.moves), showing.end)
+    restore = planner.plan(
+        Cube.solved(planner.rig.shape).apply(showing.moves), invert(showing.moves), showing.end
+    )
     last_look = None
     if restore.moves:
         view = search.nearest(restore.end.pose, cancel)
@@ -99,7 +100,9 @@ def plan_scan(
         for place, sticker in zip(search.in_frame, shot.stickers, strict=True)
         if place in search.visible and place not in shot.covered
     }
-    return ScanPlan(cameras, shots, showing, restore, last_look, seen.issuperset(CENTRES))
+    return ScanPlan(
+        cameras, shots, showing, restore, last_look, seen.issuperset(planner.rig.shape.centres)
+    )
 
 
 # A run scans more than once.
@@ -112,7 +115,7 @@ def _shots(
     rig: Rig, in_frame: Sequence[int], views: Sequence[View], start: RigState
 ) -> Iterator[Shot]:
     """What each shows is found by replaying its actions, and not taken from the search."""
-    stickers = permute(range(54), start.orientation.rotations)
+    stickers = permute(range(rig.shape.count), start.orientation.rotations)
     for view in views:
         stickers = permute(stickers, (move for action in view.actions for move in action.moves))
         shown = tuple(stickers[place] for place in in_frame)

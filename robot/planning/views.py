@@ -15,7 +15,7 @@ from cuberig.common.cancel import CancelToken
 from cuberig.robot.config.camera_mount import CameraMount
 from cuberig.robot.motion import Action, Pose
 from cuberig.robot.planning.planner import Edge, Planner, dijkstra
-from cuberig.solver.model.geometry import CENTRES, STICKERS
+from cuberig.solver.model.geometry import Shape
 from cuberig.solver.model.moves import permutation
 
 # Views are sought along this many edges, or until some view shows each place.
@@ -27,7 +27,6 @@ _BEAM_WIDTH = 12
 # Reading a picture is never free, even where the rig does not wait for it.
 _LEAST_PICTURE_SECONDS = 0.01
 
-_EVERY_PLACE = bytes(n for n in range(54) if n not in CENTRES)
 _permutation = cache(permutation)
 
 
@@ -60,12 +59,12 @@ class _Series(NamedTuple):
         )
         return _Series((*self.views, view), self.seconds + view.seconds, unseen, unframed)
 
-    @property
-    def is_enough(self) -> bool:
+    def is_enough(self, shape: Shape) -> bool:
         """Two of a corner's stickers determine the third, and eleven edges the twelfth."""
-        pieces = [STICKERS[n].piece for n in self.unseen]
+        pieces = [shape.stickers[n].piece for n in self.unseen]
         is_inferable = len(set(pieces)) == len(pieces) and sum(0 in p for p in pieces) <= 1
-        return is_inferable and not self.unframed
+        # With no centres, the corners are needed to find the colours of the faces as well.
+        return (is_inferable and not self.unframed) if shape.centres else not self.unseen
 
 
 @lru_cache(maxsize=8)
@@ -88,7 +87,8 @@ class ViewPlanner:
     """The cameras have the places `in_frame` in their pictures, and some of those are `visible`."""
 
     def __init__(self, planner: Planner, cameras: Sequence[CameraMount]) -> None:
-        self._planner = planner
+        self._planner, self._shape = planner, (shape := planner.rig.shape)
+        self._wanted = bytes(n for n in range(shape.count) if n not in shape.centres)
         self.in_frame = tuple(place for camera in cameras for place in camera.places)
         self.visible = tuple(place for camera in cameras for place in camera.visible_places)
         self.clear = clear_views(planner, self.visible)
@@ -109,12 +109,12 @@ class ViewPlanner:
         """The time counts until the rig has made one more turn, since a solve comes next."""
         steps: dict[int, list[tuple[float, _Series, View]]] = defaultdict(list)
         best, least = None, inf
-        beam = [_Series((), 0, _EVERY_PLACE, _EVERY_PLACE)]
-        for left in range(2 * len(_EVERY_PLACE), -1, -1):
+        beam = [_Series((), 0, self._wanted, self._wanted)]
+        for left in range(2 * len(self._wanted), -1, -1):
             for series in beam:
                 cancel.check()
                 pose = series.views[-1].actions[-1].pose if series.views else start
-                if series.is_enough:
+                if series.is_enough(self._shape):
                     if (seconds := series.seconds + self._seconds_to_turn(pose)) < least:
                         best, least = series.views, seconds
                     continue
@@ -139,12 +139,18 @@ class ViewPlanner:
         def onward(node: tuple[Pose, bytes]) -> Iterator[tuple[Edge, tuple[Pose, bytes]]]:
             for edge in self._edges(node[0]):
                 if may_turn or not edge.turns:
-                    yield edge, (edge.to.pose, node[1].translate(_permutation(edge.action.moves)))
+                    yield (
+                        edge,
+                        (
+                            edge.to.pose,
+                            node[1].translate(_permutation(edge.action.moves, self._shape)),
+                        ),
+                    )
 
-        rig, found, missing, edges = self._planner.rig, set(), _mask(_EVERY_PLACE), 0
+        rig, found, missing, edges = self._planner.rig, set(), _mask(self._wanted), 0
         # With a lamp, the wait for a picture is no part of the action that aims.
         wait = max(rig.camera_seconds * bool(rig.lamp), _LEAST_PICTURE_SECONDS)
-        arrangements = dijkstra((start, bytes(range(54))), onward)
+        arrangements = dijkstra((start, bytes(range(self._shape.count))), onward)
         for (pose, moved), route in islice(arrangements, _MOST_ARRANGEMENTS):
             cancel.check()
             edges += len(self._edges(pose))

@@ -11,7 +11,7 @@ from cuberig.common.words import listed
 from cuberig.solver.model.geometry import THREE, TWO
 from cuberig.solver.parsing import tokens
 from cuberig.solver.parsing.notation import looks_like_moves
-from cuberig.solver.parsing.state import LABEL
+from cuberig.solver.parsing.state import LABEL, read_state
 
 _HALF = 27
 # The stickers of a 4x4 and a 5x5, which are not to be cut up as if they were smaller cubes.
@@ -43,13 +43,12 @@ def split_states(text: str) -> list[Entry]:
     texts = [_without_name(line) for line in _without_header(tokens.plain_lines(text))]
     counts = tokens.count_symbols([LABEL.sub(" ", line) for line in texts])
     lines = [_Line(n + 1, *line) for n, line in enumerate(zip(texts, counts, strict=True))]
-    # Lines of 4 or 16 are a 4x4's, and four 2x2s have as many stickers.
-    if _total(lines) in _OTHER_CUBES and max(counts) <= _HALF and not {2, 8, 24} & {*counts}:
+    if _total(lines) in _OTHER_CUBES and max(counts) <= _HALF and not _are_2x2s(lines):
         return [_entry(lines)]
     entries: list[Entry] = []
     for is_whole, group in groupby(lines, lambda line: line.stickers > _HALF):
         block = list(group)
-        count = _stickers_a_cube(block)
+        count = TWO.count if not is_whole and _are_2x2s(block) else THREE.count
         if is_whole or _total(block) <= count // 2:
             entries += [Entry(line.number, line.text) for line in block if line.is_written]
         else:
@@ -111,12 +110,16 @@ def _total(lines: Sequence[_Line]) -> int:
     return sum(line.stickers for line in lines)
 
 
-def _stickers_a_cube(lines: Sequence[_Line]) -> int:
-    total, counts = _total(lines), [line.stickers for line in lines if line.stickers]
-    if (total % TWO.count == 0) != (total % THREE.count == 0):
-        return THREE.count if total % TWO.count else TWO.count
-    is_small = sum(count in _LINES_OF_A_2X2 for count in counts) > len(counts) / 2
-    return TWO.count if is_small else THREE.count
+def _are_2x2s(lines: list[_Line]) -> bool:
+    """Four have as many stickers as a 4x4, and nine as four 3x3s, so the first is tried too."""
+    counts = [line.stickers for line in lines if line.stickers]
+    if sum(counts) in (0, TWO.count) or 2 * sum(n in _LINES_OF_A_2X2 for n in counts) > len(counts):
+        return bool(counts)
+    first = _entry(next(_join_blocks(_split_blocks(lines, TWO.count), TWO.count)))
+    try:
+        return read_state(first.text).shape is TWO
+    except InputError:
+        return False
 
 
 def _split_blocks(lines: list[_Line], count: int, gap: int = 2) -> Iterator[list[_Line]]:

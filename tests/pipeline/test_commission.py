@@ -13,11 +13,13 @@ from tests.support import refused
 
 @pytest.mark.parametrize("name", shipped_rigs())
 def test_the_test_turn_is_the_one_that_is_asked_about_and_is_undone(name):
-    bench, asked = SimBench(load_rig(name), cube=Cube()), []
+    cube = Cube.solved((rig := load_rig(name)).shape)
+    bench, asked = SimBench(rig, cube=cube), []
 
     def saw(question):
-        [face] = [face for face in FACES if f" {Cube().colour_of(face)} centre" in question]
-        asked.append(bench.mechanism.holds(Cube().apply([turn(face, 1)])))
+        names = [f" {cube.colour_of(f)} centre" if rig.size == 3 else f" {f.word} " for f in FACES]
+        [face] = [face for face in FACES if names[face.number] in question]
+        asked.append(bench.mechanism.holds(cube.apply([turn(face, 1)])))
         return True
 
     try_a_turn(bench, JobListener(), saw)

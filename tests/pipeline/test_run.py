@@ -21,7 +21,7 @@ from tests.support import edited_rig, loaded, refused, rigs_where, run_on, scram
 pytestmark = pytest.mark.usefixtures("first_answer")
 
 ONE_OF_EACH_KIND = {
-    (rig.mechanism, len(rig.joints)): rig.name
+    (rig.mechanism, len(rig.joints), rig.size): rig.name
     for rig in map(load_rig, rigs_where(lambda rig: rig.has_camera))
 }
 
@@ -38,7 +38,7 @@ def run_typed(rig, seed, port, cube, **fields):
 @pytest.mark.parametrize("name", ONE_OF_EACH_KIND.values())
 def test_a_hidden_cube_is_scanned_solved_and_checked(name):
     result = run_on(watched(load_rig(name), 4), options=SolverOptions("layered"))
-    assert result.cube == seeded_cube(4)
+    assert result.cube == seeded_cube(4, load_rig(name).shape)
     assert (result.solved, result.rescanned.is_solved, len(result.plans)) == (True, True, 1)
 
 

@@ -8,6 +8,7 @@ from typer import Option
 from cuberig.cli import options
 from cuberig.cli.command import command
 from cuberig.cli.commands.run import show_outcome
+from cuberig.cli.inputs import chosen_shape
 from cuberig.cli.terminal.drawing import draw_net
 from cuberig.cli.terminal.listener import Terminal
 from cuberig.cli.terminal.stacks import as_typed, report_stack
@@ -20,11 +21,14 @@ from cuberig.solver.stack.placement import planted_puzzle
 if TYPE_CHECKING:
     from cuberig.robot.mechanisms.base import Rig
 
+_RIGS = {2: "cubotino-pocket", 3: "cubotino"}
+
 
 @command()
 def demo(
     terminal: Terminal,
-    rig_name: options.RigName = "cubotino",
+    rig_name: options.OptionalRigName = None,
+    size: options.Size = None,
     seed: Annotated[int | None, Option(metavar="N", help="Repeat an earlier demo.")] = None,
     method: options.Method = None,
     puzzle: Annotated[
@@ -33,11 +37,15 @@ def demo(
 ) -> None:
     """Scan, solve, turn and check a random cube on a simulated rig.
 
+    By default the rig is cubotino or, with --size 2, cubotino-pocket.
+
     Example: cuberig demo --rig six-stepper --seed 7
     """
     from cuberig.robot.config.rig_file import load_rig
 
-    rig, seed = load_rig(rig_name), randrange(1_000_000) if seed is None else seed
+    rig = load_rig(_RIGS[size or 3] if rig_name is None else rig_name)
+    seed = randrange(1_000_000) if seed is None else seed
+    chosen_shape(size, rig)
     if puzzle == "rubik":
         _demo_cube(terminal, rig, seed, SolverOptions(method))
     elif method:

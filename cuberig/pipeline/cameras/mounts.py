@@ -72,5 +72,7 @@ class MountReader:
         for n, side in enumerate(mount.sides):
             meets = tuple(adjacency_of(side, other, names[other]) for other in mount.sides[:n])
             seen = FaceObservation(names[side], faces[side].samples, faces[side].weights, meets)
-            observations.append(seen.hiding(n % 9 for n in side.stickers if n not in visible))
+            observations.append(
+                seen.hiding(cell for cell, n in enumerate(mount.shape.on(side)) if n not in visible)
+            )
         return observations

@@ -132,7 +132,7 @@ def _observer(plan: ScanPlan) -> Callable[[int, Frames], list[FaceObservation]]:
 def _verify(
     plan: ScanPlan, cube: Cube, seen: Sequence[FaceObservation], again: Sequence[FaceObservation]
 ) -> None:
-    if not verify_state(cube, _unlinked(seen), _unlinked(again), _stickers(plan.pictures)):
+    if not verify_state(cube, _unlinked(seen), _unlinked(again), _stickers(plan, plan.pictures)):
         cause = "A turn slipped as the cube was put back."
         raise ScanError("changed-cube", cause, hint="Scan it again.")
 
@@ -179,7 +179,7 @@ def saved_frame(path: Path) -> Frame:
 
 def _estimate(plan: ScanPlan, seen: Sequence[FaceObservation], scheme: Scheme) -> Cube:
     known = None if plan.sees_every_centre else scheme
-    return estimate_known_layout(_unlinked(seen), _stickers(plan.shots), known).cube
+    return estimate_known_layout(_unlinked(seen), _stickers(plan, plan.shots), known).cube
 
 
 def _unlinked(seen: Sequence[FaceObservation]) -> list[FaceObservation]:
@@ -187,5 +187,7 @@ def _unlinked(seen: Sequence[FaceObservation]) -> list[FaceObservation]:
     return [replace(observation, adjacencies=()) for observation in seen]
 
 
-def _stickers(shots: Sequence[Shot]) -> list[Sequence[int]]:
-    return [shot.stickers[n : n + 9] for shot in shots for n in range(0, len(shot.stickers), 9)]
+def _stickers(plan: ScanPlan, shots: Sequence[Shot]) -> list[Sequence[int]]:
+    """Those of each face in each picture."""
+    every, cells = [n for shot in shots for n in shot.stickers], plan.cameras[0].shape.cells
+    return [every[first : first + cells] for first in range(0, len(every), cells)]

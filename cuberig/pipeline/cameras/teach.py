@@ -22,6 +22,7 @@ from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.scan import ScanPlan, cameras_of, plan_scan
 from cuberig.solver.model.colours import WESTERN_SCHEME
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import THREE, TWO
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.fixed.cover import ENOUGH_PICTURES
 from cuberig.vision.fixed.proposal import Proposal, propose
@@ -29,12 +30,9 @@ from cuberig.vision.frame import Frame
 from cuberig.vision.sources.images import image_paths
 
 _MOST_PICTURES = 24
-# Made between scans that take too few pictures. Five repeats bring no sticker back to its place.
-_STIR = parse_moves("B' F L R D' U' B' F")
-_LOAD = (
-    "Put a well scrambled cube in the rig, with the white centre on top and the green centre "
-    "facing {front}. It may be scrambled further."
-)
+# Made between scans that take too few pictures. Five repeats on a 3x3 bring no sticker back.
+_STIRS = {THREE: parse_moves("B' F L R D' U' B' F"), TWO: parse_moves("R U F'")}
+_LOAD = "Put a well scrambled cube in the rig, {way}. It may be scrambled further."
 _CHECK_LABELS = "Check the order of the cameras, and that each label was on that side of the rig."
 
 _Scan = tuple[ScanPlan, list[Frames]]
@@ -81,7 +79,9 @@ class Teaching(RigEditor):
             name = "camera" if len(table) == 1 else f"camera {number + 1}"
             proposal = _agreed(name, [unmirrored(frame, mount) for frame in frames], mount, guide)
             settings = settings_of(proposal.outline)
-            if set(hidden := list(map(place_name, proposal.hidden))) != set(mount.hidden):
+            if set(hidden := [place_name(n, mount.shape) for n in proposal.hidden]) != set(
+                mount.hidden
+            ):
                 settings["hidden"] = hidden
             self.save(name, table, settings)
         try:
@@ -101,7 +101,9 @@ class Teaching(RigEditor):
             raise InputError("usage", cause, hint=Remedy.NAME_PORT).add_hints(
                 "Or give the path of a picture or folder, which must exist."
             )
-        planner = Planner(self.rig)
+        planner, way = Planner(self.rig), "any way round"
+        if self.rig.shape.centres:
+            way = f"with the white centre on top and the green centre facing {self.rig.front}"
         with (
             nullcontext(bench)
             if bench
@@ -110,7 +112,7 @@ class Teaching(RigEditor):
             with stoppable(Phase.PLANNING):
                 plan = plan_scan(planner, planner.loaded, len(opened.cameras), guide.cancel)
             with connect(planner, opened, guide) as session:
-                session.load(Prompt(Chore.LOAD, _LOAD.format(front=self.rig.front)))
+                session.load(Prompt(Chore.LOAD, _LOAD.format(way=way)))
                 # An unfinished run's cube may be this one, so its record no longer holds.
                 RunJournal(self.rig, opened.port, None, guide, None)
                 if guide.aims:
@@ -121,7 +123,9 @@ class Teaching(RigEditor):
                 scans = [take_pictures(session, Phase.SCANNING)]
                 while sum(len(taken) for _, taken in scans) < ENOUGH_PICTURES:
                     session.enter(Phase.TURNING)
-                    session.carry_out(planner.plan(Cube(), _STIR, session.rig_state))
+                    session.carry_out(
+                        planner.plan(Cube(), _STIRS[self.rig.shape], session.rig_state)
+                    )
                     scans.append(take_pictures(session, Phase.SCANNING))
         return scans
 
@@ -156,7 +160,7 @@ def _check(scans: Sequence[_Scan], mounts: tuple[CameraMount, ...], listener: Jo
         listener.notice(f"As taught, the cameras could not read this cube. {error.cause}")
         listener.notice(f"{_CHECK_LABELS} If they are right, try a scan.")
         return
-    if any(cube != first.apply(_STIR) for cube in stirred):
+    if any(cube != first.apply(_STIRS[first.shape]) for cube in stirred):
         cause = "The cube that the cameras read did not change as the rig turned it."
         raise RigError("rig-scan-failed", cause, hint=_CHECK_LABELS).add_hints(Remedy.CALIBRATE)
     listener.notice("As taught, the cameras read this cube.")

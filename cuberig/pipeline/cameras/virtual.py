@@ -69,7 +69,7 @@ def held_up(cube: Cube, seed: int) -> dict[str, Frame]:
     """A picture of each face, by its name, as a person shows them to a webcam."""
     random, body = np.random.default_rng(seed), list(Body)[seed % len(Body)]
     return {
-        face.word: render_face([cube.colours[n].rgb for n in face.stickers], random, body)
+        face.word: render_face([cube.colours[n].rgb for n in cube.shape.on(face)], random, body)
         for face in FACES
     }
 

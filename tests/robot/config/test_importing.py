@@ -337,3 +337,16 @@ def test_the_command_prints_only_the_file(cuberig, tmp_path):
     assert "lid.read_us is left out" in ran.err
     for wrong in (["four-gripper", "--import", settings], ["--import", settings]):
         assert cuberig("rigs", *wrong)[:2] == (2, "")
+
+
+def test_the_pockets_defaults_with_a_tuned_lid_give_its_shipped_rig():
+    waits = {key: 1 for key in MICRO if key.endswith("_time") and "_rel_" not in key}
+    lid = {
+        "t_servo_close": 0.04,
+        "t_servo_open": -0.11,
+        "t_servo_read": -0.22,
+        "t_servo_flip": -0.37,
+    }
+    rig, shipped = rig_with(MICRO | waits | lid, "cubotino-pocket"), load_rig("cubotino-pocket")
+    assert (rig.size, rig.lid.calibrated, shipped.lid.calibrated) == (2, True, False)
+    assert list(rig.actions(rig.home)) == list(shipped.actions(shipped.home))

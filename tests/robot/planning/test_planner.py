@@ -14,7 +14,7 @@ from cuberig.robot.planning.planner import Edge, Planner, dijkstra
 from cuberig.robot.planning.scan import plan_scan
 from cuberig.robot.planning.views import clear_views
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import CENTRES, FACES
+from cuberig.solver.model.geometry import FACES
 from cuberig.solver.model.moves import format_moves, invert, simplify
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import edited_rig, refused, rigs_where, turns
@@ -111,10 +111,12 @@ def test_ramp_times(steps, seconds):
 def test_a_scan_shows_every_sticker_and_restores_the_cube(name):
     planner = planner_for(name)
     scan = plan_scan(planner, planner.loaded)
-    assert {n for shot in scan.shots for n in shot.stickers} | set(CENTRES) == set(range(54))
+    cube = Cube.solved(shape := planner.rig.shape)
+    shown = {n for shot in scan.shots for n in shot.stickers}
+    assert shown | set(shape.centres) == set(range(shape.count))
     actions = [action for shot in scan.shots for action in shot.actions] + [*scan.restore.actions]
-    after = Cube().apply(move for action in actions for move in action.moves)
-    assert after == Cube().held(scan.restore.end.orientation)
+    after = cube.apply(move for action in actions for move in action.moves)
+    assert after == cube.held(scan.restore.end.orientation)
 
 
 def test_a_flip_rig_scans_without_turning_a_layer():

@@ -32,8 +32,8 @@ def mechanism_after(plan, rig, built_as=None):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", shipped_rigs())
 def test_a_right_plan_solves_in_the_time_planned(name):
-    rig, cube = load_rig(name), seeded_cube(2)
-    planner = Planner(rig)
+    planner = Planner(rig := load_rig(name))
+    cube = seeded_cube(2, rig.shape)
     plan, bench = plan_for(cube, planner), SimBench(rig, cube=cube)
     with loaded(bench) as session:
         assert session.carry_out(plan) == pytest.approx(plan.seconds, rel=0.01)

@@ -2,6 +2,7 @@ from hypothesis import given
 
 from cuberig.solver.layered.lesson import paper_coordinates, teach
 from cuberig.solver.layered.solver import solve_layered
+from cuberig.solver.model.geometry import STICKERS
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.model.pieces import stickers_of
 from cuberig.solver.model.wording import place_in_words
@@ -47,5 +48,5 @@ def test_the_cube_is_turned_over_even_if_the_fourth_stage_has_nothing_to_do():
 
 
 def test_a_place_in_words():
-    places = [place_in_words(stickers_of(piece)[0]) for piece in ("URF", "BL", "DB")]
+    places = [place_in_words(STICKERS[stickers_of(piece)[0]]) for piece in ("URF", "BL", "DB")]
     assert places == ["top front right", "back left", "bottom back"]

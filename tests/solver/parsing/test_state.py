@@ -242,14 +242,13 @@ def test_a_piece_list_in_kociembas_order_is_not_read_as_another_cube():
     assert refusal(pieces).code == "illegal-cube"
 
 
-@pytest.mark.parametrize("size", [2, 4, 5])
+@pytest.mark.parametrize("size", [4, 5])
 def test_another_size_of_cube_is_named(size):
     sides = {face: face * size**2 for face in "URFDLB"}
     for text in ("".join(sides.values()), json.dumps(sides)):
         assert f"{size}x{size}" in refusal(text).message
-    if size > 3:
-        [entry] = split_states("\n".join(sides.values()))
-        assert f"{size}x{size}" in refusal(entry.text).message
+    [entry] = split_states("\n".join(sides.values()))
+    assert f"{size}x{size}" in refusal(entry.text).message
 
 
 def test_a_huge_line_is_refused_by_its_length():

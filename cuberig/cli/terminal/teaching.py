@@ -69,9 +69,9 @@ def _corrected(proposal: Proposal, answer: str) -> Proposal:
 
 
 def _stickers(proposal: Proposal, names: list[str]) -> list[int]:
-    sides = proposal.outline.view.sides
-    places = {place_name(n).lower(): n for side in sides for n in side.stickers}
+    sides, shape = proposal.outline.view.sides, proposal.outline.view.shape
+    places = {place_name(n, shape).lower(): n for side in sides for n in shape.on(side)}
     if not names or not places.keys() >= set(names):
-        seen = listed(f"{side}1 to {side}9" for side in sides)
+        seen = listed(f"{side}1 to {side}{shape.cells}" for side in sides)
         raise InputError("usage", f"Name stickers that this camera sees: {seen}.")
     return [places[name] for name in names]

@@ -17,7 +17,7 @@ _DECIMALS = 4
 
 
 def view_of(mount: CameraMount) -> View:
-    return View(mount.sides, mount.top)
+    return View(mount.sides, mount.top, mount.shape)
 
 
 def outline_of(mount: CameraMount) -> Outline | None:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from cuberig.common.errors import InputError, Remedy, RigError, ScanError
@@ -136,11 +137,11 @@ def findings(proposal: Proposal) -> list[str]:
     if cover is None:
         return ["No cube was found at this outline, so it cannot be kept."]
     found = [f"The outline fits {count - proposal.unclear} of {counted(count, 'picture')}."]
-    hidden = proposal.hidden
+    hidden, name = proposal.hidden, partial(place_name, shape=proposal.outline.view.shape)
     if partly := [sticker for sticker in cover.partly if sticker not in hidden]:
-        found.append(f"Partly covered: {listed(map(place_name, partly))}.")
+        found.append(f"Partly covered: {listed(map(name, partly))}.")
     if hidden:
-        found.append(f"Hidden: {listed(map(place_name, hidden))}.")
+        found.append(f"Hidden: {listed(map(name, hidden))}.")
     if cover.pictures < ENOUGH_PICTURES:
         found.append(
             f"Finding all that is covered takes {ENOUGH_PICTURES} pictures with different "

@@ -20,7 +20,7 @@ from cuberig.robot.config.rig_file import load_rig, parse_rig, rig_text, shipped
 from cuberig.robot.planning.planner import Planner
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
-from cuberig.solver.model.geometry import FACES, THREE, rotated_face, shape_of
+from cuberig.solver.model.geometry import FACES, THREE, shape_of
 from cuberig.solver.model.moves import LAYERS, Move
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body, render_face
@@ -63,9 +63,11 @@ def views_of(rgb, seed=0, jumble=True, drift=0.08):
     """Samples as the face finder gives them, with each face in its own light."""
     random = np.random.default_rng(seed)
     gains = random.uniform(0.6, 1, (6, 1, 1)) * random.uniform(1 - drift, 1 + drift, (6, 1, 3))
-    faces = (rgb.reshape(6, 9, 3) * gains + random.normal(0, 3, (6, 9, 3))).clip(0, 255)
+    faces = rgb.reshape(6, -1, 3)
+    faces = (faces * gains + random.normal(0, 3, faces.shape)).clip(0, 255)
     if jumble:
-        faces = [faces[n][list(rotated_face(random.integers(4)))] for n in random.permutation(6)]
+        turned = shape_of(faces.reshape(-1, 3)).rotated_face
+        faces = [faces[n][list(turned(random.integers(4)))] for n in random.permutation(6)]
     return [FaceObservation(f"photo {n}", face) for n, face in enumerate(faces, 1)]
 
 

@@ -1,6 +1,6 @@
 """Face observations, which are the estimator's input, and adjacency constraints between them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.geometry import SHAPE_BY_COUNT, THREE, Face, Shape
 from cuberig.vision.detect.detector import find_cube
@@ -89,6 +90,18 @@ class FaceObservation:
             ),
             overrides={cells[cell]: colour for cell, colour in self.overrides.items()},
         )
+
+
+def mixed_sizes(observations: Sequence[FaceObservation]) -> ScanError | None:
+    """The refusal of faces that are not all of one size."""
+    for other in observations:
+        if other.shape != (first := observations[0]).shape:
+            cause = (
+                f"A scan is of one cube, but {first.name} is of a {first.shape.name} "
+                f"and {other.name} is of a {other.shape.name}."
+            )
+            return ScanError("mixed-sizes", cause, hint="Scan each cube on its own.")
+    return None
 
 
 def observe(frame: Frame, name: str) -> list[FaceObservation]:

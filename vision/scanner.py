@@ -17,7 +17,7 @@ from cuberig.vision.estimate.association import associate
 from cuberig.vision.estimate.result import IF_MIRRORED, Origin, ScanResult, ScanStatus
 from cuberig.vision.estimate.state import estimate_state
 from cuberig.vision.frame import Frame
-from cuberig.vision.observation import FaceObservation, mirrored_cells, observations_of
+from cuberig.vision.observation import FaceObservation, mirrored_cells, mixed_sizes, observations_of
 from cuberig.vision.track.tracker import Tracker, TrackResult
 
 # A long live scan drops its oldest repeats.
@@ -113,12 +113,14 @@ class Scanner:
         if len(kept) + len(observations) > MAX_OBSERVATIONS:
             cause = f"A scan holds at most {MAX_OBSERVATIONS} pictures of faces."
             raise ScanError("frame-count", cause, hint="Start again with fewer.")
+        if error := mixed_sizes([*kept, *observations]):
+            raise error
         self.observations = (*kept, *(replace(obs, batch=batch) for obs in observations))
 
     def add_photo(self, frame: Frame, name: str, retake: bool = False) -> list[FaceDetection]:
         """Photos form one batch until `end_batch`. A `retake` replaces one of the same name.
 
-        Raises `ScanError`, and changes nothing, if the picture shows no face.
+        Raises `ScanError`, and changes nothing, if the picture has no face of this scan's size.
         """
         faces = find_cube(frame, name).faces
         # Phones call every upload image.jpg.
@@ -146,6 +148,8 @@ class Scanner:
         # Faces that pass by between those of an `order` would spoil it.
         tracked = self._tracker.update(frame, only_held=self.order is not None)
         self._seen_before_frame = self.observations
+        if error := mixed_sizes([*self.observations, *tracked.captured]):
+            return tracked._replace(captured=(), error=error)
         if tracked.is_turned:
             self.first_batch_since_turn = self._next_batch()
         if tracked.captured:
@@ -187,10 +191,14 @@ class Scanner:
         )
 
     def _estimate(self) -> ScanStatus:
-        """Faces from before a turn are used if they still make a cube, as those it missed do."""
+        """Faces from before a turn are used if they still make a cube, as those it missed do.
+
+        A 2x2's are not, since old and new faces may make one by chance.
+        """
         status = estimate_state(self.observations, self.order, self.mirrored, self.shape)
         since = [obs for obs in self.observations if obs.batch >= self.first_batch_since_turn]
-        if status.needs_no_more_pictures or len(since) == len(self.observations):
+        is_whole = status.needs_no_more_pictures and self.shape.centres
+        if is_whole or len(since) == len(self.observations):
             return status
         status = estimate_state(since, self.order, self.mirrored, self.shape)
         if not isinstance(error := status.outcome, ScanError) or error.code != "missing-faces":

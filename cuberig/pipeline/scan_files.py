@@ -174,7 +174,7 @@ def _add_photos(
             picture = load_image(photo)[0] if isinstance(photo, Path) else photo
             faces = scanner.add_photo(picture, name, retake=True)
         except ScanError as error:
-            if error.code == "picture-count":
+            if error.code in ("picture-count", "mixed-sizes"):
                 raise
             strays.append(error)
         if debug and picture is not None:

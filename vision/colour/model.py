@@ -260,7 +260,7 @@ class ColourModel:
         by_mean = np.tile((gains * (1 - haze))[..., None] * np.eye(3), 6)
         by_mean = by_mean * np.eye(6).repeat(3, axis=1)[labels][:, :, None]
         jacobian = np.concatenate([by_gain, by_haze, by_mean], axis=3)
-        weighted = (information @ jacobian).reshape(count, 27, -1).swapaxes(1, 2)
+        weighted = (information @ jacobian).reshape(count, -1, 22).swapaxes(1, 2)
 
         # Each observation touches its own four parameters, and the eighteen of the means.
         own, shared = np.arange(4 * count).reshape(-1, 4), 4 * count + np.arange(18)
@@ -268,9 +268,9 @@ class ColourModel:
         lhs = np.eye(4 * count + 18) / _MEAN_SIGMA**2
         lhs[: 4 * count, : 4 * count] = self.data.lighting_precision
         rhs = -lhs @ np.append(self.lighting, self.means - self.rough_means)
-        hessians = weighted @ jacobian.reshape(count, 27, -1)
+        hessians = weighted @ jacobian.reshape(count, -1, 22)
         np.add.at(lhs, (columns[:, :, None], columns[:, None]), hessians)
-        np.add.at(rhs, columns, (weighted @ vectors.reshape(count, 27, 1))[..., 0])
+        np.add.at(rhs, columns, (weighted @ vectors.reshape(count, -1, 1))[..., 0])
         # The linearisation holds only so far.
         step = np.linalg.solve(lhs, rhs).clip(-0.5, 0.5)
         means = self.means + step[shared].reshape(6, 3)

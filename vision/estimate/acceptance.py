@@ -16,19 +16,22 @@ from cuberig.solver.model.colours import (
     scheme_held,
 )
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import CENTRES, Face
+from cuberig.solver.model.geometry import Face
 from cuberig.solver.model.moves import permute
-from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.model.orientation import ORIENTATIONS, Orientation
 from cuberig.vision.estimate.association import Association
-from cuberig.vision.estimate.clustering import IS_CENTRE
 from cuberig.vision.estimate.diagnostics import Diagnostics
 from cuberig.vision.estimate.hypotheses import (
     MIN_LOG_ODDS,
+    ODD_SCHEME_NLL,
     Fit,
     Hypothesis,
+    arrangement_nll,
     fit_models,
     nearest_hypothesis,
+    rivals_if_repeated,
 )
+from cuberig.vision.estimate.piece_assignment import BudgetExceededError
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 
 _MIRRORED_WESTERN: Scheme = mirror_image(WESTERN_SCHEME)
@@ -39,6 +42,7 @@ _NEARLY_SOLVED = 42
 _MAX_SUSPECTS = 6
 # One adjacency from optical flow can be wrong, so it takes two to reject a cube.
 _ROLLS_TO_REJECT = 2
+_SHOW_CORNERS = "Show two opposite corners, with three whole faces in each picture."
 
 
 def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
@@ -53,7 +57,7 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
 
     disputed = (np.array([h.labels for h in hypotheses]) != best.labels).any(axis=0)
     # The pieces fit 12 placements of the centres. The search lists them all, so they are a choice.
-    hidden_centres = (disputed & ~data.visible).any() and not (disputed & ~IS_CENTRE).any()
+    hidden_centres = (disputed & ~data.visible).any() and not (disputed & ~data.is_centre).any()
     if disputed.any() and (data.known_layout or not hidden_centres):
         return _doubt_refusal(Diagnostics(data, best.labels, disputed, best.landmark_of), fit)
     if _rests_on_an_odd_scheme(hypotheses, data):
@@ -64,6 +68,13 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
         )
     relabelled = (best.labels != fit.ml_labels) & data.visible
     report = Diagnostics(data, best.labels, relabelled, best.landmark_of, infers_hidden=True)
+    if _may_fit_by_chance(hypotheses, data):
+        return report._replace(landmark_of=None).refusal(
+            "no-legal-cube",
+            "The faces fit only an unusual arrangement of colours, as those of a 2x2 often do by "
+            "chance if a sticker is misread or a layer was turned.",
+            hint=_SHOW_CORNERS,
+        )
     if conflict := _conflict(data, fit, best):
         return report.refusal(
             "changed-cube",
@@ -80,6 +91,12 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
     elif len(unmirrored) < len(hypotheses) and mirrored is not False:
         return _mirror_refusal(report, mirrored)
 
+    try:
+        rivals = [_as_reported(h, data) for each in likely for h in rivals_if_repeated(data, each)]
+    except BudgetExceededError:
+        cause = "Some faces look so alike that they may be one face, shown twice."
+        return report.refusal("doubtful-colours", cause, hint=_SHOW_CORNERS)
+    hypotheses += [h for h in rivals if not is_arranged_as(h.cube.scheme, _MIRRORED_WESTERN)]
     hypotheses = _filter_by_motion(hypotheses, data)
     best = hypotheses[0]
     cubes = {h.cube.facelets: h.cube for h in reversed(hypotheses)}
@@ -94,13 +111,24 @@ def accept_or_reject(data: Association, mirrored: bool | None) -> ScanStatus:
 
 def _rests_on_an_odd_scheme(hypotheses: list[Hypothesis], data: Association) -> bool:
     """Near to solved, a finger that passes for a sticker often fits some other arrangement."""
+    if not data.shape.centres:
+        return False
     facelets = hypotheses[0].cube.facelets
     solved = sum(letter == facelets[n // 9 * 9 + 4] for n, letter in enumerate(facelets))
     return (
         solved >= _NEARLY_SOLVED
-        and not (data.known_layout or data.visible[~IS_CENTRE].all())
+        and not (data.known_layout or data.visible[~data.is_centre].all())
         and not any(is_arranged_as(h.cube.scheme, usual) for h in hypotheses for usual in _USUAL)
     )
+
+
+def _may_fit_by_chance(hypotheses: list[Hypothesis], data: Association) -> bool:
+    """Six loose faces with four stickers of each colour often make a 2x2 in some arrangement."""
+    if data.shape.centres or data.known_layout:
+        return False
+    is_joined = len({data.faces[border.number] for border in data.borders}) == 6
+    is_odd = all(arrangement_nll(h.cube.scheme) == ODD_SCHEME_NLL for h in hypotheses)
+    return is_odd and not (is_joined and data.visible.all())
 
 
 def _doubt_refusal(report: Diagnostics, fit: Fit) -> ScanStatus:
@@ -130,14 +158,18 @@ def _as_reported(hypothesis: Hypothesis, data: Association) -> Hypothesis:
     if data.known_layout:
         return hypothesis
 
-    def preference(scheme: Scheme) -> tuple[bool, ...]:
+    cube = hypothesis.cube
+
+    def preference(hold: Orientation) -> tuple[bool, ...]:
+        # A 2x2's scheme follows whichever corner comes to the bottom back left.
+        held = scheme_held(cube.scheme, hold) if cube.shape.centres else cube.held(hold).scheme
+        scheme = in_usual_colours(held)
         front = scheme[Face.F.number]
         return scheme[Face.U.number] == WHITE, front == GREEN, front == BLUE
 
-    usual = in_usual_colours(hypothesis.cube.scheme)
-    hold = max(ORIENTATIONS, key=lambda hold: preference(scheme_held(usual, hold)))
+    hold = max(ORIENTATIONS, key=preference)
     landmark_of = np.array(permute(hypothesis.landmark_of.tolist(), hold.rotations))
-    return hypothesis._replace(cube=hypothesis.cube.held(hold), landmark_of=landmark_of)
+    return hypothesis._replace(cube=cube.held(hold), landmark_of=landmark_of)
 
 
 def _conflict(data: Association, fit: Fit, hypothesis: Hypothesis) -> str:
@@ -145,7 +177,8 @@ def _conflict(data: Association, fit: Fit, hypothesis: Hypothesis) -> str:
     for face in data.faces[fit.residuals(data, hypothesis) > MIN_LOG_ODDS]:
         names = [data.observations[n].name for n in np.flatnonzero(data.faces == face).tolist()]
         if len(names) > 1 and not data.known_layout:
-            return f"{listed(names)} have the same centre"
+            alike = "have the same centre" if data.shape.centres else "must be of one face"
+            return f"{listed(names)} {alike}"
     return ""
 
 
@@ -171,18 +204,20 @@ def _diagnose(data: Association, fit: Fit) -> ScanStatus:
     ml_labels = fit.ml_labels
     unsure = (fit.probabilities(ml_labels) < 0.9) & data.visible
     unassembled = Diagnostics(data, ml_labels, unsure, None)
-    faults = unassembled._replace(marked=np.zeros(54, bool)).faults(
+    faults = unassembled._replace(marked=np.zeros_like(unsure)).faults(
         fit.model, fit.components(data, ml_labels)
     )
-    repeated = data.visible[CENTRES].all() and len(set(ml_labels[CENTRES])) < 6
+    centres = ml_labels[data.is_centre]
+    repeated = data.visible[data.is_centre].all() and len(set(centres)) < len(centres)
     if not fit.model.has_distinct_means or (repeated and not data.known_layout):
+        parts = "centres" if data.shape.centres else "stickers"
         return unassembled.refusal(
             "missing-faces",
-            f"The centres are not six different colours.{faults}",
-            hint="Show any face that was left out, and show the centres in even light, "
+            f"The {parts} are not six different colours.{faults}",
+            hint=f"Show any face that was left out, and show the {parts} in even light, "
             "without glare.",
         )
-    corrected = np.isin(np.arange(54), list(data.overrides))
+    corrected = np.isin(np.arange(data.shape.count), list(data.overrides))
     unassembled = unassembled._replace(marked=unassembled.marked | corrected)
     subject = "The colours seen"
     if corrected.any():

@@ -11,7 +11,6 @@ from cuberig.vision.colour.prior import prior_means
 from cuberig.vision.estimate.association import Association
 from cuberig.vision.frame import Floats, Indices
 
-IS_CENTRE = np.arange(54) % 9 == 4
 _OVERRIDE_COST = 1000.0
 # A sample of weight w may be of a gripper, so no colour costs more than this over 1 - w.
 _COVER_COST = 3.0
@@ -34,7 +33,8 @@ def _initial_models(data: Association) -> Iterator[ColourModel]:
     usual = ColourModel.initial(data.measurements, prior_means(seen, WESTERN_SCHEME))
     yield usual
     yield usual.re_exposed()
-    centres = dict(zip(data.faces[in_view[:, 4]], data.samples[in_view[:, 4], 4], strict=True))
+    seen_centres = in_view & data.is_centre[data.landmarks]
+    centres = dict(zip(data.landmarks[seen_centres], data.samples[seen_centres], strict=True))
     if len(centres) == 6:
         yield ColourModel.initial(data.measurements, np.array(list(centres.values())))
     else:
@@ -44,16 +44,22 @@ def _initial_models(data: Association) -> Iterator[ColourModel]:
 
 
 def _cluster(model: ColourModel, data: Association) -> tuple[ColourModel, Indices]:
-    """Hard EM, with a linear assignment of one centre and eight other stickers to each colour."""
-    components = np.zeros(54, np.intp)
+    """Hard EM, with as many stickers of each colour as a cube has."""
+    components = np.zeros(data.shape.count, np.intp)
     for iteration in range(12):
-        costs, previous = landmark_costs(model, data), components.copy()
-        components[IS_CENTRE] = linear_sum_assignment(costs[IS_CENTRE])[1]
-        components[~IS_CENTRE] = linear_sum_assignment(np.tile(costs[~IS_CENTRE], 8))[1] % 6
+        previous, components = components, shared_evenly(landmark_costs(model, data), data)
         model = model.refit(components[data.landmarks])
         if iteration >= 2 and np.array_equal(components[data.visible], previous[data.visible]):
             break
     return model, components
+
+
+def shared_evenly(costs: Floats, data: Association) -> Indices:
+    """By linear assignment, components that each have a sixth of the centres and of the rest."""
+    components = np.zeros(len(costs), np.intp)
+    for kind in (data.is_centre, ~data.is_centre):
+        components[kind] = linear_sum_assignment(np.tile(costs[kind], kind.sum() // 6))[1] % 6
+    return components
 
 
 def landmark_costs(model: ColourModel, data: Association, names: Sequence[Colour] = ()) -> Floats:
@@ -62,10 +68,11 @@ def landmark_costs(model: ColourModel, data: Association, names: Sequence[Colour
     The user's overrides need the components' `names`, which by default are found from the model.
     """
     landmarks, weights = data.landmarks, data.weights * model.inlier_probability()
-    totals = np.zeros((54, 6))
+    totals = np.zeros((data.shape.count, 6))
     np.add.at(totals, landmarks, model.costs * weights[..., None])
     # The mean, not the sum: repeated samples of a sticker share its dirt and glare.
-    costs = totals / np.maximum(np.bincount(landmarks.ravel(), weights.ravel(), 54), 1)[:, None]
+    counts = np.bincount(landmarks.ravel(), weights.ravel(), len(totals))
+    costs = totals / np.maximum(counts, 1)[:, None]
     costs -= costs.min(axis=1, keepdims=True)
     costs = np.minimum(costs, _COVER_COST / (1 - data.clearness[:, None]).clip(1e-6))
     if data.overrides and not names:

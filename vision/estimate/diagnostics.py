@@ -49,8 +49,8 @@ class Diagnostics(NamedTuple):
         return marked_facelets(self.faces, self.origins)
 
     def where(self) -> str:
-        faces = [face for face in self.faces if face.doubtful]
-        named = [f"{face.name} ({_cells_in_words(face.doubtful)})" for face in faces]
+        faces, size = [face for face in self.faces if face.doubtful], self.data.shape.size
+        named = [f"{face.name} ({_cells_in_words(face.doubtful, size)})" for face in faces]
         return listed(named) or "places that were not in view"
 
     def faults(self, model: ColourModel, components: Indices) -> str:
@@ -99,9 +99,13 @@ class Diagnostics(NamedTuple):
 
     @property
     def origins(self) -> tuple[Origin | None, ...]:
-        landmark_of = np.arange(54) if self.data.known_layout else self.landmark_of
-        if landmark_of is None:
+        shape = self.data.shape
+        landmark_of = None if self.data.known_layout else self.landmark_of
+        if landmark_of is None and shape.centres and not self.data.known_layout:
             return _provisional_net([face.colours[4] for face in self.faces])
+        if landmark_of is None:
+            # A 2x2's loose faces fill the net in the order that they were shown.
+            landmark_of = np.arange(shape.count)
         shown = self.data.landmarks[self.data.latest]
         origin_of = {landmark: Origin(*at) for at, landmark in np.ndenumerate(shown)}
         return tuple(map(origin_of.get, landmark_of))
@@ -121,7 +125,7 @@ def _provisional_net(centres: list[Colour]) -> tuple[Origin | None, ...]:
     )
 
 
-def _cells_in_words(cells: tuple[int, ...]) -> str:
+def _cells_in_words(cells: tuple[int, ...], size: int) -> str:
     if len(cells) > 4:
         return f"{len(cells)} stickers"
-    return "; ".join(f"row {cell // 3 + 1}, column {cell % 3 + 1}" for cell in cells)
+    return "; ".join(f"row {cell // size + 1}, column {cell % size + 1}" for cell in cells)

@@ -2,27 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import permutations
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.model.colours import PALETTE, WHITE, Colour, Scheme, in_usual_colours
+from cuberig.solver.model.colours import (
+    JAPANESE_SCHEME,
+    PALETTE,
+    WESTERN_SCHEME,
+    WHITE,
+    Colour,
+    Scheme,
+    in_usual_colours,
+    is_arranged_as,
+    mirror_image,
+)
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, rotated_face, view
 from cuberig.vision.colour.model import ColourModel
-from cuberig.vision.estimate.assembly import Assembler, Assembly
+from cuberig.vision.estimate.assembly import ORDERS, Assembler, Assembly
 from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.clustering import (
-    IS_CENTRE,
     clusterings,
     component_of_label,
     landmark_costs,
     names_of,
 )
+from cuberig.vision.estimate.lookalikes import can_be_placed, possible_repeats
 from cuberig.vision.estimate.piece_assignment import BudgetExceededError, SearchBudget, legal_cubes
 from cuberig.vision.frame import Floats, Indices
-from cuberig.vision.observation import LINES
+from cuberig.vision.observation import lines
 
 # A cube is accepted if every other costs MIN_LOG_ODDS more, and it costs at most _MAX_EXCESS_NLL
 # more than the unconstrained maximum-likelihood labelling.
@@ -34,6 +46,10 @@ _MAX_STRAYS = 2
 _DIAGNOSTIC_LIMITS = (20.0, 35.0)
 _SEARCH_STEPS = 400_000
 _CENTRE_ORDERS = np.array(list(permutations(range(6))))
+# The priors on a 2x2's arrangement of colours, and on a repeat in place of a missing face. Each is
+# less than MIN_LOG_ODDS, so that no cube is ruled out by one of them alone.
+_JAPANESE_NLL, ODD_SCHEME_NLL, _REPEAT_NLL = 1.0, 4.0, 3.5
+_MOST_REPEATS = 2
 
 
 class Hypothesis(NamedTuple):
@@ -83,7 +99,7 @@ class Fit(NamedTuple):
 
     def probabilities(self, labels: Indices) -> Floats:
         odds = np.exp(-self.costs)
-        return np.asarray(odds[np.arange(54), labels] / odds.sum(axis=1))
+        return np.asarray(odds[np.arange(len(labels)), labels] / odds.sum(axis=1))
 
     def components(self, data: Association, labels: Indices) -> Indices:
         return component_of_label(self.model, data)[labels]
@@ -95,9 +111,14 @@ class Fit(NamedTuple):
         # A finger makes a sticker none of the six, and glare makes it white. So may a turn, though,
         # and then the white stickers lie in one row.
         excess *= data.weights * model.inlier_probability()
+        if not data.shape.centres:
+            # A turn of a 2x2 often changes just one sticker of a face.
+            return np.asarray(excess.sum(axis=1))
         is_white = model.costs.argmin(axis=2) == components[PALETTE.index(WHITE)]
         whitened = is_white & (excess > 1)
-        is_a_row = (whitened @ LINES.T.astype(int)).max(axis=1) >= whitened.sum(axis=1).clip(2)
+        is_a_row = (whitened @ lines(data.shape).T.astype(int)).max(axis=1) >= whitened.sum(
+            axis=1
+        ).clip(2)
         return np.where(is_a_row, np.inf, (excess * ~is_white).sum(axis=1))
 
 
@@ -112,10 +133,48 @@ def fit_models(data: Association) -> list[Fit]:
 
 def nearest_hypothesis(data: Association, model: ColourModel) -> Hypothesis | None:
     """The best legal cube under looser limits. It serves only to locate suspect stickers."""
-    for max_nll in _DIAGNOSTIC_LIMITS:
+    # Within the looser, some 2x2 fits almost anything.
+    for max_nll in _DIAGNOSTIC_LIMITS[: data.shape.size - 1]:
         if hypotheses := _search(data, model, max_nll, margin=0):
             return hypotheses[0]
     return None
+
+
+def rivals_if_repeated(data: Association, fit: Fit) -> list[Hypothesis]:
+    """The 2x2s that fit if faces which look alike are one face, so that another was never seen.
+
+    Raises `BudgetExceededError` if there are too many to list.
+    """
+    if data.shape.centres or data.known_layout:
+        return []
+    names, limit = names_of(fit.model, data), fit.hypotheses[0].excess_nll + MIN_LOG_ODDS
+    costs, budget = landmark_costs(fit.model, data, names), SearchBudget(_SEARCH_STEPS)
+    repeats, rivals = possible_repeats(data, costs, limit), []
+    for unseen in combinations(repeats, min(len(repeats), _MOST_REPEATS)) if repeats else ():
+        kept = [
+            replace(obs.hiding(range(data.shape.cells)), overrides={}) if face in unseen else obs
+            for obs, face in zip(data.observations, data.faces, strict=True)
+        ]
+        rest = replace(data, observations=kept)
+        assembler = Assembler(rest, rest_costs := costs * rest.visible[:, None])
+        for scheme_nll, scheme in _schemes(data, costs, names):
+            if (left := limit - _REPEAT_NLL - scheme_nll) < 0:
+                break
+            rivals += [
+                _hypothesis(facelets, scheme_nll + _REPEAT_NLL + cost, assembly, rest_costs, names)
+                for assembly in assembler.assemblies(scheme, left)
+                for cost, facelets in legal_cubes(assembly.costs, left, budget)
+            ]
+    return [rival for rival in rivals if _keeps_adjacencies(rival, data, costs, names)]
+
+
+@cache
+def arrangement_nll(scheme: Scheme) -> float:
+    """The prior on a 2x2's scheme. It is the same for the mirror image, which is tested apart."""
+    for usual, nll in ((WESTERN_SCHEME, 0), (JAPANESE_SCHEME, _JAPANESE_NLL)):
+        if is_arranged_as(scheme, usual) or is_arranged_as(scheme, mirror_image(usual)):
+            return nll
+    return ODD_SCHEME_NLL
 
 
 def _fit(data: Association, model: ColourModel, components: Indices) -> Fit:
@@ -135,10 +194,11 @@ def _fit(data: Association, model: ColourModel, components: Indices) -> Fit:
 
 def _mends_a_piece(data: Association, costs: Floats, hypotheses: Sequence[Hypothesis]) -> bool:
     """Whether the cube that would be accepted overrules two clear stickers, or one very clear."""
-    if len({h.labels[~data.visible & ~IS_CENTRE].tobytes() for h in hypotheses}) > 1:
+    if len({h.labels[~data.visible & ~data.is_centre].tobytes() for h in hypotheses}) > 1:
         return False
     # A centre may carry a logo, and an unclear sample may be of a gripper.
-    nll = costs[np.arange(54), hypotheses[0].labels] * (~IS_CENTRE & (data.clearness > 0.5))
+    nll = costs[np.arange(len(costs)), hypotheses[0].labels]
+    nll = nll * (~data.is_centre & (data.clearness > 0.5))
     return bool(np.sort(nll)[-2:].sum() > _MAX_PAIR_NLL)
 
 
@@ -154,28 +214,27 @@ def _search(
     cubes only some are, which is enough to refuse the scan.
     """
     names = names_of(model, data)
-    costs, hidden = landmark_costs(model, data, names), ~data.visible & ~IS_CENTRE
-    if hidden.any():
+    costs, hidden = landmark_costs(model, data, names), ~data.visible & ~data.is_centre
+    if hidden.any() and data.shape.centres:
         costs = _doubting_strays(data, costs)
     assembler, budget = Assembler(data, costs), SearchBudget(_SEARCH_STEPS)
     found: list[Hypothesis] = []
     best = max_nll
 
     def cubes() -> Iterator[Hypothesis]:
-        for centre_nll, centres in _centre_colours(data, costs, names):
-            if centre_nll > (best + margin if found else min(best, _MAX_EXCESS_NLL)):
+        for scheme_nll, scheme in _schemes(data, costs, names):
+            if scheme_nll > (best + margin if found else min(best, _MAX_EXCESS_NLL)):
                 return
-            for assembly in assembler.assemblies(centres, best + margin - centre_nll):
-                if assembly.lower_bound > (limit := best + margin - centre_nll):
+            for assembly in assembler.assemblies(scheme, best + margin - scheme_nll):
+                if assembly.lower_bound > (limit := best + margin - scheme_nll):
                     break
                 for cost, facelets in legal_cubes(assembly.costs, limit, budget):
-                    yield _hypothesis(facelets, centre_nll + cost, assembly, costs, names)
+                    yield _hypothesis(facelets, scheme_nll + cost, assembly, costs, names)
 
     with suppress(BudgetExceededError):
         fillings = set()
         for hypothesis in cubes():
-            # The assembler keeps these adjacencies, unless it is given the layout.
-            if data.known_layout and hypothesis.violations(data, certain=True):
+            if not _keeps_adjacencies(hypothesis, data, costs, names):
                 continue
             found.append(hypothesis)
             best = min(best, hypothesis.excess_nll)
@@ -188,6 +247,16 @@ def _search(
             likely = (h for h in found if h.excess_nll <= best + margin)
             return sorted(likely, key=lambda hypothesis: hypothesis.excess_nll)
     return []
+
+
+def _keeps_adjacencies(
+    hypothesis: Hypothesis, data: Association, costs: Floats, names: Scheme
+) -> bool:
+    if data.shape.centres:
+        # The assembler has kept them, unless it was given the layout.
+        return not (data.known_layout and hypothesis.violations(data, certain=True))
+    components = np.array([names.index(colour) for colour in hypothesis.cube.colours])
+    return can_be_placed(data, costs, components, hypothesis.excess_nll + MIN_LOG_ODDS)
 
 
 def _doubting_strays(data: Association, costs: Floats) -> Floats:
@@ -204,30 +273,37 @@ def _doubting_strays(data: Association, costs: Floats) -> Floats:
     return np.where(is_stray[:, None], np.minimum(costs, MIN_LOG_ODDS / (_MAX_STRAYS + 1)), costs)
 
 
-def _centre_colours(
-    data: Association, costs: Floats, names: Scheme
-) -> Iterator[tuple[float, Indices]]:
-    """Each assignment of a different component to every centre, with its cost, cheapest first."""
+def _schemes(data: Association, costs: Floats, names: Scheme) -> Iterator[tuple[float, Indices]]:
+    """Each assignment of a different component to every centre, with its cost, cheapest first.
+
+    For a 2x2 they are the 30 arrangements of the colours.
+    """
+    if not data.shape.centres:
+        usual = np.array([in_usual_colours(names).index(colour) for colour in WESTERN_SCHEME])
+        priors = ((arrangement_nll(tuple(WESTERN_SCHEME[n] for n in o)), o) for o in ORDERS)
+        return ((prior, usual[list(order)]) for prior, order in sorted(priors))
     orders = _CENTRE_ORDERS
     if data.scheme:
         orders = np.array([list(map(in_usual_colours(names).index, in_usual_colours(data.scheme)))])
-    each = costs[IS_CENTRE][np.arange(6), orders]
+    each = costs[data.is_centre][np.arange(6), orders]
     # A logo can make any one centre look like any colour, so that one counts for half at most.
-    nll = each.sum(axis=1) - (each * (1 - 0.5 / data.clearness[IS_CENTRE].clip(0.5))).max(axis=1)
+    nll = each.sum(axis=1) - (each * (1 - 0.5 / data.clearness[data.is_centre].clip(0.5))).max(
+        axis=1
+    )
     return ((float(nll[n]), orders[n]) for n in np.argsort(nll))
 
 
 def _hypothesis(
     facelets: str, excess_nll: float, assembly: Assembly, costs: Floats, names: Scheme
 ) -> Hypothesis:
-    cube = Cube(facelets, tuple(names[component] for component in assembly.colours))
-    components = assembly.colours[[FACES.index(letter) for letter in facelets]].reshape(6, 9)
+    cube = Cube.relettered(facelets, tuple(names[component] for component in assembly.colours))
+    components = assembly.colours[[FACES.index(letter) for letter in facelets]].reshape(6, -1)
     landmark_of = np.concatenate(
         [
-            rows[costs[rows, nine].sum(axis=1).argmin()]
-            for rows, nine in zip(assembly.choices, components, strict=True)
+            rows[costs[rows, face].sum(axis=1).argmin()]
+            for rows, face in zip(assembly.choices, components, strict=True)
         ]
     )
-    labels = np.zeros(54, np.intp)
+    labels = np.zeros(len(facelets), np.intp)
     labels[landmark_of] = [PALETTE.index(colour) for colour in cube.colours]
     return Hypothesis(cube, excess_nll, landmark_of, labels)

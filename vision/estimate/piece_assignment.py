@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cuberig.solver.model.cubies import facelets_of
-from cuberig.solver.model.geometry import FACES
-from cuberig.solver.model.pieces import ORBITS, Cubie, Orbit, parity
+from cuberig.solver.model.geometry import FACES, shape_of
+from cuberig.solver.model.pieces import ORBITS_OF, Cubie, Orbit, parity
 from cuberig.vision.frame import Floats, Indices
 
 
@@ -47,18 +47,19 @@ def legal_cubes(costs: Floats, limit: float, budget: SearchBudget) -> Iterator[t
     """
     # Setting up takes about as long as this many nodes.
     budget.spend(100)
+    orbits = ORBITS_OF[shape := shape_of(costs)]
     tables = [
-        costs[np.array(orbit.slots)[:, None], facelet_table(orbit)].sum(axis=2) for orbit in ORBITS
+        costs[np.array(orbit.slots)[:, None], facelet_table(orbit)].sum(axis=2) for orbit in orbits
     ]
     slack = limit - sum(table.min(axis=1).sum() for table in tables)
-    corners, edges = (
+    by_orbit = [
         _best_assignments(orbit, table, slack, budget)
-        for orbit, table in zip(ORBITS, tables, strict=True)
-    )
+        for orbit, table in zip(orbits, tables, strict=True)
+    ]
     for odd in (0, 1):
-        for some_corners, some_edges in product(corners[odd], edges[odd]):
-            if (cost := some_corners.cost + some_edges.cost) <= limit:
-                yield cost, facelets_of(some_corners.cubies, some_edges.cubies)
+        for parts in product(*(best[odd] for best in by_orbit)):
+            if (cost := sum(part.cost for part in parts)) <= limit:
+                yield cost, facelets_of(*(part.cubies for part in parts), shape=shape)
 
 
 def _best_assignments(

@@ -21,6 +21,8 @@ _ROD_CHROMA = 0.3
 
 def has_covered_centres(patterns: Association, model: ColourModel) -> bool:
     """Whether most centres are of one colour or, when there are six, most are unclear."""
+    if not patterns.shape.centres:
+        return False
     weights = patterns.weights[patterns.latest, 4]
     components = model.costs[patterns.latest, 4].argmin(axis=1)[weights > 0]
     alike = np.bincount(components, minlength=1).max()

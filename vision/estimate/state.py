@@ -13,21 +13,23 @@ from cuberig.solver.model.colours import (
     mirror_image,
 )
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import FACES, THREE, Face, Shape
+from cuberig.solver.model.geometry import FACES, THREE, TWO, Face, Shape
 from cuberig.vision.colour.model import ColourModel
 from cuberig.vision.colour.provisional import Provisional, fit_provisional
 from cuberig.vision.estimate.acceptance import accept_or_reject
-from cuberig.vision.estimate.association import Association, associate
+from cuberig.vision.estimate.association import Association, associate, other_associations
 from cuberig.vision.estimate.clustering import clusterings
 from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS
 from cuberig.vision.estimate.result import ScanResult, ScanStatus
 from cuberig.vision.estimate.shafts import has_covered_centres, without_shafts
-from cuberig.vision.estimate.unfinished import lacks_a_face, missing_faces
+from cuberig.vision.estimate.unfinished import lacks_a_face, missing_faces, unevenness
 from cuberig.vision.frame import Floats, Indices
-from cuberig.vision.observation import FaceObservation
+from cuberig.vision.observation import FaceObservation, mixed_sizes
 
-# On a solved cube in poor light, red can pass for orange and yellow for white.
-_MIN_PATTERNS = 4
+# On a solved cube in poor light, red can pass for orange and yellow for white. A few half turns
+# can make all of a 2x2's opposite faces alike.
+_MIN_PATTERNS = {THREE: 4, TWO: 3}
+_MOST_REGROUPINGS = 3
 
 
 def estimate_state(
@@ -47,6 +49,8 @@ def estimate_state(
         hint = "Show any face of the cube."
         error = ScanError("missing-faces", "No face has been seen.", hint=hint)
         return ScanStatus((), (None,) * shape.count, error)
+    if mixed := mixed_sizes(observations):
+        return ScanStatus((), (None,) * shape.count, mixed)
     images = [obs.mirrored() for obs in observations]
     status = _estimate_as_seen(images if mirrored else observations, order, mirrored)
     if mirrored is not None or status.code not in (None, "mirrored", "wrong-order"):
@@ -72,7 +76,7 @@ def _estimate_as_seen(
     patterns, data = associate(observations), associate(observations, min_faces=6)
     fit = fit_provisional(patterns.measurements) if len(patterns.latest) < 6 else None
     # Two faces can look like one pattern, so six are tried unless a cheap test rules them out.
-    may_be_whole = len(observations) >= 6 and len(patterns.latest) >= _MIN_PATTERNS
+    may_be_whole = len(observations) >= 6 and len(patterns.latest) >= _MIN_PATTERNS[data.shape]
     status = None
     if may_be_whole and not (fit and lacks_a_face(data, fit)):
         status = _estimate_six_faces(data, order, mirrored)
@@ -94,11 +98,19 @@ def _regroupings(data: Association, fit: Provisional, is_thorough: bool) -> Iter
     """Other associations, since a repeat in another light may have joined the wrong face."""
     models = [fit.model, clusterings(data)[0][0]] if is_thorough else [fit.model]
     tried = {data.landmarks.tobytes()}
+
+    def newest(each: Association) -> Association:
+        return each if data.shape.centres else _without_superseded(each) or each
+
     for model in models:
-        other = associate(data.observations, 6, model)
-        if other.landmarks.tobytes() not in tried and not lacks_a_face(other, fit):
-            tried.add(other.landmarks.tobytes())
-            yield other
+        others = [associate(data.observations, 6, model)]
+        if not data.shape.centres:
+            others += other_associations(data.observations, model)
+            others.sort(key=lambda other: unevenness(newest(other), fit))
+        for other in others[:_MOST_REGROUPINGS]:
+            if other.landmarks.tobytes() not in tried and not lacks_a_face(newest(other), fit):
+                tried.add(other.landmarks.tobytes())
+                yield other
 
 
 def _refusal(status: ScanStatus | None, patterns: Association, fit: Provisional) -> ScanStatus:
@@ -130,6 +142,7 @@ def estimate_known_layout(
     """Estimate the cube when the facelets of each observation are known, as on a rig.
 
     Hidden stickers are inferred where the pieces allow. `scheme` is needed if centres are hidden.
+    A 2x2's comes from its pieces.
     """
     data = Association(observations, np.array(facelets), known_layout=True, scheme=scheme)
     return accept_or_reject(data, mirrored=False).require_scan()
@@ -138,7 +151,7 @@ def estimate_known_layout(
 def _estimate(data: Association, order: Sequence[Face] | None, mirrored: bool | None) -> ScanStatus:
     if order is None:
         return accept_or_reject(data, mirrored)
-    facelets = np.array([face.stickers for face in order]).ravel()[data.landmarks]
+    facelets = np.array([data.shape.on(face) for face in order]).ravel()[data.landmarks]
     status = accept_or_reject(replace(data, landmarks=facelets, known_layout=True), mirrored)
     if status.code == "no-legal-cube" and accept_or_reject(data, mirrored=False).scan:
         cause = f"The faces make a cube, but not upright in the order {''.join(order)}."
@@ -148,8 +161,9 @@ def _estimate(data: Association, order: Sequence[Face] | None, mirrored: bool | 
 
 def _without_superseded(data: Association) -> Association | None:
     """The data with all but each face's last batch hidden, or None if that hides nothing."""
+    cells = range(data.shape.cells)
     kept = [
-        obs.hiding(range(9)) if obs.batch < data.observations[data.latest[face]].batch else obs
+        obs.hiding(cells) if obs.batch < data.observations[data.latest[face]].batch else obs
         for obs, face in zip(data.observations, data.faces, strict=True)
     ]
     return None if kept == list(data.observations) else replace(data, observations=kept)

@@ -11,11 +11,11 @@ from cuberig.solver.model.colours import ORANGE, PALETTE, RED
 from cuberig.vision.colour.prior import NAMINGS
 from cuberig.vision.colour.provisional import Provisional
 from cuberig.vision.estimate.association import Association, associate
-from cuberig.vision.estimate.clustering import IS_CENTRE, landmark_costs
+from cuberig.vision.estimate.clustering import landmark_costs, shared_evenly
 from cuberig.vision.estimate.diagnostics import Diagnostics
 from cuberig.vision.estimate.hypotheses import MIN_LOG_ODDS
 from cuberig.vision.estimate.result import ScanStatus
-from cuberig.vision.frame import Floats
+from cuberig.vision.frame import Floats, Indices
 
 # Advice names every colour that is missing with odds of better than about 1 to 30.
 _ADVICE_LOG_ODDS = 3.5
@@ -33,17 +33,32 @@ def missing_faces(patterns: Association, fit: Provisional) -> ScanStatus:
             break
         data = associate(patterns.observations, count, fit.model)
     count, costs = len(data.latest), _costs(data, fit)
-    components, centres = costs.argmin(axis=1), costs[IS_CENTRE][:count]
-    components[4 : 9 * count : 9] = linear_sum_assignment(centres)[1]
+    components, centres = costs.argmin(axis=1), costs[data.is_centre][:count]
+    components[data.shape.centres[:count]] = linear_sum_assignment(centres)[1]
     labels = fit.names[components]
     for landmark, colour in data.overrides.items():
         labels[landmark] = PALETTE.index(colour)
     seen = f"{count} of the 6 faces {'has' if count == 1 else 'have'} been seen"
-    return Diagnostics(data, labels, np.zeros(54, bool), None).refusal(
-        "missing-faces",
-        f"{seen}{_repeats(data, patterns)}.",
-        hint=f"Show {_wanted(_missing_centres(fit, centres), 6 - count)}.",
+    if data.shape.centres:
+        hint = f"Show {_wanted(_missing_centres(fit, centres), 6 - count)}."
+    else:
+        hint = _advice_without_centres(data, labels, fit)
+    return Diagnostics(data, labels, np.zeros(len(labels), bool), None).refusal(
+        "missing-faces", f"{seen}{_repeats(data, patterns)}.", hint=hint
     )
+
+
+def _advice_without_centres(data: Association, labels: Indices, fit: Provisional) -> str:
+    """The last face is known by the stickers that the others leave over."""
+    if (count := 6 - len(data.latest)) != 1:
+        return f"Show {count} other faces."
+    left = {
+        PALETTE[n].name: data.shape.cells - (labels[data.visible] == n).sum() for n in fit.names
+    }
+    if sum(map(abs, left.values())) != data.shape.cells:
+        return "Show the face that is left."
+    stickers = listed([f"{number} {name}" for name, number in sorted(left.items()) if number])
+    return f"Show the face that is left, which should have {stickers}."
 
 
 def _costs(data: Association, fit: Provisional) -> Floats:
@@ -51,15 +66,18 @@ def _costs(data: Association, fit: Provisional) -> Floats:
 
 
 def lacks_a_face(data: Association, fit: Provisional) -> bool:
-    """Whether six supposed faces are far from having a centre and eight others of each colour."""
+    return unevenness(data, fit) > _UNEVEN_NLL
+
+
+def unevenness(data: Association, fit: Provisional) -> float:
+    """What it costs six supposed faces to have as many stickers of each colour as a cube has."""
     costs = _lenient_costs(data, fit)
-    tables = costs[IS_CENTRE], np.tile(costs[~IS_CENTRE], 8)
-    return bool(sum(table[linear_sum_assignment(table)].sum() for table in tables) > _UNEVEN_NLL)
+    return float(costs[np.arange(len(costs)), shared_evenly(costs, data)].sum())
 
 
 def _repeats_a_centre(data: Association, fit: Provisional) -> bool:
     """Whether two of these faces surely have one centre, and so are one face."""
-    centres = _lenient_costs(data, fit)[IS_CENTRE][: len(data.latest)]
+    centres = _lenient_costs(data, fit)[data.is_centre][: len(data.latest)]
     return bool(centres[linear_sum_assignment(centres)].sum() > MIN_LOG_ODDS)
 
 

@@ -3,16 +3,19 @@
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from io import BytesIO
+from typing import Annotated
 
 from PIL import Image
+from pydantic import Field
 
 from cuberig.solver.model.colours import PALETTE, Colour
 from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import FACES, NET, STICKERS, dot
-from cuberig.solver.model.moves import LAYERS, Move, permute
+from cuberig.solver.model.geometry import FACES, SHAPES, Shape, dot
+from cuberig.solver.model.goals import goal_for
+from cuberig.solver.model.moves import LAYERS, OUTER, WHOLE, Move, permute
 from cuberig.solver.model.telling import telling_sticker
-from cuberig.solver.model.wording import move_in_words
-from cuberig.solver.parsing.state import PATTERNS
+from cuberig.solver.model.wording import grip_by_centres, move_in_words
+from cuberig.solver.parsing.state import PATTERNS, read_goal
 from cuberig.solver.stack.puzzle import FACE_ORDER
 from cuberig.vision.frame import Floats, Frame, resized
 from cuberig.vision.sources.images import VIDEO_SUFFIXES
@@ -20,13 +23,16 @@ from cuberig.web.calls import Json
 
 _PICTURE_PIXELS = 800
 
+Size = Annotated[int, Field(ge=min(SHAPES), le=max(SHAPES))]
+
 
 def colours_json(colours: Iterable[Colour | None]) -> list[Json | None]:
     return [colour._asdict() if colour else None for colour in colours]
 
 
-def cube_json(cube: Cube | None) -> list[Json | None]:
-    return colours_json(cube.colours if cube else [None] * len(STICKERS))
+def cube_json(cube: Cube, is_known: bool = True) -> list[Json | None]:
+    """One that is not known still has a size."""
+    return colours_json(colour if is_known else None for colour in cube.colours)
 
 
 def narrowed(candidates: Sequence[Cube], answers: Sequence[str]) -> Sequence[Cube]:
@@ -41,14 +47,17 @@ def narrowed(candidates: Sequence[Cube], answers: Sequence[str]) -> Sequence[Cub
 def which_json(candidates: Sequence[Cube], answers: Sequence[str]) -> Json:
     """The next question that tells the candidates apart, or the one cube that is left, if any."""
     left = narrowed(candidates, answers)
-    if not left or not (telling := telling_sticker(left)):
-        return {"asked": len(answers), "cube": cube_json(left[0]) if left else None}
+    if not left:
+        return {"asked": len(answers), "cube": None}
+    if not (telling := telling_sticker(left)):
+        hold = f"With {grip_by_centres(left[0])}, it should look like this."
+        return {"asked": len(answers), "cube": cube_json(left[0]), "hold": hold}
     return {
         "asked": len(answers),
         "hold": telling.hold,
         "question": telling.question,
         "sticker": telling.sticker,
-        "centres": colours_json(map(telling.known.get, range(left[0].shape.count))),
+        "known": colours_json(map(telling.known.get, range(left[0].shape.count))),
         "colours": colours_json(telling.answers),
     }
 
@@ -66,19 +75,43 @@ def outlines_json(picture: Frame, outlines: Iterable[Floats]) -> list[object]:
 
 def model_json() -> Json:
     """All that the page knows about cubes."""
-    pieces = list(dict.fromkeys(sticker.piece for sticker in STICKERS))
-    cells = {number: cell for cell, number in NET.items()}
-    moves = [Move(layer, quarters) for layer in LAYERS for quarters in (1, 2, 3)]
     return {
         "palette": colours_json(PALETTE),
         "patterns": list(PATTERNS),
         "faces": {face: face.word for face in FACES},
         "video_suffixes": sorted(VIDEO_SUFFIXES),
         "stack_faces": FACE_ORDER,
-        "pieces": pieces,
+        "shapes": {size: _shape_json(shape) for size, shape in SHAPES.items()},
+    }
+
+
+def _shape_json(shape: Shape) -> Json:
+    """`pieces` are places, in lengths of a piece from the middle of the cube."""
+    pieces = list(dict.fromkeys(sticker.piece for sticker in shape.stickers))
+    offsets = sorted({x for x, _, _ in pieces})
+    cells = {number: cell for cell, number in shape.net.items()}
+    labelled = shape.centres or [shape.on(face)[0] for face in FACES]
+    moves = [Move(layer, quarters) for layer in LAYERS for quarters in (1, 2, 3)]
+    solved = Cube.solved(shape)
+    return {
+        "size": shape.size,
+        "name": shape.name,
+        "has_centres": bool(shape.centres),
+        # A pattern of edges or centres does not show on a cube that has none.
+        "blank_patterns": [
+            name
+            for name in PATTERNS
+            if PATTERNS[name] and goal_for(solved, read_goal(name)).is_solved
+        ],
+        "pieces": [[offsets.index(n) - (shape.size - 1) / 2 for n in piece] for piece in pieces],
         "stickers": [
-            {"piece": pieces.index(piece), "face": face, "cell": cells[number]}
-            for number, (piece, face) in enumerate(STICKERS)
+            {
+                "piece": pieces.index(piece),
+                "face": face,
+                "cell": cells[n],
+                "labelled": n in labelled,
+            }
+            for n, (piece, face) in enumerate(shape.stickers)
         ],
         "moves": {
             str(move): {
@@ -89,10 +122,11 @@ def model_json() -> Json:
                     for number, piece in enumerate(pieces)
                     if 1 - dot(piece, move.face.normal) in move.depths
                 ],
-                "sources": permute(range(54), [move]),
+                "sources": permute(range(shape.count), [move]),
                 "inverse": str(move.inverse),
                 "words": move_in_words(move) if move.layer in FACES else None,
             }
             for move in moves
+            if shape.centres or move.depths in (OUTER, WHOLE)
         },
     }

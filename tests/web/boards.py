@@ -43,6 +43,10 @@ class LastingBoard:
 
 
 def held_as_told(cube, words):
-    top, front = re.search(r"(\w+) centre on top(?: and the (\w+) centre)?", words).groups()
     ways = map(cube.held, ORIENTATIONS)
+    if corner := re.search(r"(\w+)-(\w+)-(\w+) corner at the top front right, \1 up", words):
+        return next(
+            c for c in ways if tuple(c.colours[n].name for n in (3, 9, 4)) == corner.groups()
+        )
+    top, front = re.search(r"(\w+) centre on top(?: and the (\w+) centre)?", words).groups()
     return next(c for c in ways if c.scheme[0].name == top and front in (None, c.scheme[2].name))

@@ -48,16 +48,20 @@ def tab_to(page, locator):
 
 
 def colours_of(stickers):
-    styles = stickers.evaluate_all("all => all.map(one => getComputedStyle(one).backgroundColor)")
+    """A 3D cube's are put in the order of their numbers."""
+    styles = stickers.evaluate_all(
+        """all => all
+            .sort((one, other) => one.dataset.number - other.dataset.number || 0)
+            .map(one => getComputedStyle(one).backgroundColor)"""
+    )
     return tuple(_BY_RGB.get(tuple(map(int, re.findall(r"\d+", style)))) for style in styles)
 
 
 def drawn_cube(page, scene="#cube-scene"):
     stickers = page.locator(f"{scene} .sticker")
-    expect(stickers).to_have_count(54)
-    numbers = stickers.evaluate_all("all => all.map(one => Number(one.dataset.number))")
-    colours = dict(zip(numbers, colours_of(stickers), strict=True))
-    return Cube.from_colours([colours[n] for n in range(54)]) if all(colours.values()) else None
+    expect(stickers).not_to_have_count(0)
+    colours = colours_of(stickers)
+    return Cube.from_colours(colours) if all(colours) else None
 
 
 def is_grey(page, scene):

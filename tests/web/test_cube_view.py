@@ -39,6 +39,24 @@ def faces_in_sight(page, scene):
     )
 
 
+def test_a_2x2_is_chosen_turned_solved_and_undone(page):
+    page.locator("#cube-size").get_by_label("2x2").check()
+    shows(page, Cube().corners)
+    for key in ("r", "m", "Shift+U", "x"):
+        page.keyboard.press(key)
+    shows(page, scrambled("R U' x").corners)
+    expect(page.locator("#cube-goal [value=checkerboard]")).to_be_disabled()
+    press(page, "Solve")
+    expect(page.locator("#solution-title")).to_have_text("2 turns")
+    press(page, "Play")
+    expect(page.locator("#caption-words")).to_have_text("Solved")
+    assert (drawn_cube(page).is_solved, page.locator("#messages").inner_text()) == (True, "")
+    for _ in range(6):
+        page.keyboard.press("Control+z")
+    shows(page, Cube())
+    expect(page.locator("#cube-size").get_by_label("3x3")).to_be_checked()
+
+
 def test_keys_turn_and_undo_takes_back_turns_and_scrambles(page):
     for key in ("r", "Shift+U", "m", "x"):
         page.keyboard.press(key)

@@ -7,6 +7,7 @@ from cuberig.pipeline.listener import Phase
 from cuberig.pipeline.run import run
 from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.stack.job import StackRequest, stack
+from cuberig.robot.config.rig_file import load_rig
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import MotionPlan
 from cuberig.solver.model.cube import Cube
@@ -82,7 +83,7 @@ class CubeJob(MovingJob):
 
     def __init__(self, rig_name: str, port: str, cube: CubePart) -> None:
         super().__init__(rig_name, port)
-        self.cube_part = cube
+        self.cube_part, self.shape = cube, load_rig(rig_name).shape
         self._will_lose = self.copies_cube or not self.simulates
         cube.is_in_rig = not self.simulates
 
@@ -100,7 +101,7 @@ class CubeJob(MovingJob):
         super().entered(phase)
         if phase in _MOVING and self._will_lose:
             self._will_lose = False
-            self.cube_part.rig_moved(self.simulates, None)
+            self.cube_part.rig_moved(self.simulates, self.shape, None)
 
 
 class RigRun(CubeJob):
@@ -122,11 +123,11 @@ class RigRun(CubeJob):
             result = run(self._request, self)
         except RigError:
             if self.phase is Phase.PARKING and not self.simulates:
-                self.cube_part.rig_moved(False, self._as_it_lies())
+                self.cube_part.rig_moved(False, self.shape, self._as_it_lies())
             raise
         # The simulator may know that the cube is not as planned, where no camera has seen it.
         if result.solved or result.rescanned:
-            self.cube_part.rig_moved(self.simulates, self._as_it_lies())
+            self.cube_part.rig_moved(self.simulates, self.shape, self._as_it_lies())
         return result.verdict()
 
     def entered(self, phase: Phase) -> None:
@@ -145,7 +146,7 @@ class RigRun(CubeJob):
 
     def acknowledged(self, action: Action, turns: Moves, cube: Cube | None) -> None:
         with self._changed:
-            before, moves = cube_json(self._as_it_lies()), list(map(str, action.moves))
+            before, moves = self._stickers(), list(map(str, action.moves))
             self._motions.append({"number": len(self._motions), "before": before, "moves": moves})
             # Homing and parking come with no cube, and leave it as it is.
             self._cube = cube or self._cube
@@ -159,9 +160,13 @@ class RigRun(CubeJob):
                 **super().report(),
                 "plan": self._plan and plan_json(self._plan),
                 "done": self._done,
-                "stickers": cube_json(self._as_it_lies()),
+                "stickers": self._stickers(),
                 "motions": self._motions[-_MOST_ANIMATED:],
             }
+
+    def _stickers(self) -> list[Json | None]:
+        cube = self._as_it_lies()
+        return cube_json(cube or Cube.solved(self.shape), cube is not None)
 
     def _as_it_lies(self) -> Cube | None:
         return self._cube and self._cube.held(self._lying)

@@ -26,6 +26,7 @@ from cuberig.web.cubes import jpeg_text, outlines_json
 from cuberig.web.jobs.job import RigJob
 from cuberig.web.jobs.runs import CubeJob
 from cuberig.web.workspace.cube import CubePart
+from cuberig.web.workspace.scanning import Sight
 
 _JOGS_US = (-100, -20, -5, 5, 20, 100)
 _BACK, _KEEP, _TURN_LABELS, _ON_PICTURE = "Back a step", "Keep it", "Turn the labels", ""
@@ -42,8 +43,10 @@ def sight_json(frame: Frame) -> Json:
     """A picture, with any faces that are found in it."""
     faces = []
     with suppress(ScanError):
-        faces = [face.corners for face in find_cube(frame).faces.values()]
-    return {"picture": jpeg_text(frame), "outlines": outlines_json(frame, faces)}
+        faces = list(find_cube(frame).faces.values())
+    sight = Sight.of(faces)
+    outlines = outlines_json(frame, sight.outlines)
+    return {"picture": jpeg_text(frame), "outlines": outlines, "size": sight.size}
 
 
 class PortCheck(RigJob):
@@ -168,7 +171,7 @@ class CameraTeaching(CubeJob, CameraGuide):
 def _proposal_json(proposal: Proposal, refusals: int) -> Json:
     outline, hidden = proposal.outline, proposal.hidden
     stickers = [
-        {"number": n, "name": place_name(n), "at": at, "hidden": n in hidden}
+        {"number": n, "name": place_name(n, outline.view.shape), "at": at, "hidden": n in hidden}
         for n, at in outline.middles().items()
     ]
     corners = outline.corners.round(4).tolist()

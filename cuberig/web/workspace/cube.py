@@ -12,11 +12,11 @@ from cuberig.pipeline.record import RunRecord, StoredRun, stored_runs
 from cuberig.pipeline.solve import SolveRequest, SolverOptions, solve
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.geometry import SHAPES, Shape
 from cuberig.solver.model.orientation import ORIENTATIONS
-from cuberig.solver.parsing.notation import parse_moves
-from cuberig.solver.parsing.state import read_goal, read_state
+from cuberig.solver.parsing.state import read_goal, read_state, scrambled
 from cuberig.web.calls import Json, RefusalError, Reporter, call, long_call, outdated
-from cuberig.web.cubes import cube_json
+from cuberig.web.cubes import Size, cube_json
 from cuberig.web.workspace.part import LegalCube, Part, Value
 from cuberig.web.workspace.solution import Solution, solution_of
 
@@ -97,7 +97,7 @@ class CubePart(Part[CubeValue]):
             "source": own.source,
             "lost": False,
             "is_solved": own.cube.is_solved,
-            "unturned": cube_json(value.unturned) if value.is_in_doubt else None,
+            "unturned": cube_json(value.unturned) if value.unturned and value.is_in_doubt else None,
             "method": value.method,
             "goal": value.goal,
             "solution": solution and solution.model_dump(exclude={"start"}),
@@ -108,7 +108,11 @@ class CubePart(Part[CubeValue]):
         view = super().view()
         if not self.is_lost:
             return view
-        unknown = {"stickers": cube_json(None), "unturned": None, "solution": None}
+        unknown = {
+            "stickers": cube_json(self.value.own.cube, False),
+            "unturned": None,
+            "solution": None,
+        }
         return {**view, **unknown, "lost": True, "strayed": False}
 
     @property
@@ -120,7 +124,7 @@ class CubePart(Part[CubeValue]):
     def turn(self, moves: str) -> None:
         """On the screen, which may or may not be what the user's hands did."""
         own = self._known()
-        self._show("Turn", own.cube.apply(parse_moves(moves)), own.source != Source.SCREEN)
+        self._show("Turn", scrambled(moves, own.cube), own.source != Source.SCREEN)
 
     @call
     def seek(self, solution: str, position: Annotated[int, Field(ge=0)]) -> None:
@@ -143,7 +147,7 @@ class CubePart(Part[CubeValue]):
         """The cube that they make is known no better than the one that they start from."""
         own, value = self._known(), self.value
         is_made_up = own.source == Source.SCREEN and not own.cube.is_solved
-        cube, source = own.cube.apply(parse_moves(text)), own.source if is_made_up else Source.TYPED
+        cube, source = scrambled(text, own.cube), own.source if is_made_up else Source.TYPED
         unturned = value.unturned if value.is_in_doubt else None
         self.replace("Make typed moves", cube, source, unturned)
 
@@ -153,12 +157,18 @@ class CubePart(Part[CubeValue]):
 
     @call
     def scramble(self) -> None:
-        cube = Cube(random_cube(Random()).facelets, self.value.own.cube.scheme)
+        old = self.value.own.cube
+        cube = Cube(random_cube(Random(), old.shape).facelets, old.scheme)
         self.replace("Scramble", cube, Source.SCREEN)
 
     @call
     def reset(self) -> None:
-        self.replace("Reset", Cube(), Source.SCREEN)
+        self.replace("Reset", Cube.solved(self.value.own.cube.shape), Source.SCREEN)
+
+    @call
+    def resize(self, size: Size) -> None:
+        if size != self.value.own.cube.shape.size:
+            self.replace("Change the size", Cube.solved(SHAPES[size]), Source.SCREEN)
 
     @call
     def choose(self, method: Method | None = None, goal: Goal | None = None) -> None:
@@ -234,10 +244,11 @@ class CubePart(Part[CubeValue]):
             return self.value.but(simulated=where)
         return self.value.but(own=where, simulated=None, unturned=None, solution=None)
 
-    def rig_moved(self, simulated: bool, cube: Cube | None) -> None:
-        """A rig has left the cube like this or, with None, is about to turn it."""
+    def rig_moved(self, simulated: bool, shape: Shape, cube: Cube | None) -> None:
+        """A rig for this `shape` has left the cube like this or, with None, is about to turn it."""
         with self.lock:
-            last = self.whereabouts(simulated).cube
+            if (last := self.whereabouts(simulated).cube).shape is not shape:
+                last = Cube.solved(shape)
             where = Whereabouts(cube=cube or last, source=Source.RIG, is_lost=cube is None)
             if simulated:
                 self.edit("Run the simulator", self.placed(True, where), "simulator")

@@ -27,6 +27,7 @@ from cuberig.robot.planning.planner import Planner
 from cuberig.robot.planning.reorient import require_rotation
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.geometry import THREE
 from cuberig.solver.parsing.state import PATTERNS, read_goal
 from cuberig.web.calls import Json, RefusalError, Reporter, call, long_call, outdated
 from cuberig.web.choices import SIMULATORS, RigChoices, checked_camera, whole_name
@@ -95,7 +96,7 @@ class RobotPart(Part[RobotValue]):
         where, run = self._cube.whereabouts(simulates), self._left_unfinished()
         return {
             **super().view(),
-            "stickers": cube_json(None if where.is_lost or run else where.cube),
+            "stickers": cube_json(where.cube, not (where.is_lost or run)),
             "is_copy": simulates and self._cube.value.simulated is not None,
             "offer": offer and {"id": offer.id, "plan": offer.plan},
             "unfinished": run and self._unfinished_json(run),
@@ -112,7 +113,8 @@ class RobotPart(Part[RobotValue]):
                 for rig, label in self._choices.rigs(value.rig).items()
             ]
             ports = [{"value": v, "label": n} for v, n in self._choices.ports(value.port).items()]
-            kept = self._listing = time.monotonic(), value, {"rigs": rigs, "ports": ports}
+            listing = {"rigs": rigs, "ports": ports, "size": _size_of(value.rig)}
+            kept = self._listing = time.monotonic(), value, listing
         return kept[2]
 
     @call
@@ -270,7 +272,8 @@ class RobotPart(Part[RobotValue]):
             own = [run.id for run in stored_runs() if run.place[0] == rig.file]
             is_kind = (where.resumes or "").startswith("sim" if value.simulates else "run")
             run_id = where.resumes if is_kind and where.resumes in own else None
-        goal = random_cube(Random()) if value.task == "scramble" else goal_of(value.goal)
+        self._require_size(rig, cube)
+        goal = random_cube(Random(), rig.shape) if value.task == "scramble" else goal_of(value.goal)
         if run_id and cube:
             # Or the run's own goal would come back.
             goal = goal or Cube(scheme=cube.scheme)
@@ -284,6 +287,20 @@ class RobotPart(Part[RobotValue]):
             options=SolverOptions(value.method, goal=goal),
         )
 
+    def _require_size(self, rig: Rig, cube: Cube | None) -> None:
+        """With no `cube` the rig will scan one: the user's, if they have given a real one."""
+        own, name = self._cube.value.own, rig.shape.name
+        if not cube and (own.source == Source.SCREEN or self._cube.is_lost):
+            return
+        try:
+            rig.require_size(cube or own.cube)
+        except InputError as error:
+            step = f"scan a {name}, or choose that size in Cube"
+            if own.cube.shape is rig.shape:
+                step = 'press "Give the simulator your cube again"'
+            hint = f"Choose another rig, or {step}."
+            raise InputError(error.code, error.cause, hint=hint) from None
+
     def _plan_stack(self, value: RobotValue, rig: Rig) -> Callable[[], RigJob]:
         require_rotation(Planner(rig))
         stack, camera = self._stack.value, None if value.camera == "none" else self._cameras(rig)[0]
@@ -292,6 +309,13 @@ class RobotPart(Part[RobotValue]):
             puzzle, camera=camera, cubes=len(stack.cubes), rig=rig, port=value.port, obstacle=None
         )
         return lambda: StackRun(value.rig, request, self._stack)
+
+
+def _size_of(rig: str) -> int:
+    """A rig file that cannot be read is reported when a plan is asked for."""
+    with suppress(InputError):
+        return load_rig(rig).shape.size
+    return THREE.size
 
 
 def _aiming_at(facelets: str | None, value: RobotValue) -> RobotValue:

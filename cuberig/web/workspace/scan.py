@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from cuberig.common.errors import Remedy, ScanError
 from cuberig.solver.model.colours import PALETTE, Colour
+from cuberig.solver.model.geometry import SHAPES, THREE, Shape
 from cuberig.solver.model.legend import colour_among
-from cuberig.vision.estimate.result import IF_MIRRORED
+from cuberig.vision.estimate.result import IF_MIRRORED, SeenFace
 from cuberig.vision.frame import Frame
 from cuberig.vision.painting import (
     Paint,
@@ -24,7 +25,7 @@ from cuberig.vision.scanner import Scanner
 from cuberig.vision.sources.scan_file import dump_scan, load_scan
 from cuberig.vision.sources.video_file import video_frames
 from cuberig.web.calls import Json, Reporter, call, outdated, video_call
-from cuberig.web.cubes import colours_json, jpeg_text, narrowed, outlines_json, which_json
+from cuberig.web.cubes import Size, colours_json, jpeg_text, narrowed, outlines_json, which_json
 from cuberig.web.hints import BUTTONS
 from cuberig.web.workspace.cube import CubePart, Source
 from cuberig.web.workspace.part import Value
@@ -38,6 +39,12 @@ class ScanValue(Value):
     first_batch_since_turn: int = 0
     strokes: tuple[tuple[Place, Colour], ...] = ()
     answers: tuple[str, ...] = ()
+    size: Size = THREE.size
+
+    @model_serializer(mode="wrap")
+    def _stored(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A 3x3's has no size, so that a release that knows no other can read it."""
+        return {k: v for k, v in dump(self).items() if (k, v) != ("size", THREE.size)}
 
     @property
     def paint(self) -> Paint:
@@ -53,8 +60,9 @@ class ScanPart(ScanningPart[ScanValue]):
         super().__init__(folder / "scan.json", ScanValue())
 
     def describe(self, value: ScanValue) -> Json:
-        if value.saved != self._copy_of.saved:
-            self._scanner = load_scan(value.saved, "The scan") if value.saved else Scanner()
+        if (value.saved, value.size) != (self._copy_of.saved, self._copy_of.size):
+            old = load_scan(value.saved, "The scan") if value.saved else Scanner()
+            self._scanner = Scanner(old.order, old.mirrored, old.observations, SHAPES[value.size])
             self._scanner.first_batch_since_turn = value.first_batch_since_turn
         self._copy_of, status = value, self._scanner.status
         net = self._net = painted_net(self._scanner, value.paint)
@@ -65,7 +73,7 @@ class ScanPart(ScanningPart[ScanValue]):
             "net": colours_json(net.colours),
             "painted": net.painted,
             "marked": net.marked,
-            "faces": [{"name": face.name, "centre": face.colours[4].name} for face in status.faces],
+            "faces": [_face_json(face, status.shape) for face in status.faces],
             "refusal": net.problem and net.problem.code,
             "advice": self._advice(net),
             "asks_if_mirrored": asks,
@@ -77,7 +85,9 @@ class ScanPart(ScanningPart[ScanValue]):
         }
 
     @call
-    def paint(self, sticker: Annotated[int, Field(ge=0, lt=54)], colour: str) -> None:
+    def paint(self, sticker: Annotated[int, Field(ge=0)], colour: str) -> None:
+        if sticker >= self._scanner.shape.count:
+            raise outdated("The scan")
         stroke = {places(self._scanner)[sticker]: colour_among(colour, PALETTE)}
         self._keep("Paint", {**self.value.paint, **stroke})
 
@@ -101,9 +111,12 @@ class ScanPart(ScanningPart[ScanValue]):
         self.edit("Answer", self.value.but(answers=(*self.value.answers, colour)))
 
     @call
-    def start_again(self) -> None:
+    def start_again(self, size: Size | None = None) -> None:
+        """The `size` is that of the empty net. Pictures show their own."""
         self.end_feed()
-        self.edit("Start again", ScanValue())
+        self.edit(
+            "Change the size" if size else "Start again", ScanValue(size=size or self.value.size)
+        )
 
     @call
     def use(self, stickers: list[Colour]) -> None:
@@ -113,7 +126,7 @@ class ScanPart(ScanningPart[ScanValue]):
             raise outdated("The scan")
         self._cube.replace("Use the scan", left[0], Source.SCAN)
         self.end_feed()
-        self.edit("Use this cube", ScanValue())
+        self.edit("Use this cube", ScanValue(size=self.value.size))
 
     @video_call
     def video(self, reporter: Reporter, path: Path, /, name: Name, feed: Name) -> None:
@@ -125,6 +138,7 @@ class ScanPart(ScanningPart[ScanValue]):
                     reporter.offer(
                         progress={"task": "Watching the video", "done": share, "total": 1},
                         outlines=outlines_json(frame, sight.outlines),
+                        size=sight.size,
                         picture=jpeg_text(frame),
                     )
         except ScanError as error:
@@ -142,12 +156,12 @@ class ScanPart(ScanningPart[ScanValue]):
         forget_replaced_paint(scanner)
         self._scanner = scanner
         self._keep("Add photos", paint, feed)
-        return Sight([face.corners for face in faces])
+        return Sight.of(faces)
 
     def take_frame(self, frame: Frame, feed: str, first: bool) -> Sight:
         if first and self._net.candidates and feed != self._gesture:
             # The cube may have been turned since, in ways that one face does not show.
-            self._scanner = Scanner()
+            self._scanner = Scanner(shape=self._scanner.shape)
             self._keep("Scan", {}, feed)
         scanner = self._scanner
         if first:
@@ -160,10 +174,14 @@ class ScanPart(ScanningPart[ScanValue]):
             self._keep("Scan", self.value.paint, feed)
         advice = tracked.error.worded(BUTTONS) if tracked.error else self._advice(self._net)
         finished = self._scanner.is_finished and not (self._net.painted and self._net.problem)
-        return Sight([face.corners for face in tracked.faces], tracked.steadiness, advice, finished)
+        return Sight.of(tracked.faces)._replace(
+            steadiness=tracked.steadiness, advice=advice, finished=finished
+        )
 
     def _keep(self, name: str, paint: Paint, gesture: str | None = None) -> None:
         """Store the scanner as it now is. Paint goes with the picture that it was put on."""
+        if self._scanner.shape.size != self.value.size:
+            paint = {}
         if paint and (whole := mended(self._scanner, paint)):
             self._scanner, paint = whole, {}
         scanner = self._scanner
@@ -172,6 +190,7 @@ class ScanPart(ScanningPart[ScanValue]):
             saved=None if is_blank else json.loads(dump_scan(scanner)),
             first_batch_since_turn=scanner.first_batch_since_turn,
             strokes=tuple(stroke for stroke in paint.items() if stroke[0] in shown),
+            size=scanner.shape.size,
         )
         self.edit(name, self._copy_of, gesture)
 
@@ -183,6 +202,12 @@ class ScanPart(ScanningPart[ScanValue]):
         if len(net.candidates) > 1:
             return f"The faces fit together in {len(net.candidates)} ways."
         return "This is a real cube. Check it against yours."
+
+
+def _face_json(face: SeenFace, shape: Shape) -> Json:
+    names = [colour.name for colour in face.colours]
+    look = f"{names[shape.centres[0]]} centre" if shape.centres else ", ".join(names)
+    return {"name": face.name, "look": look}
 
 
 def _outcome(scanner: Scanner) -> object:

@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from io import BytesIO
+from math import isqrt
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.frame import Floats, Frame
 from cuberig.vision.sources.images import read_image
 from cuberig.vision.sources.video import open_camera
@@ -20,12 +22,21 @@ Name = Annotated[str, Field(max_length=300)]
 
 
 class Sight(NamedTuple):
-    """The corners of each face in a picture, and whether a camera has anything left to do."""
+    """The corners of each face in a picture, and whether a camera has anything left to do.
+
+    A face is drawn as a grid of `size` by `size`.
+    """
 
     outlines: Sequence[Floats]
     steadiness: float = 1
     advice: str = ""
     finished: bool = False
+    size: int = 1
+
+    @classmethod
+    def of(cls, faces: Sequence[FaceDetection]) -> "Sight":
+        size = isqrt(len(faces[0].samples)) if faces else 1
+        return cls([face.corners for face in faces], size=size)
 
 
 class ScanningPart(Part[V]):

@@ -73,10 +73,15 @@ def solution_of(found: SolveResult) -> Solution:
     """A lesson speaks of solving, so one for any other goal is given only as turns."""
     if found.layered and found.layered.cube == found.cube:
         return _lesson(found.layered)
-    hold = f"Hold {grip_by_centres(found.cube)}."
+    # A 2x2 is held by a corner, which a turn may take away.
+    cubes = _cubes(found.cube, tuple(map(str, found.moves)))
     frames = (
-        Frame(moves=str(move), words=f"turn the {move_in_words(move)}", hold=hold)
-        for move in found.moves
+        Frame(
+            moves=str(move),
+            words=f"turn the {move_in_words(move)}",
+            hold=f"Hold {grip_by_centres(cube)}.",
+        )
+        for move, cube in zip(found.moves, cubes, strict=False)
     )
     return Solution(start=found.cube, moves=format_moves(found.moves), frames=tuple(frames))
 
@@ -104,15 +109,14 @@ def _lesson(solution: LayeredSolution) -> Solution:
 def _frames(cube: Cube, step: Instruction) -> Iterator[Frame]:
     """A new grip is given by where it ends, so that it does no harm to take it twice."""
     turns = [move for move, _ in step.moves]
-    regrip = next(hold.rotations for hold in ORIENTATIONS if cube.held(hold) == step.before)
+    way = next(way for way in ORIENTATIONS if cube.held(way) == step.before)
 
     def marked(*still_to_make: Move) -> tuple[int, ...]:
-        back = permutation(invert(still_to_make))
+        back = permutation(invert(still_to_make), cube.shape)
         return tuple(back[n] for n in step.marked)
 
-    if regrip:
-        is_over = step.before.colour_of(Face.U) == cube.colour_of(Face.D)
-        what = "cube over" if is_over else "whole cube"
+    if regrip := way.rotations:
+        what = "cube over" if way.up == Face.D else "whole cube"
         words = f"turn the {what}, to have {grip_by_centres(step.before)}"
         yield Frame(
             moves=format_moves(regrip), words=words, is_regrip=True, marked=marked(*regrip, *turns)

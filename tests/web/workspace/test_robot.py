@@ -7,15 +7,18 @@ import pytest
 from cuberig.pipeline.record import stored_runs
 from cuberig.robot.config.rig_file import load_rig, rig_text
 from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.geometry import TWO
 from cuberig.solver.parsing.state import read_goal
 from cuberig.web.calls import RefusalError
-from tests.support import scrambled
+from tests.support import scrambled, seeded_cube
+from tests.web.boards import PORT, LastingBoard, held_as_told
 from tests.web.runs import answer, asked, ended, plan, set_cube, start, watch_until
 from tests.web.sites import running_site
 
 pytestmark = pytest.mark.usefixtures("first_answer")
 
 QUICK = "sim://"
+POCKET = "cubotino-pocket"
 
 
 def moves_sent(site):
@@ -239,3 +242,55 @@ def test_undo_in_the_set_up_keeps_what_was_changed_in_an_editor(site, tmp_path):
     site.do("setup/undo")
     site.do("setup/redo")
     assert path.read_text() == edited
+
+
+def test_a_cube_of_the_wrong_size_gets_no_plan(site):
+    def refusal(**choices):
+        site.do("robot/choose", **choices)
+        error = site.call("robot/plan").error
+        assert (error["code"], site.view("robot")["offer"]) == ("wrong-size", None)
+        return error["message"]
+
+    set_cube(site, scrambled("R").corners)
+    for camera in ("scan", "none"):
+        assert "scan a 3x3, or choose that size in Cube" in refusal(camera=camera)
+    site.do("robot/choose", rig=POCKET, task="stack")
+    assert site.call("robot/plan").error["code"] == "wrong-size"
+
+    site.do("cube/resize", size=3)
+    site.workspace.cube.rig_moved(True, TWO, scrambled("R").corners)
+    assert "Give the simulator your cube" in refusal(rig="cubotino", task="solve")
+    site.do("robot/reload-simulator")
+    site.do("robot/plan")
+
+
+def test_a_2x2_that_was_stopped_is_picked_up_and_then_solved(serve, monkeypatch, tmp_path):
+    def run_until(condition):
+        site.do("robot/plan")
+        site.do("robot/start", offer=site.view("robot")["offer"]["id"])
+        job = asked(site)
+        while "top front right" not in job["question"]["text"]:
+            answer(site, job)
+            job = asked(site, job)
+        board.load_as_told(job["question"]["text"])
+        answer(site, job)
+        return watch_until(site, condition)
+
+    cube = seeded_cube(1).corners
+    # The Pocket has no serial port to put a board behind.
+    (rig := tmp_path / "small.toml").write_text(f"size = 2\n{rig_text('cubotino')}")
+    board = LastingBoard(monkeypatch, str(rig), cube)
+    site = serve(rig=str(rig), port=PORT)
+    set_cube(site, cube)
+    site.do("robot/pause", job=run_until(lambda job: job["done"] > 5)["id"], paused=True)
+    watch_until(site, lambda job: job["activity"] == "Paused")
+    site.do("job/stop")
+    assert ended(site)["code"] == "stopped"
+    assert site.view("cube")["stickers"] == [None] * 24
+    which = (unfinished := site.view("robot")["unfinished"])["which"]
+    shown = [sticker["name"] for sticker in which["cube"]]
+    assert shown == [colour.name for colour in held_as_told(board.cube, which["hold"]).colours]
+    site.do("robot/pick-up", run=unfinished["run"], asked=which["asked"])
+    board.faults = board.faults._replace(pace=200)
+    assert "No camera checked" in run_until(lambda _: False)["message"]
+    assert (board.is_solved, site.view("cube")["is_solved"], stored_runs()) == (True, True, [])

@@ -2,6 +2,7 @@ from cuberig.solver.model.geometry import Face
 from cuberig.solver.parsing.notation import parse_moves
 from tests.support import face_pictures, seeded_cube
 from tests.web.cameras import jpeg
+from tests.web.sites import running_site
 
 CUBE = seeded_cube(3)
 NAMES = [colour.name for colour in CUBE.colours]
@@ -25,3 +26,22 @@ def test_a_photo_completes_a_painted_net_and_one_more_begins_another(site):
     assert (read(site), len(site.view("scan")["faces"])) == ([], 1)
     site.do("scan/undo")
     assert read(site) == NAMES
+
+
+def test_a_2x2_is_painted_with_its_faults_marked_and_lasts_through_a_restart(tmp_path):
+    names = [colour.name for colour in CUBE.corners.colours]
+    with running_site(tmp_path) as site:
+        site.do("scan/paint", sticker=0, colour="red")
+        site.do("scan/start-again", size=2)
+        assert site.view("scan")["net"] == [None] * 24
+        assert site.call("scan/paint", sticker=24, colour="red").error["code"] == "outdated"
+        # The first corner has two of its stickers exchanged.
+        for sticker, colour in (*enumerate(names), (3, names[4]), (4, names[3])):
+            site.do("scan/paint", sticker=sticker, colour=colour)
+        assert (read(site), sorted(site.view("scan")["marked"])) == ([], [3, 4])
+    with running_site(tmp_path) as site:
+        site.do("scan/undo")
+        site.do("scan/undo")
+        assert read(site) == names
+        give_photo(site, CUBE, Face.U)
+        assert (len(site.view("scan")["net"]), site.view("scan")["painted"]) == (54, [])

@@ -1,14 +1,18 @@
-// The server's tables of stickers and moves. A cube here is only an array of 54 colours.
+// The server's tables of stickers and moves. A cube here is only an array of colours.
 
 import { call } from "./server.js";
 
 export const model = await call("page/model");
 
-export const UNKNOWN = model.stickers.map(() => null);
+/** The tables for the size of cube that has this many stickers. */
+export const shapeOf = ({ length }) =>
+  Object.values(model.shapes).find(({ stickers }) => stickers.length === length);
+
+export const unknownCube = (size) => model.shapes[size].stickers.map(() => null);
 
 /** Whatever is written on the stickers, after a move such as "R'". */
-export const moved = (stickers, move) => model.moves[move].sources.map((from) => stickers[from]);
+export const moved = (stickers, move) =>
+  shapeOf(stickers).moves[move].sources.map((from) => stickers[from]);
 
-export const inverse = (move) => model.moves[move].inverse;
-
-export const isSame = (one, other) => one.every((colour, n) => colour?.name === other[n]?.name);
+export const isSame = (one, other) =>
+  one.length === other.length && one.every((colour, n) => colour?.name === other[n]?.name);

@@ -27,6 +27,11 @@ export class GoalField {
     return this.#select.value || this.#text.value.trim();
   }
 
+  /** Offer only the patterns that show on this shape of cube. */
+  fit({ blank_patterns: blank }) {
+    for (const option of this.#select.options) option.disabled = blank.includes(option.value);
+  }
+
   show = onChange((goal) => {
     const isPattern = model.patterns.includes(goal);
     this.#select.value = isPattern ? goal : "";

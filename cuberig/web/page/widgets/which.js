@@ -6,17 +6,12 @@ import { paint } from "./sticker.js";
 
 const NONE = "None of the cubes that were possible has those colours.";
 
-function holding(cube) {
-  const [top, front] = [cube[4].name, cube[22].name];
-  return `With the ${top} centre on top and the ${front} centre facing you, it should look like this.`;
-}
-
 /** `onAnswer` gets the number of questions that came before, and a colour's name. */
 export function showWhich(element, which, onAnswer) {
   element.hidden = !which;
   if (!which) return element.replaceChildren();
-  const { asked, cube, hold, question, sticker, centres, colours } = which;
-  if (cube) return element.replaceChildren(make("p", {}, holding(cube)), drawNet(cube));
+  const { asked, cube, hold, question, sticker, known, colours } = which;
+  if (cube) return element.replaceChildren(make("p", {}, hold), drawNet(cube));
   if (!question) return element.replaceChildren(make("p", { role: "alert" }, NONE));
   const answers = colours.map((colour) => {
     const answer = button(capitalised(colour.name), () => onAnswer({ asked, colour: colour.name }));
@@ -32,7 +27,7 @@ export function showWhich(element, which, onAnswer) {
       ...answers,
       button("Another colour", () => onAnswer({ asked, colour: "" })),
     ),
-    drawNet(centres, sticker),
+    drawNet(known, sticker),
   );
   if (hadFocus) answers[0].focus();
 }

@@ -2,10 +2,11 @@
 
 import { byId, capitalised, make } from "../../common/dom.js";
 import { attempt, onSubmit, requireSent } from "../../common/messages.js";
-import { inverse, isSame, model, moved, UNKNOWN } from "../../common/model.js";
+import { isSame, model, moved, shapeOf } from "../../common/model.js";
 import { act, follow, state } from "../../common/state.js";
 import { GoalField } from "../../widgets/goal.js";
 import { Progress } from "../../widgets/progress.js";
+import { sizesIn } from "../../widgets/sizes.js";
 import { BothSides } from "./both-sides.js";
 import { Player } from "./player.js";
 import { SolutionPanel } from "./solution.js";
@@ -21,9 +22,16 @@ const goal = new GoalField(byId("cube-goal"));
 const progress = new Progress(byId("solve-progress"));
 const player = new Player(() => drawing);
 const panel = new SolutionPanel((position) => player.seek(position));
+const showSize = sizesIn(
+  byId("cube-size"),
+  attempt((size) => act("cube/resize", { size })),
+);
 
-let shown = { stickers: UNKNOWN };
+let shown = state.cube;
 let drawing;
+
+const knownMoves = () => shapeOf(shown.stickers).moves;
+const inverse = (move) => knownMoves()[move].inverse;
 
 /** The moves that lead from one view to the next, and how to draw them. None if it is a jump. */
 function motionBetween(before, after) {
@@ -35,7 +43,7 @@ function motionBetween(before, after) {
       marked: frames[position]?.marked,
     },
     { moves: frames[position - 1]?.moves.split(" ").map(inverse).reverse(), ms: player.turnMs },
-    ...Object.keys(model.moves).map((move) => ({ moves: [move], ms: HAND_TURN_MS })),
+    ...Object.keys(knownMoves()).map((move) => ({ moves: [move], ms: HAND_TURN_MS })),
   ];
   if (view.hidden || isSame(before.stickers, after.stickers)) return null;
   return ways.find(
@@ -50,7 +58,7 @@ async function draw(before, after) {
   for (const move of moves) {
     if (!(await cube.turn(stickers, move, ms, marked))) return;
     stickers = moved(stickers, move);
-    marked = marked.map((number) => model.moves[move].sources.indexOf(number));
+    marked = marked.map((number) => shapeOf(stickers).moves[move].sources.indexOf(number));
   }
   panel.show(after);
   const { frames = [], position } = after.solution ?? {};
@@ -58,6 +66,9 @@ async function draw(before, after) {
 }
 
 function show({ cube: now }) {
+  const shape = shapeOf(now.stickers);
+  showSize(shape.size);
+  goal.fit(shape);
   goal.show(now.goal);
   form.elements.method.value = now.method;
   view.classList.toggle("following", Boolean(now.solution?.frames.length));
@@ -89,7 +100,7 @@ async function readTyped({ submitter }) {
 function actionOfKey({ key, shiftKey, ctrlKey, metaKey, altKey, target }) {
   if (view.hidden || altKey || ctrlKey || metaKey) return null;
   if (target.matches("textarea, select, [type=text]")) return null;
-  const move = [key.toUpperCase(), key.toLowerCase()].find((name) => name in model.moves);
+  const move = [key.toUpperCase(), key.toLowerCase()].find((name) => name in knownMoves());
   if (move) return () => turn(shiftKey ? inverse(move) : move);
   if (byId("player").hidden) return null;
   if (key === " " && !target.matches("button, input, summary")) return () => player.toggle();
@@ -97,7 +108,7 @@ function actionOfKey({ key, shiftKey, ctrlKey, metaKey, altKey, target }) {
 }
 
 function turnButton(move, arrow) {
-  const words = capitalised(model.moves[move].words);
+  const words = capitalised(knownMoves()[move].words);
   const properties = { ariaLabel: words, title: words, onclick: () => turn(move) };
   return make("button", properties, arrow, make("small", {}, move));
 }

@@ -2,6 +2,7 @@
 
 import { byId, onChange, setOptions } from "../../common/dom.js";
 import { attempt } from "../../common/messages.js";
+import { model } from "../../common/model.js";
 import { act, follow } from "../../common/state.js";
 import { GoalField } from "../../widgets/goal.js";
 
@@ -18,6 +19,7 @@ function show({ robot, choices }) {
   setOptions(fields.rig, choices.rigs, robot.rig);
   setOptions(fields.port, choices.ports, robot.port);
   for (const name of ["task", "camera", "method"]) fields[name].value = robot[name];
+  goal.fit(model.shapes[choices.size]);
   goal.show(robot.goal);
   showCameras(robot.cameras);
   byId("rig-goal").hidden = robot.task !== "solve";

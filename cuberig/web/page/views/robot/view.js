@@ -2,7 +2,7 @@
 
 import { byId, setText } from "../../common/dom.js";
 import { attempt, onSubmit, requireSent } from "../../common/messages.js";
-import { UNKNOWN } from "../../common/model.js";
+import { model, unknownCube } from "../../common/model.js";
 import { act, follow, state } from "../../common/state.js";
 import { Progress } from "../../widgets/progress.js";
 import { sendTyped } from "./choices.js";
@@ -26,7 +26,7 @@ function newMotions({ id, motions = [] }) {
   return view.hidden || document.hidden ? [] : fresh;
 }
 
-function captionOf({ offline, job, robot, cube }) {
+function captionOf({ offline, job, robot, cube, choices }) {
   if (offline) return "No connection, so this may be out of date";
   if (job.now)
     return `${job.now.question ? "Waiting for you" : job.now.activity} · ${job.now.where}`;
@@ -37,7 +37,7 @@ function captionOf({ offline, job, robot, cube }) {
   if (robot.offer)
     return robot.task === "stack"
       ? "The rig will ask for each cube. Press Start"
-      : "The rig will scan, then plan. Press Start";
+      : `The rig will scan a ${model.shapes[choices.size].name}, then plan. Press Start`;
   if (robot.task === "stack") return "The rig will turn the cubes that are in Stack";
   if (robot.unfinished || !robot.stickers[0] || asksIfTurned()) return "The cube is not known";
   return robot.is_copy
@@ -47,12 +47,13 @@ function captionOf({ offline, job, robot, cube }) {
       : "Your cube";
 }
 
-function show({ job: { now }, robot, offline }) {
+function show({ job: { now }, robot, choices, offline }) {
   const { offer } = robot;
+  const unknown = unknownCube(choices.size);
   const hasNoCube = robot.task === "stack" || asksIfTurned() || (offer && !offer.plan);
   setText(byId("robot-caption"), captionOf(state));
-  if (now) follower.follow(now.stickers ?? UNKNOWN, newMotions(now));
-  else follower.follow(hasNoCube ? UNKNOWN : robot.stickers);
+  if (now) follower.follow(now.stickers ?? unknown, newMotions(now));
+  else follower.follow(hasNoCube ? unknown : robot.stickers);
   showPlan((now ?? offer)?.plan ?? null, now?.done);
   byId("start").disabled = Boolean(now || offline || plansInHand) || !offer;
   byId("make-plan").classList.toggle("primary", !offer);
@@ -88,4 +89,4 @@ async function plan() {
 byId("start").onclick = attempt(start);
 byId("reload-simulator").onclick = attempt(() => act("robot/reload-simulator"));
 onSubmit(byId("rig-form"), plan);
-follow(["robot", "cube", "job", "offline"], show);
+follow(["robot", "cube", "job", "choices", "offline"], show);

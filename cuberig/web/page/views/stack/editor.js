@@ -11,9 +11,10 @@ const list = byId("stack-cubes");
 const palette = new Palette(byId("stack-palette"));
 
 function faceButton(face) {
-  const [row, column] = model.stickers.find((sticker) => sticker.face === face).cell;
+  const { size, stickers } = Object.values(model.shapes)[0];
+  const [row, column] = stickers.find((sticker) => sticker.face === face).cell;
   const element = make("button", { title: model.faces[face] });
-  element.style.gridArea = `${row / 3 + 1} / ${column / 3 + 1}`;
+  element.style.gridArea = `${row / size + 1} / ${column / size + 1}`;
   return element;
 }
 

@@ -150,7 +150,7 @@ export class Sources {
   async #show(sight, ownPicture) {
     const canvas = this.#stage.querySelector("canvas");
     const picture = ownPicture ?? (await decodePicture(sight.picture));
-    drawSight(canvas, picture, sight, this.#oneByOne ? 1 : 3);
+    drawSight(canvas, picture, sight);
     canvas.hidden = false;
     if (this.#camera) this.#say(sight.advice);
   }

@@ -15,12 +15,12 @@ function* gridLines([a, b, c, d], cells) {
   }
 }
 
-export function drawSight(canvas, picture, { outlines, steadiness = 1 }, cells = 3) {
+export function drawSight(canvas, picture, { outlines, size, steadiness = 1 }) {
   const width = (canvas.width = picture.width);
   const height = (canvas.height = picture.height);
   const pen = canvas.getContext("2d");
   pen.drawImage(picture, 0, 0);
-  for (const [from, to] of outlines.flatMap((outline) => [...gridLines(outline, cells)])) {
+  for (const [from, to] of outlines.flatMap((outline) => [...gridLines(outline, size)])) {
     pen.moveTo(from[0] * width, from[1] * height);
     pen.lineTo(to[0] * width, to[1] * height);
   }

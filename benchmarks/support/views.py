@@ -14,7 +14,7 @@ from cuberig.vision.draw.occluders import Occluder, face_axes
 from cuberig.vision.draw.render import Body, SceneRenderer, render_face
 from cuberig.vision.frame import Frame
 
-# From 54 colours in URFDLB order.
+# From a cube's colours in URFDLB order, whatever its size.
 Views = Callable[[Sequence[RGB], Generator, Body], list[Frame]]
 
 # Two cameras on opposite edges, before and after a quarter turn of the whole cube.
@@ -24,7 +24,9 @@ _PLASTICS = (occluders.PRINTED_BLUE, occluders.PRINTED_BLACK, occluders.STEEL, (
 
 
 def square_on(colours: Sequence[RGB], random: Generator, body: Body) -> list[Frame]:
-    return [render_face([colours[n] for n in f.stickers], random, body, tilt=180) for f in FACES]
+    cells = len(colours) // 6
+    faces = (colours[cells * n : cells * (n + 1)] for n in range(6))
+    return [render_face(face, random, body, tilt=180) for face in faces]
 
 
 def corners(colours: Sequence[RGB], random: Generator, body: Body) -> list[Frame]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from cuberig.common.errors import ScanError
-from cuberig.solver.model.geometry import FACES, THREE, Face, Shape
-from cuberig.vision.detect.interpret import Interpretation, completed, interpret, readable_faces
+from cuberig.solver.model.geometry import FACES, SHAPES, Face, Shape
+from cuberig.vision.detect.identify import identified
+from cuberig.vision.detect.interpret import Interpretation, readable_faces
 from cuberig.vision.detect.pose import (
     FACE_AXES,
     FACE_CORNERS,
@@ -36,6 +36,10 @@ class CubeDetection(NamedTuple):
     def pose(self) -> CubePose:
         return self.candidate.pose
 
+    @property
+    def shape(self) -> Shape:
+        return SHAPES[self.candidate.layers]
+
 
 def find_cube(
     frame: Frame,
@@ -47,7 +51,8 @@ def find_cube(
     """A lone face is the front, upright. Two are the front and right, or the top and front.
 
     If the cube is known to be `near` a pose, its faces are named as in that instead.
-    Raises `ScanError`, which quotes `name`, if no cube of that `shape` is in view.
+    Its size is found from the picture. Given the `shape`, less proof is asked of a 2x2.
+    Raises `ScanError`, which quotes `name`, if no such cube is in view.
     """
     size = frame.shape[1], frame.shape[0]
     if max(size) > _MAX_SIDE:
@@ -55,20 +60,9 @@ def find_cube(
         pose = found.pose.resized(size)
         faces = {f: seen._replace(corners=pose.corners(f)) for f, seen in found.faces.items()}
         return CubeDetection(faces, found.candidate._replace(pose=pose))
-    pyramid, layers = Pyramid(frame), (shape or THREE).size
-    best = interpret(pyramid, layers, sizes)
-    if best and best.other_size:
-        cause = f"The grid in {name} has {best.other_size} than {layers} rows and columns."
-        hint = f"Only {layers}x{layers} cubes can be read. If this is one, show more of it."
-        raise ScanError("not-3x3", cause, hint=hint)
-    if not best or not best.faces:
-        hint = "Take it again, in focus and with a whole face in view."
-        raise ScanError(
-            "no-face", f"No {layers}x{layers} cube face was found in {name}.", hint=hint
-        )
-    if near:
-        return _sampled(pyramid, *_renamed(best, near.resized(size)))
-    return _sampled(pyramid, *_upright(completed(pyramid, best, sizes)))
+    pyramid = Pyramid(frame)
+    best = identified(pyramid, name, shape, sizes, is_thorough=near is None)
+    return _sampled(pyramid, *(_renamed(best, near.resized(size)) if near else _upright(best)))
 
 
 def follow_cube(frame: Frame, last: CubeDetection, guess: CubePose) -> CubeDetection:

@@ -1,6 +1,6 @@
 """Decide what a frame shows: which verified pose is the cube, and which faces can be read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -37,6 +37,10 @@ class Interpretation(NamedTuple):
     other_size: str
 
     @property
+    def layers(self) -> int:
+        return self.candidate.layers
+
+    @property
     def is_convincing(self) -> bool:
         return bool(self.faces) and self.candidate.score > _EARLY_EXIT_SCORE
 
@@ -54,17 +58,30 @@ def _judged(candidate: Candidate) -> Interpretation:
     return Interpretation(candidate, [] if other_size else readable_faces(candidate), other_size)
 
 
-def interpret(pyramid: Pyramid, layers: int, sizes: Sequence[int]) -> Interpretation | None:
+def interpret(
+    pyramid: Pyramid,
+    layers: int,
+    sizes: Sequence[int],
+    instead: Callable[[Interpretation], Interpretation | None] = lambda _: None,
+) -> Interpretation | None:
+    """The best at any working size, unless a caller offers another `instead` of one of them."""
     found: list[tuple[float, Interpretation]] = []
     for size in sizes:
         scale = max(pyramid.frame.shape) / size
         blobs = find_blobs(to_lab(resized(pyramid.frame, size))).moved(scale)
         if first := _explain(pyramid, blobs, layers, _SMALL_PITCH * scale):
             best = _second_look(pyramid, first, blobs, _SMALL_PITCH * scale) or first
+            if other := instead(best):
+                return other
             found.append((max(first.candidate.score, best.candidate.score), best))
             if best.is_convincing:
                 break
     return max(found, key=lambda scored: scored[0])[1] if found else None
+
+
+def with_layers(pyramid: Pyramid, seen: Interpretation, layers: int) -> Interpretation | None:
+    """The same blobs, as a cube of another size."""
+    return _explain(pyramid, seen.candidate.blobs, layers, 0)
 
 
 def _second_look(
@@ -75,7 +92,7 @@ def _second_look(
     The real one is then among the blobs that are of another size, or more vivid.
     """
     candidate, is_tiled = first.candidate, first.other_size == "more"
-    layers = candidate.stickers.shape[1]
+    layers = candidate.layers
     ratios = blobs.sides / (candidate.fill * candidate.pose.scale * 2 / layers)
     vividness, is_own = _vividness(candidate, blobs)
     is_vivid = (blobs.vividness > _MORE_VIVID * vividness) & ~is_own
@@ -95,7 +112,7 @@ def _second_look(
 
 def _vividness(candidate: Candidate, blobs: Blobs) -> tuple[float, Mask]:
     """That of the blobs that are its stickers, and which those are."""
-    matches = match(candidate.hypothesis, blobs, candidate.stickers.shape[1])
+    matches = match(candidate.hypothesis, blobs, candidate.layers)
     is_own = np.isin(np.arange(len(blobs.centres)), matches.blobs[matches.quality > 0])
     return float(matches.vividness(blobs)[0]), is_own
 
@@ -112,7 +129,7 @@ def completed(pyramid: Pyramid, seen: Interpretation, sizes: Sequence[int]) -> I
     width, height = pose.size
     stretch = 4 / 3 if (max(pose.size) > 1.55 * min(pose.size)) == (width > height) else 3 / 4
     other = Pyramid(np.asarray(cv2.resize(pyramid.frame, (width, round(height * stretch)))))
-    found = interpret(other, seen.candidate.stickers.shape[1], sizes[:1])
+    found = interpret(other, seen.layers, sizes[:1])
     if found and found.faces and found.lacks_a_face:
         found = _with_outlined_faces(other, found)
     if not found or found.merit < seen.merit + 0.1:
@@ -160,7 +177,7 @@ def readable_faces(candidate: Candidate) -> list[Face]:
         return []
     numbers = [face.number for face in faces]
     stickers = candidate.stickers[numbers].ravel()
-    places = (cell_centres(candidate.stickers.shape[1]) @ FACE_AXES[numbers, :2]).reshape(-1, 3)
+    places = (cell_centres(candidate.layers) @ FACE_AXES[numbers, :2]).reshape(-1, 3)
     # A face fixes the cube's place along its normal. Along any other axis, both ends must show.
     slides = places.T[~FACE_AXES[numbers, 2].any(axis=0)]
     for end in (
@@ -176,7 +193,7 @@ def readable_faces(candidate: Candidate) -> list[Face]:
 
 def _other_size(candidate: Candidate) -> str:
     """Whether the grid has "more" or "fewer" rows than the cube that was fitted to it."""
-    layers = candidate.stickers.shape[1]
+    layers = candidate.layers
     faces = [face.number for face in _clear_faces(candidate)]
     # A cube with one more layer has 2n + 1 stickers beyond a face. Chance gives one or two.
     beyond = (blobs_beyond(candidate.hypothesis, n, candidate.blobs, layers) for n in faces)

@@ -34,18 +34,22 @@ class Candidate(NamedTuple):
     blobs: Blobs
 
     @property
+    def layers(self) -> int:
+        return int(self.stickers.shape[1])
+
+    @property
     def hypothesis(self) -> Hypotheses:
         return Hypotheses(self.pose[None], np.array([self.fill]))
 
     @property
     def neighbours(self) -> Hypotheses:
         """This pose, and those a layer to each side of it, which explain most of the same blobs."""
-        steps = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * 2 / self.stickers.shape[1]
+        steps = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * 2 / self.layers
         return Hypotheses(self.pose.slid(steps), np.full(len(steps), self.fill))
 
     def turned(self, symmetry: Floats) -> "Candidate":
         """The same view, with the cube's faces named as after one of its `SYMMETRIES`."""
-        axes, flat = FACE_AXES, cell_centres(self.stickers.shape[1])
+        axes, flat = FACE_AXES, cell_centres(self.layers)
         cells = (flat @ axes[:, :2] + axes[:, 2:]).reshape(-1, 3)
         was = cdist(cells @ symmetry.T, cells).argmin(axis=1).reshape(self.stickers.shape)
         return self._replace(
@@ -76,7 +80,7 @@ def refined(pyramid: Pyramid, hypotheses: Hypotheses, layers: int) -> Candidate:
 
 def followed(pyramid: Pyramid, last: Candidate, guess: CubePose) -> Candidate:
     """The cube within half a cell of a guess, from its seams alone. Blobs would cost far more."""
-    layers, poses = last.stickers.shape[1], guess[None]
+    layers, poses = last.layers, guess[None]
     faces = poses.nearest_faces
     measures = measure(pyramid, poses[[0] * 3], faces[0], layers, COARSE)
     # A face's hidden or blurred seams are weak in any case. Its flat cells may lie astride them.
@@ -96,7 +100,7 @@ def outlined(pyramid: Pyramid, candidate: Candidate) -> tuple[Candidate, Indices
 
     A solved stickerless face may show little more than that.
     """
-    layers, poses = candidate.stickers.shape[1], candidate.pose[None]
+    layers, poses = candidate.layers, candidate.pose[None]
     faces = poses.nearest_faces
     for reach in (COARSE, COARSE, COARSE, FINE, FINE):
         measures = measure(pyramid, poses[[0] * 3], faces[0], layers, reach)

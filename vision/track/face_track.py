@@ -8,7 +8,7 @@ import numpy as np
 
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.frame import Floats
-from cuberig.vision.observation import ROTATIONS, FaceObservation, adjacency_of
+from cuberig.vision.observation import FaceObservation, adjacency_of, rotations
 from cuberig.vision.track.reading import Reading, fused, is_varied, newly_vivid, shows_a_turn
 
 # A face is captured after this many frames. One counts double if a second face fixes the pose.
@@ -20,8 +20,8 @@ _REFRESH_FRAMES = 15
 _MAX_FUSED = 10
 # When the readings are too many, an older one counts for this much less with each frame.
 _DECAY = 0.97
-# In stickers: the least that a turn changes, and the most that noise and a hand do.
-_ONE_STICKER, _NOISE, _ONE_ROW = 0.9, 1.5, 3.8
+# In stickers: the least that a turn changes, the most that noise does, and what it adds to a row.
+_ONE_STICKER, _NOISE, _ROW_NOISE = 0.9, 1.5, 0.8
 # A sticker that moves between light and shade changes this many times more than noise does.
 _CHANGE_OF_LIGHT = 1.6
 # In log RGB. Red, orange and yellow are about twice as far apart.
@@ -61,12 +61,12 @@ class FaceTrack:
 
     def admits(self, reading: Reading) -> bool:
         """Whether the reading can be of this face, which may be moving out of the shade."""
-        known = self._recent[-1], self.fused
+        known, one_row = (self._recent[-1], self.fused), reading.shape.size + _ROW_NOISE
         if is_varied(reading.samples):
-            return any(old.changes(reading, _CHANGE_OF_LIGHT) < _ONE_ROW for old in known)
+            return any(old.changes(reading, _CHANGE_OF_LIGHT) < one_row for old in known)
         # On a face of one colour, a change of light cannot be told from yellow becoming orange.
         return any(
-            old.changes(reading) < _ONE_ROW and old.cast(reading) < _MAX_CAST for old in known
+            old.changes(reading) < one_row and old.cast(reading) < _MAX_CAST for old in known
         )
 
     def add(self, reading: Reading, beside: Sequence["FaceTrack"]) -> None:
@@ -125,7 +125,7 @@ class FaceTrack:
             on_net = adjacency_of(self.face, other.face, other.name)
             sides = (on_net.side + self._turns) % 4, (on_net.other_side + other._turns) % 4
             adjacencies.append(on_net._replace(side=sides[0], other_side=sides[1]))
-        cells = ROTATIONS[self._turns]
+        cells = rotations(self.fused.shape)[self._turns]
         return FaceObservation(
             self.name, self.fused.samples[cells], self.fused.weights[cells], tuple(adjacencies)
         )

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from cuberig.common.errors import ScanError
+from cuberig.solver.model.geometry import Shape
 from cuberig.vision.detect.detector import (
     WORKING_SIZES,
     CubeDetection,
@@ -30,9 +31,11 @@ class PoseTracker:
     """Each frame is given to `follow`, and then to `confirm` or to `search`.
 
     While the pose is held, each face keeps its name, however the cube is rolled.
+    Until it is told the `shape`, each search finds that too.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, shape: Shape | None) -> None:
+        self.shape = shape
         self._sizes = deque(WORKING_SIZES)
         self._last: CubeDetection | None = None
         self._before: CubePose | None = None
@@ -61,7 +64,7 @@ class PoseTracker:
         self._misses = 0
         if is_unread and (count in (1, 3, 7) or count % _MAX_PATIENCE == 0):
             with suppress(ScanError):
-                found = _found_near(frame, followed.pose)
+                found = _found_near(frame, followed, followed.shape)
                 if len(found.faces) > len(followed.faces):
                     return self._restart(found)
         return followed
@@ -71,10 +74,10 @@ class PoseTracker:
         if last := self._last:
             self._misses += 1
             self._last = last if self._misses < _MAX_MISSES else None
-            found = _found_near(frame, last.pose)
+            found = _found_near(frame, last, self.shape)
         else:
             try:
-                found = find_cube(frame, "view", sizes=[self._sizes[0]])
+                found = find_cube(frame, "view", self.shape, [self._sizes[0]])
             except ScanError:
                 # One scale a frame keeps up the frame rate. The next frame tries another.
                 self._sizes.rotate(-1)
@@ -94,7 +97,7 @@ def _predicted(before: CubePose, last: CubePose) -> CubePose:
     return replace(last, parameters=parameters)
 
 
-def _found_near(frame: Frame, guess: CubePose) -> CubeDetection:
-    size = max(frame.shape) * BLOB_PITCH / (guess.scale * 2 / 3)
+def _found_near(frame: Frame, guess: CubeDetection, shape: Shape | None) -> CubeDetection:
+    size = max(frame.shape) * BLOB_PITCH / (guess.pose.scale * 2 / guess.shape.size)
     size = np.clip(size, min(WORKING_SIZES), max(WORKING_SIZES))
-    return find_cube(frame, "view", sizes=[int(size)], near=guess)
+    return find_cube(frame, "view", shape, [int(size)], near=guess.pose)

@@ -1,15 +1,16 @@
 """One frame's reading of a face: how to fuse several, and how to tell that a row has changed."""
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import SHAPES, Face, Shape
 from cuberig.vision.colour.distance import chromaticity, colour_distances
 from cuberig.vision.detect.detector import CubeDetection
 from cuberig.vision.frame import Floats, ramp
-from cuberig.vision.observation import LINES, ROTATIONS
+from cuberig.vision.observation import lines, rotations
 
 # On a face that is seen worse than this, a whole row may be misplaced.
 _SURE_QUALITY = 0.35
@@ -17,6 +18,8 @@ _SURE_QUALITY = 0.35
 _ENOUGH = 4
 # Added to each channel, so that stray light on a face in shade is not taken for a new colour.
 _FLARE = 10
+# In stickers. It is added to any change, so that faces with little in common are not alike.
+_DOUBT = 1 / 9
 
 
 class Reading(NamedTuple):
@@ -35,11 +38,15 @@ class Reading(NamedTuple):
         quality = ramp(cube.pose.facing[n], 0.1, 0.8) * cube.candidate.clarity[n] ** 2
         return cls(found.samples, weights, float(quality))
 
+    @property
+    def shape(self) -> Shape:
+        return SHAPES[isqrt(len(self.samples))]
+
     def changes(self, other: "Reading", slack: float = 1) -> float:
-        """About how many of the nine stickers differ, judging by those that both show."""
+        """About how many of the stickers differ, judging by those that both show."""
         shared = np.minimum(self.weights, other.weights)
         changed = shared @ _distances(self.samples, other.samples, slack)
-        return float((9 * changed + 1) / (shared.sum() + 1e-3))
+        return float(len(shared) * (changed + _DOUBT) / (shared.sum() + 1e-3))
 
     def cast(self, other: "Reading") -> float:
         """How far the colours of most stickers have moved together."""
@@ -57,7 +64,7 @@ def fused(readings: Sequence[Reading]) -> Reading:
     # Axes: reading, other reading, cell.
     support = (1 - _distances(samples[:, None], samples[None])) * votes
     medoid = (support.sum(axis=1) * votes).argmax(axis=0)
-    shares = support[medoid, :, np.arange(9)].T
+    shares = support[medoid, :, np.arange(len(medoid))].T
     colours = (samples * shares[..., None]).sum(axis=0) / shares.sum(axis=0)[:, None]
     agreement = shares.sum(axis=0) / votes.sum(axis=0)
     trust = agreement * (shares * weights).sum(axis=0) / shares.sum(axis=0)
@@ -67,25 +74,27 @@ def fused(readings: Sequence[Reading]) -> Reading:
 
 
 def shows_a_turn(before: Reading, after: Reading, is_same_face: bool) -> bool:
-    """Whether one row of stickers has been replaced, and the other two have not.
+    """Whether one row of stickers has been replaced, and the others have not.
 
-    Unless the pose says that it `is_same_face`, those two rows must be varied enough to prove it.
+    Unless the pose says that it `is_same_face`, those rows must be varied enough to prove it.
+    A 2x2's one row never is.
     """
-    if min(before.quality, after.quality) < _SURE_QUALITY:
+    shape = after.shape
+    if min(before.quality, after.quality) < _SURE_QUALITY or not (is_same_face or shape.centres):
         return False
-    for cells in ROTATIONS[: 1 if is_same_face else 4]:
+    for cells in rotations(shape)[: 1 if is_same_face else 4]:
         old, new = before.samples[cells], after.samples
         is_sure = np.minimum(before.weights[cells], after.weights) > 0.7
         distances = _distances(old, new)
         is_kept, is_new = is_sure & (distances < 0.3), is_sure & (distances > 0.8)
         # Glare and fingers change stickers too, but only to paler colours.
         is_plain_change = (is_new & _is_vivid(old) & _is_vivid(new)).any()
-        for line in LINES:
+        for line in lines(shape):
             if (
-                (is_kept & ~line).sum() >= (5 if is_same_face else 6)
+                (is_kept & ~line).sum() >= shape.cells - shape.size - is_same_face
                 and not (is_new & ~line).any()
-                and is_new.sum() + is_plain_change >= 3
-                and (is_same_face or (not line[4] and is_varied(new[~line])))
+                and is_new.sum() + is_plain_change >= shape.size
+                and (is_same_face or (not line[shape.centres[0]] and is_varied(new[~line])))
             ):
                 return True
     return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import THREE, Face, Shape
 from cuberig.vision.detect.detector import CubeDetection
 from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.frame import Floats, Frame
@@ -39,10 +39,13 @@ class TrackResult(NamedTuple):
 
 
 class Tracker:
-    """Its captures are numbered, but get no name that is `taken`."""
+    """Its captures are numbered, but get no name that is `taken`.
 
-    def __init__(self, taken: Container[str] = ()) -> None:
-        self._pose = PoseTracker()
+    They are all of one `shape`, which by default is that of the first.
+    """
+
+    def __init__(self, taken: Container[str] = (), shape: Shape | None = None) -> None:
+        self._pose = PoseTracker(shape)
         self._tracks: dict[Face, FaceTrack] = {}
         self._captured: deque[FaceTrack] = deque(maxlen=_REMEMBERED)
         self._names = (name for n in count(1) if (name := f"capture {n}") not in taken)
@@ -74,15 +77,17 @@ class Tracker:
         """A followed pose is believed only if one of its faces reads as it did before.
 
         A grid that has slipped by a row, or over an edge, has seams in the right places too.
+        So has part of a 3x3, so a 2x2 must prove itself in each frame until it is captured.
         """
-        if followed := self._pose.follow(frame):
+        if (followed := self._pose.follow(frame)) and followed.shape is (self._pose.shape or THREE):
             readings = _readings(followed)
             if any(f in self._tracks and self._tracks[f].repeats(r) for f, r in readings.items()):
                 cube = self._pose.confirm(frame, followed)
                 return cube, readings if cube is followed else _readings(cube)
-        else:
+        elif not followed:
             self._tracks = {}
         cube = self._pose.search(frame)
+        self._tracks = {f: t for f, t in self._tracks.items() if t.fused.shape is cube.shape}
         return cube, _readings(cube)
 
     def _extended(self, readings: Mapping[Face, Reading]) -> list[FaceTrack]:
@@ -109,6 +114,7 @@ class Tracker:
             if not track.name and track.is_due:
                 track.name_as(next(self._names), cube.faces[track.face].corners)
                 self._captured.append(track)
+                self._pose.shape = cube.shape
         return {track: track.capture() for track in tracks if track.is_due}
 
     def _contradicts_another(self, track: FaceTrack) -> bool:

@@ -48,7 +48,7 @@ def test_a_logo_does_not_colour_the_centre():
     assert np.abs(find_face(frame).samples[4] - WHITE.rgb).max() < 10
 
 
-@pytest.mark.parametrize("size", [2, 4, 5])
+@pytest.mark.parametrize("size", [4, 5])
 def test_other_cubes_are_refused(size):
     with raises("not-3x3"):
         find_face(grid_frame(size, NINE))

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from cuberig.solver.model.colours import WESTERN_SCHEME
-from cuberig.solver.model.geometry import FACES, SHAPES, Face
+from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.draw.occluders import finger, gripper, shaft
 from cuberig.vision.draw.render import Body
@@ -27,8 +27,8 @@ VIEWS = {"face": (FRONT, "F"), "edge": (EDGE, "FR"), "corner": (CORNER, "URF")}
 each_view = pytest.mark.parametrize(("rotation", "names"), VIEWS.values(), ids=VIEWS)
 
 
-def assert_reads(frame, colours, names, layers=3):
-    found = find_cube(frame, shape=SHAPES[layers])
+def assert_reads(frame, colours, names):
+    found = find_cube(frame)
     assert faces_read(found, colours) == list(found.faces) == list(map(Face, names))
     return found
 
@@ -38,7 +38,7 @@ def assert_reads(frame, colours, names, layers=3):
 @pytest.mark.parametrize("layers", [2, 3])
 def test_the_faces_in_view_are_found_and_named(rotation, names, body, layers):
     colours = paint(1, layers)
-    assert_reads(scene(colours, rotation, body=body), colours, names, layers)
+    assert_reads(scene(colours, rotation, body=body), colours, names)
 
 
 @pytest.mark.parametrize("seed", range(24))

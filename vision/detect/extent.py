@@ -1,0 +1,164 @@
+"""Whether a small grid is a whole cube. Four cells are also a window, or part of a larger cube."""
+
+from collections.abc import Sequence
+from enum import Enum
+from itertools import product
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cuberig.solver.model.geometry import Face
+from cuberig.vision.detect.interpret import PLAIN_FACING, Interpretation
+from cuberig.vision.detect.pose import FACE_AXES, CubePose
+from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
+from cuberig.vision.detect.sampling import Mask
+from cuberig.vision.detect.seams import measure
+from cuberig.vision.detect.search import blobs_beyond
+from cuberig.vision.frame import Floats
+
+_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+# In pixels of a rectified face: a cell's side, the part of it that is surely sticker, and where
+# the gap before it lies.
+_CELL, _STICKER, _GAP = 20, np.arange(4, 16), np.arange(-2, 3)
+# The least thickness of a strip. One that points away from the face has the outline for one of its
+# two ends, so clutter makes it more easily.
+_STRIP_BESIDE, _STRIP_AWAY = 3, 9
+# The frame must reach this far beyond the cube, in half cubes.
+_MARGIN = 0.2
+_MIN_CLARITY = 0.8
+# In nats. A picture that was squeezed from 4:3 to 16:9 costs three times this.
+_MAX_PRIOR_COST = 5
+# In cells. Four corners with a radius of 0.03 take this much area from their stickers.
+_MIN_ROUNDING = 0.0008
+
+
+class Doubt(Enum):
+    """A cause, to follow the picture's name, and the next step."""
+
+    MORE = "has more than 2 rows and columns", "Show a whole face, on a plain background."
+    HIDDEN = "may be part of a larger cube", "Show its whole outline, with space all round."
+    UNLIKE = "may not be a cube", "Start with another face, or show two faces at once."
+
+
+def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt | None:
+    """Why this may not be a 2x2. If one `is_expected`, only the signs of a larger cube count."""
+    candidate, faces, layers = seen.candidate, seen.faces, seen.layers
+    pose, is_clear = candidate.pose, candidate.clarity >= _MIN_CLARITY
+    is_lone = is_clear.sum() < 2
+    nearest = max(faces, key=lambda face: pose.facing[face.number])
+    beyond = max(
+        blobs_beyond(candidate.hypothesis, f.number, candidate.blobs, layers) for f in faces
+    )
+    if beyond >= layers or _is_subdivided(pyramid, pose, faces, layers):
+        return Doubt.MORE
+    pixels, in_frame, is_outside = _surroundings(pyramid, pose, nearest, layers)
+    strips = _strips(pixels, is_outside) | _strips(pixels.swapaxes(0, 1), is_outside.T).T
+    # A second face is good evidence of where the first one ends.
+    needed = 2 + (not is_lone) + is_expected
+    if max(np.rot90(strips, n)[1:, 1:].sum() for n in range(4)) >= needed:
+        return Doubt.MORE
+    if is_expected:
+        return None
+    ring: list[NDArray[Any]] = [pixels, in_frame, is_outside, strips]
+    if _is_cut(pose) or any(_may_go_on(*(np.rot90(each, n) for each in ring)) for n in range(4)):
+        return Doubt.HIDDEN
+    # Two cubes of the stack puzzle, seen over an edge, look like a tilted or squeezed face.
+    is_odd = not is_clear[pose.facing > PLAIN_FACING].all() or pose.prior_cost > _MAX_PRIOR_COST
+    if is_lone and (is_odd or _is_window(pyramid, pose, nearest, layers)):
+        return Doubt.UNLIKE
+    return None
+
+
+def _is_subdivided(pyramid: Pyramid, pose: CubePose, faces: Sequence[Face], layers: int) -> bool:
+    """Whether seams cross the cells' middles, as when a 4x4 has blocks of one colour."""
+    numbers = np.array([face.number for face in faces])
+    finer = measure(pyramid, pose[None][[0] * len(faces)], numbers, 2 * layers)
+    seams = finer.seams * (np.abs(finer.offsets) < 0.15)
+    return bool(seams[..., 1::2].mean(axis=(1, 2, 3)).max() > 0.5)
+
+
+def _is_cut(pose: CubePose) -> bool:
+    """By the middles of the outline's sides, since a corner may touch the frame's edge."""
+    corners = _outline(pose, _MARGIN)
+    middles = (corners + np.roll(corners, 1, axis=0)) / 2
+    return bool(((middles < 0) | (middles > pose.size)).any())
+
+
+def _outline(pose: CubePose, margin: float) -> Floats:
+    corners = pose.project((1 + margin) * _CORNERS).astype(np.float32)
+    return np.asarray(cv2.convexHull(corners)[:, 0], float)
+
+
+def _surroundings(
+    pyramid: Pyramid, pose: CubePose, face: Face, layers: int
+) -> tuple[Floats, Mask, Mask]:
+    """A face rectified with one more cell all round, at a level of 1 for a bright sticker.
+
+    Then which pixels are in the frame, and which of those are outside the cube.
+    """
+    normal, numbers = FACE_AXES[face.number, 2], np.array([face.number])
+    wider = pose.turned(np.eye(3) + 2 / layers * (np.eye(3) - np.outer(normal, normal)))
+    [patch], [in_frame] = rectify(pyramid, wider, numbers, layers + 2, _CELL)
+    cube = np.zeros(pyramid.frame.shape[:2], np.uint8)
+    cv2.fillConvexPoly(cube, _outline(pose, 0.05).round().astype(np.int32), [1])
+    x, y = face_maps(wider, numbers, layers + 2, _CELL)[:, 0]
+    own = slice(3 * _CELL // 2, -3 * _CELL // 2)
+    level = max(float(np.quantile(patch[own, own].max(axis=2), 0.8)), 1)
+    return patch / level, in_frame, in_frame & (cv2.remap(cube, x, y, cv2.INTER_NEAREST) == 0)
+
+
+def _strips(pixels: Floats, usable: Mask) -> Mask:
+    """The cells that have rows of one colour from side to side, with a gap at each end.
+
+    That is what is left of a sticker, since a finger seldom hides all of one.
+    """
+    lines = np.arange(_CELL // 2, len(pixels), _CELL)[:, None]
+    runs = pixels[:, lines[:-1] + _STICKER]
+    colours = runs.mean(axis=2)
+    is_strip = np.abs(runs - colours[:, :, None]).max(axis=(2, 3)) < 0.1
+    is_strip &= (colours.max(axis=2) > 0.35) & usable[:, lines[:-1] + _STICKER].all(axis=2)
+    for gap in (pixels[:, lines[:-1] + _GAP], pixels[:, lines[1:] - 1 - _GAP]):
+        is_dark = gap.max(axis=3).min(axis=2) < 0.75 * colours.max(axis=2)
+        is_white = gap.min(axis=3).max(axis=2) > np.maximum(colours.min(axis=2) + 0.2, 0.6)
+        is_strip &= is_dark | is_white
+    least = np.full((len(lines) - 1,) * 2, _STRIP_BESIDE)
+    least[1:-1] = _STRIP_AWAY
+    return np.asarray(is_strip[lines[:-1] + np.arange(1, _CELL - 1)].sum(axis=1) >= least)
+
+
+def _may_go_on(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -> bool:
+    """Whether fingers or the frame's edge hide where a next row and column would lie.
+
+    Those are to the right and below. What is like the background elsewhere hides nothing.
+    """
+    patch, seen, outside = (cells_of(each[None], _CELL) for each in (pixels, in_frame, is_outside))
+    rows, columns = np.indices(strips.shape).reshape(2, -1)
+    elsewhere = (rows == 0) | (columns == 0)
+    background = patch[elsewhere][outside[elsewhere]]
+    if not len(background):
+        return True
+    is_odd = outside & (np.abs(patch - np.median(background[::7], axis=0)).max(axis=3) > 0.1)
+    red, green, blue = np.moveaxis(patch, 3, 0)
+    is_skin = (green < 0.88 * red) & (green > 0.5 * red) & (blue < green) & (blue > 0.3 * red)
+    is_covered = (is_odd & is_skin & (red > 0.2)).mean(axis=(1, 2)) > 0.25
+    is_cut = seen.mean(axis=(1, 2)) < 0.7
+    is_cut &= 2 * is_odd.sum(axis=(1, 2)) >= outside.sum(axis=(1, 2))
+    hidden = strips | (is_covered | is_cut).reshape(strips.shape)
+    return bool(hidden[-1, 1:-1].all() and hidden[1:-1, -1].all())
+
+
+def _is_window(pyramid: Pyramid, pose: CubePose, face: Face, layers: int) -> bool:
+    """Whether the cells are all pale, with square corners. Stickers have round ones."""
+    cell = 2 * _CELL
+    [patch], _ = rectify(pyramid, pose, np.array([face.number]), layers, cell)
+    colours = np.median(cells_of(patch[None], cell), axis=(1, 2))
+    if np.any(colours.min(axis=1) < 0.45 * colours.max(axis=1)):
+        return False
+    near = 3 * cell // 2 + np.arange(-cell // 3, cell // 3)
+    departure = np.abs(patch[near[:, None], near] - np.median(colours, axis=0)).max(axis=2)
+    # Where two bars cross, however blurred, they hide no more than the sum of what each does.
+    ends = [0, 1, -2, -1]
+    bars = departure[ends].max(axis=0) + departure[:, ends].max(axis=1)[:, None]
+    return bool((departure - bars).clip(0).sum() <= _MIN_ROUNDING * cell**2 * departure.max())

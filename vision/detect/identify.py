@@ -1,0 +1,76 @@
+"""Which size of cube a frame shows, or why it cannot be told."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cuberig.common.errors import ScanError
+from cuberig.solver.model.geometry import SHAPES, THREE, TWO, Shape
+from cuberig.vision.detect.extent import Doubt, doubt_of
+from cuberig.vision.detect.interpret import Interpretation, completed, interpret, with_layers
+from cuberig.vision.detect.rectify import Pyramid
+from cuberig.vision.detect.verify import IS_STICKER
+
+# A 3x3's grid can be laid over two faces of a 2x2, but then some of it lies in the background.
+_SURE_CLARITY, _SURE_COUNT = 0.94, 12
+# The score by which a 2x2 must beat a 3x3, and that which only one more face gives.
+_LEAD, _FACE_AHEAD = 0.1, 0.5
+
+
+def identified(
+    pyramid: Pyramid, name: str, shape: Shape | None, sizes: Sequence[int], is_thorough: bool
+) -> Interpretation:
+    """The cube, of any shape if that is None. Raises `ScanError`, which quotes `name`."""
+
+    def rival(seen: Interpretation) -> Interpretation | None:
+        # A video's frames come too fast to ask why each has no face.
+        if not seen.faces and len(sizes) == 1:
+            return None
+        return (_as_larger if shape is TWO else _as_smaller)(pyramid, seen)
+
+    seen = first = interpret(pyramid, (shape or THREE).size, sizes, rival)
+    if not shape and not (first and first.faces):
+        seen = interpret(pyramid, TWO.size, sizes)
+    if seen and seen.faces:
+        if shape and seen.layers != shape.size:
+            cause = f"The cube in {name} is a {SHAPES[seen.layers].name}."
+            raise ScanError("not-3x3", cause, hint=f"A {shape.name} cube is needed.")
+        seen = completed(pyramid, seen, sizes) if is_thorough else seen
+        if seen.layers == TWO.size and (doubt := doubt_of(pyramid, seen, shape is TWO)):
+            cause, hint = doubt.value
+            raise ScanError("not-3x3", f"The grid in {name} {cause}.", hint=hint)
+        return seen
+    wanted = shape.name if shape else " or ".join(each.name for each in SHAPES.values())
+    if first and first.other_size and (shape or first.other_size == "more"):
+        cause = f"The grid in {name} has {first.other_size} than {first.layers} rows and columns."
+        hint = f"A {wanted} cube is needed. If this is one, show more of it."
+        raise ScanError("not-3x3", cause, hint=hint)
+    hint = "Take it again, in focus and with a whole face in view."
+    raise ScanError("no-face", f"No {wanted} cube face was found in {name}.", hint=hint)
+
+
+def _as_smaller(pyramid: Pyramid, large: Interpretation) -> Interpretation | None:
+    """A 2x2 that explains the same blobs better."""
+    candidate = large.candidate
+    stickers = candidate.stickers[[face.number for face in large.faces]]
+    is_sure = candidate.clarity.max() > _SURE_CLARITY or np.sum(stickers > IS_STICKER) > _SURE_COUNT
+    if large.other_size == "more" or (large.faces and is_sure):
+        return None
+    small = with_layers(pyramid, large, TWO.size)
+    return small if small and _beats(pyramid, small, large) else None
+
+
+def _as_larger(pyramid: Pyramid, small: Interpretation) -> Interpretation | None:
+    large = with_layers(pyramid, small, THREE.size)
+    return large if large and large.faces and not _beats(pyramid, small, large) else None
+
+
+def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bool:
+    """The best four cells of a 3x3 always score well, so a 2x2 must also be seen to end there."""
+    lead = small.candidate.score - large.candidate.score
+    if not small.faces or lead < _LEAD:
+        return False
+    doubt = doubt_of(pyramid, small, is_expected=False)
+    return doubt is None or (
+        len(small.faces) > 1 and lead > _FACE_AHEAD and doubt is not Doubt.MORE
+    )

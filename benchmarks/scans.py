@@ -1,6 +1,6 @@
 """Scan damaged pictures, and count the cubes read right, offered in a choice, refused and wrong.
 
-    python -m benchmarks.scans [--count N] [--photos FOLDER]
+    python -m benchmarks.scans [--count N] [--size 2 | --photos FOLDER]
 
 By default the cubes are rendered. FOLDER holds one folder of photos for each real cube; what its
 undamaged photos are read as is taken for the truth.
@@ -19,11 +19,20 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.support.damage import DAMAGES, Damage, overexposure
-from benchmarks.support.views import Views, corners, edges, grippers, hands, shafts, square_on
+from benchmarks.support.views import (
+    Views,
+    corners,
+    edges,
+    grippers,
+    hands,
+    shafts,
+    square_on,
+    with_a_repeat,
+)
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
-from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.geometry import FACES, SHAPES, THREE, TWO, Shape
 from cuberig.solver.model.moves import turn
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.vision.draw.render import Body
@@ -79,10 +88,11 @@ def real_trials(folder: Path) -> Iterator[Trial]:
             yield Trial(damage.__name__, _damaged(pictures, damage, random), truths)
 
 
-def rendered_trials() -> Iterator[Trial]:
-    for seed, (kind, views, damage, change) in enumerate(cycle(_KINDS)):
-        random, body = np.random.default_rng(seed), list(Body)[seed // len(_KINDS) % 3]
-        cube = random_cube(Random(seed)) if change else some_cube(Random(seed))
+def rendered_trials(shape: Shape) -> Iterator[Trial]:
+    kinds = _KINDS_OF[shape]
+    for seed, (kind, views, damage, change) in enumerate(cycle(kinds)):
+        random, body = np.random.default_rng(seed), list(Body)[seed // len(kinds) % 3]
+        cube = (random_cube if change else some_cube)(Random(seed), shape)
         # No two makers use the same pigments.
         paints = {c: np.clip(c.rgb + random.normal(0, 12, 3), 0, 255).tolist() for c in cube.scheme}
         pictures = views([paints[colour] for colour in cube.colours], random, body)
@@ -120,24 +130,37 @@ _KINDS = (
     _Kind("edges, overexposure", edges, overexposure),
     _Kind("layer turned", square_on, change=_turned),
     _Kind("grippers, layer turned", grippers, change=_turned),
-    _Kind("two cubes", square_on, change=lambda _, random: random_cube(random)),
+    _Kind("two cubes", square_on, change=lambda cube, random: random_cube(random, cube.shape)),
 )
+# A 2x2 has no centre to take a shaft, or to give away a repeat.
+_KINDS_OF = {
+    THREE: _KINDS,
+    TWO: (
+        *(kind for kind in _KINDS if kind.views is not shafts),
+        _Kind("a face twice, one never", with_a_repeat),
+    ),
+}
 
 
-def some_cube(random: Random) -> Cube:
+def some_cube(random: Random, shape: Shape = THREE) -> Cube:
     """A third are nearly solved, since those leave the pieces the least to go on."""
     if random.randrange(3):
-        return random_cube(random)
+        return random_cube(random, shape)
     turns = [turn(random.choice(FACES), random.randint(1, 3)) for _ in range(random.randrange(4))]
-    return Cube().apply(turns)
+    return Cube.solved(shape).apply(turns)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1200)
+    parser.add_argument("--size", type=int, choices=SHAPES, default=3)
     parser.add_argument("--photos", type=Path)
     arguments = parser.parse_args()
-    trials = real_trials(arguments.photos) if arguments.photos else rendered_trials()
+    trials = (
+        real_trials(arguments.photos)
+        if arguments.photos
+        else rendered_trials(SHAPES[arguments.size])
+    )
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for trial in islice(trials, arguments.count):
         tallies[trial.kind][verdict(views_of(trial.pictures), trial.truths)] += 1

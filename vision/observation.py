@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.geometry import SHAPE_BY_COUNT, THREE, Face, Shape
+from cuberig.solver.model.geometry import SHAPE_BY_COUNT, Face, Shape
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.pose import FACE_AXES
 from cuberig.vision.detect.sampling import FaceDetection
@@ -33,9 +33,6 @@ def lines(shape: Shape) -> NDArray[np.bool_]:
     """Which cells are in each row, and then in each column."""
     places = divmod(np.arange(shape.cells), shape.size)
     return np.concatenate([each == np.arange(shape.size)[:, None] for each in places])
-
-
-ROTATIONS, LINES = rotations(THREE), lines(THREE)
 
 
 class Adjacency(NamedTuple):

@@ -29,6 +29,13 @@ def square_on(colours: Sequence[RGB], random: Generator, body: Body) -> list[Fra
     return [render_face(face, random, body, tilt=180) for face in faces]
 
 
+def with_a_repeat(colours: Sequence[RGB], random: Generator, body: Body) -> list[Frame]:
+    """Six pictures of five faces."""
+    pictures, (missing, repeated) = square_on(colours, random, body), random.permutation(6)[:2]
+    pictures[missing] = square_on(colours, random, body)[repeated]
+    return pictures
+
+
 def corners(colours: Sequence[RGB], random: Generator, body: Body) -> list[Frame]:
     """Two opposite corners."""
     return [_picture(colours, faces, (), random, body) for faces in _CORNERS]

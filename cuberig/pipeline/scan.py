@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from cuberig.vision.scanner import Scanner
 
 _FIX = re.compile(r"([1-6]):([1-3]),([1-3])=(.+)")
+# A face, a row and a column, each from 0.
+_Place = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,12 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
     """A result with one candidate. Raises `ScanError`, or `AmbiguousScanError` with them all."""
     from cuberig.pipeline.live import watch
     from cuberig.pipeline.scan_files import DebugFolder, require_replaceable, save_scan, scan_files
-    from cuberig.vision.estimate.result import Origin
 
     scanner = None
     try:
         if not (request.sources or request.pictures) and request.camera is None:
             raise InputError("usage", "Nothing to scan.", hint=Remedy.GIVE_SOURCE)
-        fixes = {Origin(face, cell): colour for face, cell, colour in map(_read_fix, request.fixes)}
+        fixes = dict(map(_read_fix, request.fixes))
         if request.save:
             require_replaceable(request.save)
         debug = DebugFolder(request.debug) if request.debug else None
@@ -69,7 +70,7 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
             if request.camera is not None:
                 on_frame = debug.frame if debug else None
                 watch(scanner, request.camera, listener, request.timeout, on_frame)
-            scanner.override_colour(fixes)
+            _apply_fixes(scanner, fixes)
             return _settled(scanner, request, listener)
     except CuberigError as error:
         # A live scan cannot be repeated, so what it saw is kept.
@@ -106,9 +107,21 @@ def _settled(scanner: "Scanner", request: ScanRequest, listener: JobListener) ->
     return found
 
 
-def _read_fix(text: str) -> tuple[int, int, Colour]:
+def _read_fix(text: str) -> tuple[_Place, Colour]:
     if not (match := _FIX.fullmatch("".join(text.split()))):
         hint = "Write face:row,column=colour, as in 3:1,2=red."
         raise InputError("usage", f"{text!r} is not a correction.", hint=hint)
     face, row, column = (int(number) - 1 for number in match.groups()[:3])
-    return face, 3 * row + column, colour_among(match[4], PALETTE)
+    return (face, row, column), colour_among(match[4], PALETTE)
+
+
+def _apply_fixes(scanner: "Scanner", fixes: Mapping[_Place, Colour]) -> None:
+    from cuberig.vision.estimate.result import Origin
+
+    size = scanner.shape.size
+    if any(max(row, column) >= size for _, row, column in fixes):
+        cause = f"A face of a {scanner.shape.name} has only {size} rows and {size} columns."
+        raise InputError("usage", cause, hint="Count them from 1, as in 3:1,2=red.")
+    scanner.override_colour(
+        {Origin(face, size * row + column): c for (face, row, column), c in fixes.items()}
+    )

@@ -14,7 +14,7 @@ from cuberig.common.progress import Listener
 from cuberig.common.words import listed
 from cuberig.pipeline.scan import ScanRequest
 from cuberig.solver.model.face_order import parse_face_order
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import TWO, Face
 from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.draw.overlays import sample_sheet, with_blobs, with_grids
 from cuberig.vision.frame import Frame
@@ -97,6 +97,8 @@ def scan_files(request: ScanRequest, listener: Listener, debug: DebugFolder | No
         try:
             _add_video(scanner, path, listener, debug)
         except ScanError as error:
+            if error.code == "mixed-sizes":
+                raise
             strays.append(error)
         source_of |= {obs.name: str(path) for obs in scanner.observations if obs.name not in names}
         _require_one_cube(scanner, source_of, str(path))
@@ -138,7 +140,7 @@ def scan_from_text(text: str, source: str, order: Sequence[Face] | None = None) 
 
 def _is_meant_as_json(text: str, source: str) -> bool:
     """One whole document, that is, and not a sensor's log with an object on each line."""
-    is_log = len(re.findall(r"(?m)^{.*}$", text)) >= 54
+    is_log = len(re.findall(r"(?m)^{.*}$", text)) >= TWO.count
     return not is_log and (source.lower().endswith(".json") or bool(re.match(r'\s*{\s*"', text)))
 
 
@@ -195,16 +197,20 @@ def _report_strays(scanner: Scanner, strays: Sequence[ScanError], listener: List
 
 def _add_video(scanner: Scanner, path: Path, listener: Listener, debug: DebugFolder | None) -> None:
     """It is watched to the end, since a layer may yet be turned."""
-    before, is_turned = scanner.observations, False
+    before, is_turned, other_size = scanner.observations, False, None
     scanner.start_video()
     for frame, share in video_frames(path):
         tracked = scanner.update(frame)
         is_turned |= tracked.is_turned
+        if tracked.error and tracked.error.code == "mixed-sizes":
+            other_size = tracked.error
         listener.progress("Watching the video", int(99 * share), 100)
         listener.cancel.check()
         if debug:
             debug.frame(frame, tracked)
     listener.progress("Watching the video", 100, 100)
+    if other_size and scanner.observations == before:
+        raise other_size
     if is_turned and scanner.status.scan:
         listener.notice(f"A layer seems to be turned in {path}. This is the cube at its end.")
     elif before and scanner.observations == before:

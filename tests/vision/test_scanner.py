@@ -178,7 +178,7 @@ def test_a_scan_saved_in_format_1_still_opens():
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        ({"format": 2}, "newer-format"),
+        ({"format": 3}, "newer-format"),
         ({"views": [{}]}, "bad-saved-scan"),
         ({"x": 1}, "bad-saved-scan"),
     ],

@@ -17,7 +17,7 @@ _MOST_WORDS = 20_000
 
 
 def bad_readings(cause: str, hint: str = "") -> ScanError:
-    usual = "Give red, green and blue for each of 54 stickers, face by face and row by row."
+    usual = "Give red, green and blue for each sticker, face by face and row by row."
     return ScanError("bad-readings", cause, hint=hint or usual)
 
 

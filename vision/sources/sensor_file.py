@@ -1,4 +1,4 @@
-"""Read 54 RGB values from a colour sensor, saved as nested data or as lines of text."""
+"""Read each sticker's RGB values from a colour sensor, saved as nested data or as lines of text."""
 
 import ast
 import re
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.geometry import FACES, SHAPE_BY_COUNT
 from cuberig.solver.parsing.state import FACE_LABELS
 from cuberig.vision.observation import FaceObservation
 from cuberig.vision.sources.sensor_fields import (
@@ -81,11 +81,15 @@ def _keys_in_order(data: dict[str, object], source: str) -> list[str]:
     keys = list(data)
     by_name = {FACE_LABELS.get(key.lower(), key.upper()): key for key in keys}
     numberings = ([str(n + first) for n in range(len(keys))] for first in (0, 1))
-    for order in (FACES, [f"{face}{n}" for face in FACES for n in range(1, 10)], *numberings):
+    stickers = [f"{face}{n + 1}" for face in FACES for n in range(len(keys) // 6)]
+    for order in (FACES, stickers, *numberings):
         if set(order) == set(by_name):
             return [by_name[name] for name in order]
     # Faces under other names, such as their centres' colours.
-    if len(keys) == 6 and all(isinstance(v, list | tuple) and len(v) == 9 for v in data.values()):
+    are_faces = (
+        isinstance(v, list | tuple) and 6 * len(v) in SHAPE_BY_COUNT for v in data.values()
+    )
+    if len(keys) == 6 and all(are_faces):
         return keys
     if columns := channel_columns(keys):
         return [keys[n] for n in columns]
@@ -96,11 +100,11 @@ def _keys_in_order(data: dict[str, object], source: str) -> list[str]:
 
 
 def _observations(levels: Sequence[float], source: str) -> list[FaceObservation]:
-    if len(levels) != 3 * 54:
-        raise bad_readings(f"{source} holds {len(levels) // 3} readings, not 54.")
+    if len(levels) not in [3 * count for count in SHAPE_BY_COUNT]:
+        raise bad_readings(f"{source} holds {len(levels) // 3} readings, not 54 or 24.")
     if not all(0 <= level < 1e12 for level in levels):
         raise bad_readings(f"{source} holds a value that is negative or out of all range.")
-    samples = np.array(levels, np.float64).reshape(6, 9, 3)
+    samples = np.array(levels, np.float64).reshape(6, -1, 3)
     # Full scale may be 1, 255, 1,023 or 65,535.
     samples *= 255 / (samples.max() or 1)
     return [FaceObservation(f"face {n} of {source}", face) for n, face in enumerate(samples, 1)]

@@ -9,7 +9,7 @@ from statistics import mode
 import numpy as np
 
 from cuberig.common.tables import TableRow, read_table
-from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.geometry import FACES, SHAPE_BY_COUNT, TWO
 from cuberig.vision.sources.sensor_fields import (
     HEX,
     bad_readings,
@@ -69,7 +69,8 @@ def _labelled_levels(text: str, source: str) -> list[float]:
         ]
         red, green, blue = ([level for n, level in named if n == wanted] for wanted in range(3))
         # A few are labels of stickers, as in "red: 190 30 40", and R1,G1,B1,R2... is a header.
-        if min(counts := [len(red), len(green), len(blue)]) > 27 and red != green:
+        counts = [len(red), len(green), len(blue)]
+        if (min(counts) > 27 or counts == 3 * [TWO.count]) and red != green:
             if len(set(counts)) > 1:
                 cause = "{} holds {} red, {} green and {} blue values.".format(source, *counts)
                 raise bad_readings(cause)
@@ -141,7 +142,7 @@ def _unnamed_levels(rows: Sequence[TableRow], source: str) -> list[float]:
     """Each line's numbers, less any at its start that only count lines, faces or time."""
     numbers = [numbers_in(row.cells) for row in rows]
     width = mode(map(len, numbers)) if rows else 3
-    extra = max(width - 3, 0) if len(rows) == 54 else width % 3
+    extra = max(width - 3, 0) if len(rows) in SHAPE_BY_COUNT else width % 3
     for row, some in zip(rows, numbers, strict=True):
         if len(some) != width if extra else len(some) % 3:
             raise bad_readings(f"Line {row.line} of {source} does not hold sets of three numbers.")

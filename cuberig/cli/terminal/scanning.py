@@ -132,7 +132,7 @@ def _refused_faces(status: ScanStatus) -> Iterator[str | Text]:
 
 def _draw_faces(status: ScanStatus) -> Text:
     """The faces side by side, numbered, each as it was seen."""
-    rows = [Text() for _ in range(4)]
+    rows = [Text() for _ in range(status.shape.size + 1)]
     for number, face in enumerate(status.faces):
         lines = [Text(f"   Face {number + 1}"), *draw_face(face.colours, face.doubtful).split()]
         for row, line in zip(rows, lines, strict=True):

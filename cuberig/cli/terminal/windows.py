@@ -11,7 +11,6 @@ import numpy as np
 
 from cuberig.cli.terminal.drawing import hex_of, ink_on
 from cuberig.solver.model.colours import NAMED, PALETTE, Colour
-from cuberig.solver.model.geometry import NET
 from cuberig.solver.stack.puzzle import FACE_WORDS
 from cuberig.vision.draw.overlays import with_grids
 from cuberig.vision.estimate.result import Origin, ScanStatus
@@ -74,7 +73,11 @@ class ScanWindow(CameraWindow):
         self._scanner = scanner
         self._drawn: ScanStatus | None = None
         self._net = tk.Canvas(
-            self._panel, width=_offset(12), height=_offset(9), bg=BACKGROUND, highlightthickness=0
+            self._panel,
+            width=_offset(12, 3),
+            height=_offset(9, 3),
+            bg=BACKGROUND,
+            highlightthickness=0,
         )
         self._net.pack()
         self._net.bind("<Button-1>", self._offer_colours)
@@ -88,10 +91,10 @@ class ScanWindow(CameraWindow):
 
     def _draw_net(self, status: ScanStatus) -> None:
         self._drawn = status
-        colours, marked = status.net, status.marked
+        colours, marked, size = status.net, status.marked, status.shape.size
         self._net.delete("all")
-        for (row, column), sticker in NET.items():
-            left, top, colour = _offset(column), _offset(row), colours[sticker]
+        for (row, column), sticker in status.shape.net.items():
+            left, top, colour = _offset(column, size), _offset(row, size), colours[sticker]
             self._net.create_rectangle(
                 (left + 1, top + 1, left + _CELL - 2, top + _CELL - 2),
                 fill=hex_of(colour.rgb) if colour else EMPTY,
@@ -103,7 +106,8 @@ class ScanWindow(CameraWindow):
                 self._net.create_text(middle, text=colour.letter, fill=ink_on(colour.rgb))
 
     def _offer_colours(self, click: "tk.Event[tk.Canvas]") -> None:
-        sticker = NET.get((_index(click.y), _index(click.x)))
+        shape = (self._drawn or self._scanner.status).shape
+        sticker = shape.net.get((_index(click.y, shape.size), _index(click.x, shape.size)))
         if sticker is None or not self._drawn or not (origin := self._drawn.origins[sticker]):
             return
         self._menu.delete(0, "end")
@@ -115,12 +119,12 @@ class ScanWindow(CameraWindow):
         self._scanner.override_colour({origin: colour})
 
 
-def _offset(index: int) -> int:
-    return index * _CELL + index // 3 * _FACE_GAP
+def _offset(index: int, size: int) -> int:
+    return index * _CELL + index // size * _FACE_GAP
 
 
-def _index(pixel: int) -> int:
-    return sum(_offset(index) <= pixel for index in range(13)) - 1
+def _index(pixel: int, size: int) -> int:
+    return sum(_offset(index, size) <= pixel for index in range(13)) - 1
 
 
 _SIDE = 640

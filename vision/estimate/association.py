@@ -207,11 +207,17 @@ def other_associations(
 ) -> Iterator[Association]:
     """The ways to make six faces of the patterns, where no centres say which to split or join.
 
-    Two faces may have one pattern, and a face that was misread and shown again has two.
+    Two faces may have one pattern, and a face that was misread and shown again has two. The
+    likeliest to join come first: those of different batches, and then the most alike.
     """
     comparison = _compare(observations, model)
     groups = _groups(comparison, None, most=7)
-    for pair in combinations(groups, 2) if len(groups) > 6 else ():
+
+    def unlikeliness(pair: tuple[list[int], list[int]]) -> tuple[bool, float]:
+        one, other = (observations[group[-1]].batch for group in pair)
+        return one == other, comparison.distances[np.ix_(*pair)].mean()
+
+    for pair in sorted(combinations(groups, 2), key=unlikeliness) if len(groups) > 6 else ():
         if comparison.distances[np.ix_(*pair)].max() < _CANNOT_LINK:
             rest = [group for group in groups if group not in pair]
             yield _aligned(observations, [*rest, sorted(pair[0] + pair[1])], comparison)

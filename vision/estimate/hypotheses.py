@@ -49,7 +49,8 @@ _CENTRE_ORDERS = np.array(list(permutations(range(6))))
 # The priors on a 2x2's arrangement of colours, and on a repeat in place of a missing face. Each is
 # less than MIN_LOG_ODDS, so that no cube is ruled out by one of them alone.
 _JAPANESE_NLL, ODD_SCHEME_NLL, _REPEAT_NLL = 1.0, 4.0, 3.5
-_MOST_REPEATS = 2
+# Enough for two unseen faces of a cube whose opposite faces are all alike.
+_RIVAL_STEPS = 1_000_000
 
 
 class Hypothesis(NamedTuple):
@@ -148,9 +149,11 @@ def rivals_if_repeated(data: Association, fit: Fit) -> list[Hypothesis]:
     if data.shape.centres or data.known_layout:
         return []
     names, limit = names_of(fit.model, data), fit.hypotheses[0].excess_nll + MIN_LOG_ODDS
-    costs, budget = landmark_costs(fit.model, data, names), SearchBudget(_SEARCH_STEPS)
+    costs, budget = landmark_costs(fit.model, data, names), SearchBudget(_RIVAL_STEPS)
     repeats, rivals = possible_repeats(data, costs, limit), []
-    for unseen in combinations(repeats, min(len(repeats), _MOST_REPEATS)) if repeats else ():
+    # Among six loose faces each repeat is a slip, and two are beyond the margin.
+    most = 2 if len(data.observations) > 6 or data.borders else 1
+    for unseen in combinations(repeats, min(len(repeats), most)) if repeats else ():
         kept = [
             replace(obs.hiding(range(data.shape.cells)), overrides={}) if face in unseen else obs
             for obs, face in zip(data.observations, data.faces, strict=True)

@@ -106,7 +106,7 @@ def _regroupings(data: Association, fit: Provisional, is_thorough: bool) -> Iter
         others = [associate(data.observations, 6, model)]
         if not data.shape.centres:
             others += other_associations(data.observations, model)
-            others.sort(key=lambda other: unevenness(newest(other), fit))
+            others.sort(key=lambda other: unevenness(newest(other), fit) // MIN_LOG_ODDS)
         for other in others[:_MOST_REGROUPINGS]:
             if other.landmarks.tobytes() not in tried and not lacks_a_face(newest(other), fit):
                 tried.add(other.landmarks.tobytes())

@@ -1,6 +1,7 @@
 from cuberig.solver.model.geometry import Face
 from cuberig.solver.parsing.notation import parse_moves
-from tests.support import face_pictures, seeded_cube
+from tests.support import face_pictures, scrambled, seeded_cube
+from tests.web.boards import held_as_told
 from tests.web.cameras import jpeg
 from tests.web.sites import running_site
 
@@ -45,3 +46,17 @@ def test_a_2x2_is_painted_with_its_faults_marked_and_lasts_through_a_restart(tmp
         assert read(site) == names
         give_photo(site, CUBE, Face.U)
         assert (len(site.view("scan")["net"]), site.view("scan")["painted"]) == (54, [])
+
+
+def test_photos_show_the_size_and_one_sticker_tells_a_2x2_from_its_lookalike(site):
+    cube = scrambled("R").corners
+    site.do("scan/say-mirrored", mirrored=False)
+    for picture in face_pictures(cube.colours):
+        assert site.request("/api/scan/photo?feed=1&name=a.jpg", jpeg(picture)).result["size"] == 2
+    assert read(site) == []
+    while "question" in (which := site.view("scan")["which"]):
+        colour = held_as_told(cube, which["hold"]).colours[which["sticker"]]
+        site.do("scan/answer", asked=which["asked"], colour=colour.name)
+    assert read(site) == [colour.name for colour in held_as_told(cube, which["hold"]).colours]
+    site.do("scan/use", stickers=which["cube"])
+    assert (site.view("cube")["stickers"], len(site.view("scan")["net"])) == (which["cube"], 24)

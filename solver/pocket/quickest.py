@@ -34,27 +34,48 @@ def _table(moves: Moves) -> Array:
     return np.frombuffer(permutation(moves, TWO), np.uint8)[: TWO.count]
 
 
-# [home of the fixed slot's sticker, home]: the same home, once that sticker is at its own.
+class _Substitutions:
+    """Numbered changes to a key's slots, which are looked up two slots at a time.
+
+    In each, a slot's corner goes to `slots[slot]`, and its home becomes `homes[slot, home]`.
+    """
+
+    def __init__(self, slots: Array, homes: Array) -> None:
+        single = np.zeros((len(homes), 8, 32), np.int64)
+        single[..., : TWO.count] = homes.astype(np.int64) << _SHIFTS[slots][..., None]
+        pairs = single[:, 1::2, :, None] | single[:, ::2, None]
+        self._tables = pairs.swapaxes(0, 1).reshape(4, -1)
+
+    def apply(self, numbers: Array, keys: Array) -> Array:
+        rows, changed = numbers << 10, np.zeros_like(keys)
+        for pair, table in enumerate(self._tables):
+            changed |= table.take(rows | keys >> 10 * pair & 1023)
+        return changed
+
+
+# Numbered by the home of the fixed slot's sticker, which each makes that slot's own.
 _ROTATIONS = np.array([_table(hold.rotations) for hold in ORIENTATIONS])
-_RELETTERED = _ROTATIONS[np.argsort((_SLOTS[_FIXED, 0] == _ROTATIONS).argmax(axis=1))]
+_RELETTERINGS = _Substitutions(
+    np.arange(8), _ROTATIONS[np.argsort((_SLOTS[_FIXED, 0] == _ROTATIONS).argmax(axis=1)), None]
+)
 
 
 class _Steps(NamedTuple):
     """A rig's steps, forwards or undone. `leaving[pose]` lists some, and is padded with -1.
 
-    A slot gets its corner from the slot in `sources`, and the sticker that is `sides` further on.
+    A step's `effect` is its number among the `effects` that actions have on the cube.
     """
 
     leaving: Array
     heads: Array
     costs: Array
-    sources: Array
-    sides: Array
+    effect: Array
+    effects: _Substitutions
 
     def after(self, keys: Array, steps: Array) -> Array:
-        homes = keys[:, None] >> _SHIFTS[self.sources[steps]] & 31
-        homes = _ROUND_CORNER[self.sides[steps], homes]
-        return _keys(self.heads[steps], _RELETTERED[homes[:, [_FIXED]], homes])
+        moved = self.effects.apply(self.effect[steps], keys)
+        cubes = _RELETTERINGS.apply(moved >> _SHIFTS[_FIXED] & 31, moved)
+        return np.asarray(self.heads[steps] << _POSE_SHIFT | cubes)
 
 
 class _Frontier:
@@ -83,6 +104,9 @@ class _Frontier:
         due = due[:, self.costs_of(due[0]) == _NEVER]
         self._settled = np.insert(self._settled, self._settled[0].searchsorted(due[0]), due, axis=1)
         children = self._children(due)
+        # Binary searches are several times as fast in order.
+        children = children[:, children[0].argsort()]
+        children = children[:, self.costs_of(children[0]) == _NEVER]
         self.queue = np.hstack([self.queue[:, ~is_due], children])
         return children
 
@@ -136,13 +160,17 @@ def _steps_of(rig: RigGraph) -> tuple[_Steps, _Steps]:
     turns = [sum(move.depths == OUTER for move in each) for each in moves]
     costs = (np.array(seconds) * 1e6).round().astype(np.int64).clip(min=1) + turns
 
-    def steps(tails: Array, heads: Array, undoing: list[Moves]) -> _Steps:
+    distinct = list(dict.fromkeys(moves))
+    effect = np.array(list(map(distinct.index, moves)))
+
+    def steps(tails: Array, heads: Array, effects: list[Moves]) -> _Steps:
         leaving = np.full((max(before + after) + 1, np.bincount(tails).max()), -1)
         for pose, row in enumerate(leaving):
             own = np.flatnonzero(tails == pose)
             row[: len(own)] = own
-        sources = np.array(list(map(_table, undoing)))[:, _SLOTS[:, 0]]
-        return _Steps(leaving, heads, costs, _SLOT_OF[sources], _SIDE_OF[sources])
+        to = np.array(list(map(_table, effects)))[:, _SLOTS[:, 0]]
+        moved = _Substitutions(_SLOT_OF[to], _ROUND_CORNER[-_SIDE_OF[to] % 3])
+        return _Steps(leaving, heads, costs, effect, moved)
 
     tails, heads = np.array(before), np.array(after)
-    return steps(tails, heads, list(map(invert, moves))), steps(heads, tails, list(moves))
+    return steps(tails, heads, distinct), steps(heads, tails, list(map(invert, distinct)))

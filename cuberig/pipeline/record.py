@@ -19,8 +19,9 @@ from cuberig.common.progress import Listener
 from cuberig.robot.controllers.ports import is_another_port, is_simulated
 from cuberig.robot.mechanisms.base import Rig
 from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.cube import Cube
-from cuberig.solver.model.geometry import THREE
+from cuberig.solver.model.cube import Cube, lettered
+from cuberig.solver.model.geometry import THREE, Face
+from cuberig.solver.model.goals import goal_for
 from cuberig.solver.model.moves import Move, Moves
 from cuberig.solver.model.validation import validate
 
@@ -60,7 +61,7 @@ class RunRecord(_Versioned):
         return None if self.goal is None else self._cube(self.goal)
 
     def _cube(self, facelets: str) -> Cube:
-        return validate(Cube(facelets, tuple(self.scheme)).colours)
+        return validate([self.scheme[Face(letter).number] for letter in facelets])
 
 
 def load_record(path: Path) -> RunRecord:
@@ -192,15 +193,18 @@ class RunJournal:
         if not self.is_kept:
             return
         between = (cube for pair in zip(states, turns, strict=False) for cube in _part_way(*pair))
+        # A 2x2's own letters change their colours as it turns, so all are given the first's.
+        scheme = states[0].scheme
+        candidates = (lettered(cube.colours, scheme) for cube in (*states, *between))
         record = RunRecord(
             format=_FORMAT_OF_A_3X3 if states[0].shape is THREE else FORMAT,
             rig=self._rig.name,
             rig_file=self._rig.file,
             port=self._port.partition("?")[0],
-            scheme=list(states[0].scheme),
-            candidates=list(dict.fromkeys(cube.facelets for cube in (*states, *between))),
+            scheme=list(scheme),
+            candidates=list(dict.fromkeys(candidates)),
             in_doubt=list(in_doubt),
-            goal=self._goal.facelets if self._goal else None,
+            goal=goal_for(states[0], self._goal).facelets if self._goal else None,
         )
         try:
             self._write(record.model_dump_json(indent=1) + "\n")

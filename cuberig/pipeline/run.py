@@ -249,7 +249,8 @@ def _aim_in_words(goal: Cube | None) -> str:
 def _loading_prompt(request: RunRequest, scheme: Scheme | None) -> Prompt:
     # A stopped run may have left the cube any way round, so this request cannot be waived.
     reload = request.resume and request.rig.rotates_cube
-    put = "Take the cube out, and put it back" if reload else "Put the cube in the rig"
+    cube = "cube" if request.rig.shape.centres else request.rig.shape.name
+    put = f"Take the {cube} out, and put it back" if reload else f"Put the {cube} in the rig"
     if request.cube and not request.cube.shape.centres:
         text = f"{put} with {grip(request.cube)}. The front is {request.rig.front}."
         return Prompt(Chore.LOAD, text, reload)

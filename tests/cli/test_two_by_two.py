@@ -3,9 +3,15 @@ import json
 import pytest
 
 import cuberig as api
-from cuberig.pipeline.record import stored_runs
+from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.record import RunJournal, stored_runs
+from cuberig.pipeline.simulation import SimBench
+from cuberig.robot.config.rig_file import load_rig
 from cuberig.solver.model.geometry import TWO
-from tests.support import letters, refused, seeded_cube
+from cuberig.solver.model.orientation import ORIENTATIONS
+from cuberig.solver.parsing.notation import parse_moves
+from cuberig.solver.parsing.state import read_goal
+from tests.support import letters, refused, run_on, seeded_cube
 
 CUBE = letters(seeded_cube(3, TWO))
 POCKET = ["--rig", "cubotino-pocket"]
@@ -48,6 +54,31 @@ def test_a_stopped_run_is_resumed(cuberig):
     assert (wrong.status, stored_runs()) == (2, [stored])
     ran = cuberig("run", *POCKET, "--port", "sim://", "--resume", "--pick", 1, "--json")
     assert (ran.json["solved"], stored_runs()) == (True, [])
+
+
+def test_a_record_keeps_the_colours_when_the_fixed_corner_moves():
+    cube, goal, turns = seeded_cube(3, TWO), read_goal("R U"), parse_moves("D2")
+    journal = RunJournal(load_rig("cubotino-pocket"), "sim://", goal, JobListener(), None)
+    cube = cube.apply(parse_moves("L"))
+    journal.save([cube, cube.apply(turns)], [turns], ["turn +2"])
+    [stored] = stored_runs()
+    assert set(stored.record.cubes) == {cube.apply(parse_moves("D " * n)) for n in range(4)}
+    assert stored.record.goal_cube in map(goal.corners.held, ORIENTATIONS)
+
+
+@pytest.mark.slow
+def test_the_pocket_scans_sees_a_slip_and_solves_again():
+    bench = SimBench(load_rig("cubotino-pocket"), "sim://?slip=2", cameras=1, seed=5)
+    result = run_on(bench)
+    assert (result.cube, result.solved, len(result.plans)) == (seeded_cube(5, TWO), True, 2)
+
+
+@pytest.mark.slow
+def test_a_3x3_in_the_pocket_is_never_turned():
+    bench = SimBench(load_rig("cubotino-pocket"), cube=seeded_cube(1), cameras=1, seed=1)
+    with refused("rig-scan-failed"):
+        run_on(bench)
+    assert bench.mechanism.holds(seeded_cube(1))
 
 
 def test_the_api():

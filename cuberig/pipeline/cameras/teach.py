@@ -33,7 +33,7 @@ from cuberig.vision.sources.images import image_paths
 _MOST_PICTURES = 24
 # Made between scans that take too few pictures. Five repeats on a 3x3 bring no sticker back.
 _STIRS = {THREE: parse_moves("B' F L R D' U' B' F"), TWO: parse_moves("R U F'")}
-_LOAD = "Put a well scrambled cube in the rig, {way}. It may be scrambled further."
+_LOAD = "Put a well scrambled {name} in the rig, {way}. It may be scrambled further."
 _CHECK_LABELS = "Check the order of the cameras, and that each label was on that side of the rig."
 
 _Scan = tuple[ScanPlan, list[Frames]]
@@ -113,7 +113,7 @@ class Teaching(RigEditor):
             with stoppable(Phase.PLANNING):
                 plan = plan_scan(planner, planner.loaded, len(opened.cameras), guide.cancel)
             with connect(planner, opened, guide) as session:
-                session.load(Prompt(Chore.LOAD, _LOAD.format(way=way)))
+                session.load(Prompt(Chore.LOAD, _LOAD.format(name=self.rig.shape.name, way=way)))
                 # An unfinished run's cube may be this one, so its record no longer holds.
                 RunJournal(self.rig, opened.port, None, guide, None)
                 if guide.aims:

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from cuberig.solver.model.geometry import Face
 from cuberig.vision.detect.interpret import PLAIN_FACING, Interpretation
-from cuberig.vision.detect.pose import FACE_AXES, CubePose
+from cuberig.vision.detect.pose import FACE_AXES, MIN_FACING, CubePose
 from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
 from cuberig.vision.detect.sampling import Mask
 from cuberig.vision.detect.seams import measure
 from cuberig.vision.detect.search import blobs_beyond
+from cuberig.vision.detect.verify import Candidate
 from cuberig.vision.frame import Floats
 
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -27,7 +28,8 @@ _CELL, _STICKER, _GAP = 20, np.arange(4, 16), np.arange(-2, 3)
 _STRIP_BESIDE, _STRIP_AWAY = 3, 9
 # The frame must reach this far beyond the cube, in half cubes.
 _MARGIN = 0.2
-_MIN_CLARITY = 0.8
+# Of any face that counts, and of the better of two.
+_MIN_CLARITY, _MIN_BEST_CLARITY = 0.8, 0.9
 # In nats. A picture that was squeezed from 4:3 to 16:9 costs three times this.
 _MAX_PRIOR_COST = 5
 # In cells. Four corners with a radius of 0.03 take this much area from their stickers.
@@ -51,9 +53,11 @@ def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt
     beyond = max(
         blobs_beyond(candidate.hypothesis, f.number, candidate.blobs, layers) for f in faces
     )
-    if beyond >= layers or _is_subdivided(pyramid, pose, faces, layers):
+    # Chance puts a blob beside a face, but seldom when one of its own cells is no sticker too.
+    is_flawed = not is_expected and candidate.clarity.max() < _MIN_BEST_CLARITY
+    if beyond + is_flawed >= layers or _is_subdivided(pyramid, pose, faces, layers):
         return Doubt.MORE
-    pixels, in_frame, is_outside = _surroundings(pyramid, pose, nearest, layers)
+    pixels, in_frame, is_outside = _surroundings(pyramid, candidate, nearest)
     strips = _strips(pixels, is_outside) | _strips(pixels.swapaxes(0, 1), is_outside.T).T
     # A second face is good evidence of where the first one ends.
     needed = 2 + (not is_lone) + is_expected
@@ -66,9 +70,9 @@ def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt
         return Doubt.HIDDEN
     # Two cubes of the stack puzzle, seen over an edge, look like a tilted or squeezed face.
     is_odd = not is_clear[pose.facing > PLAIN_FACING].all() or pose.prior_cost > _MAX_PRIOR_COST
-    if is_lone and (is_odd or _is_window(pyramid, pose, nearest, layers)):
-        return Doubt.UNLIKE
-    return None
+    if is_lone:
+        return Doubt.UNLIKE if is_odd or _is_window(pyramid, pose, nearest, layers) else None
+    return Doubt.UNLIKE if is_flawed else None
 
 
 def _is_subdivided(pyramid: Pyramid, pose: CubePose, faces: Sequence[Face], layers: int) -> bool:
@@ -81,28 +85,29 @@ def _is_subdivided(pyramid: Pyramid, pose: CubePose, faces: Sequence[Face], laye
 
 def _is_cut(pose: CubePose) -> bool:
     """By the middles of the outline's sides, since a corner may touch the frame's edge."""
-    corners = _outline(pose, _MARGIN)
+    corners = _outline(pose, (1 + _MARGIN) * _CORNERS)
     middles = (corners + np.roll(corners, 1, axis=0)) / 2
     return bool(((middles < 0) | (middles > pose.size)).any())
 
 
-def _outline(pose: CubePose, margin: float) -> Floats:
-    corners = pose.project((1 + margin) * _CORNERS).astype(np.float32)
-    return np.asarray(cv2.convexHull(corners)[:, 0], float)
+def _outline(pose: CubePose, points: Floats) -> Floats:
+    return np.asarray(cv2.convexHull(pose.project(points).astype(np.float32))[:, 0], float)
 
 
-def _surroundings(
-    pyramid: Pyramid, pose: CubePose, face: Face, layers: int
-) -> tuple[Floats, Mask, Mask]:
+def _surroundings(pyramid: Pyramid, candidate: Candidate, face: Face) -> tuple[Floats, Mask, Mask]:
     """A face rectified with one more cell all round, at a level of 1 for a bright sticker.
 
     Then which pixels are in the frame, and which of those are outside the cube.
     """
+    pose, layers = candidate.pose, candidate.layers
     normal, numbers = FACE_AXES[face.number, 2], np.array([face.number])
     wider = pose.turned(np.eye(3) + 2 / layers * (np.eye(3) - np.outer(normal, normal)))
     [patch], [in_frame] = rectify(pyramid, wider, numbers, layers + 2, _CELL)
     cube = np.zeros(pyramid.frame.shape[:2], np.uint8)
-    cv2.fillConvexPoly(cube, _outline(pose, 0.05).round().astype(np.int32), [1])
+    # A lone face's tilt is unsure, so a side that should show and does not is no part of the cube.
+    is_real = (pose.facing > 0) & ((pose.facing < MIN_FACING) | (candidate.clarity > 0.25))
+    corners = _CORNERS[(_CORNERS @ FACE_AXES[is_real, 2].T > 0).any(axis=1)]
+    cv2.fillConvexPoly(cube, _outline(pose, 1.05 * corners).round().astype(np.int32), [1])
     x, y = face_maps(wider, numbers, layers + 2, _CELL)[:, 0]
     own = slice(3 * _CELL // 2, -3 * _CELL // 2)
     level = max(float(np.quantile(patch[own, own].max(axis=2), 0.8)), 1)

@@ -15,6 +15,8 @@ from cuberig.vision.detect.verify import IS_STICKER
 _SURE_CLARITY, _SURE_COUNT = 0.94, 12
 # The score by which a 2x2 must beat a 3x3, and that which only one more face gives.
 _LEAD, _FACE_AHEAD = 0.1, 0.5
+# A 2x2 that is less clear has a cell that is no sticker, as has a corner of a 3x3 in grippers.
+_RIVAL_CLARITY = 0.9
 
 
 def identified(
@@ -51,9 +53,7 @@ def identified(
 
 def _as_smaller(pyramid: Pyramid, large: Interpretation) -> Interpretation | None:
     """A 2x2 that explains the same blobs better."""
-    candidate = large.candidate
-    stickers = candidate.stickers[[face.number for face in large.faces]]
-    is_sure = candidate.clarity.max() > _SURE_CLARITY or np.sum(stickers > IS_STICKER) > _SURE_COUNT
+    is_sure = large.candidate.clarity.max() > _SURE_CLARITY or _count(large) > _SURE_COUNT
     if large.other_size == "more" or (large.faces and is_sure):
         return None
     small = with_layers(pyramid, large, TWO.size)
@@ -68,9 +68,22 @@ def _as_larger(pyramid: Pyramid, small: Interpretation) -> Interpretation | None
 def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bool:
     """The best four cells of a 3x3 always score well, so a 2x2 must also be seen to end there."""
     lead = small.candidate.score - large.candidate.score
-    if not small.faces or lead < _LEAD:
+    # A grid far smaller than the cube is a logo on it, or clutter.
+    is_apart = small.candidate.pose.scale < large.candidate.pose.scale / 3
+    if (
+        not small.faces
+        or small.candidate.clarity.max() < _RIVAL_CLARITY
+        or lead < _LEAD
+        or is_apart
+    ):
         return False
     doubt = doubt_of(pyramid, small, is_expected=False)
-    return doubt is None or (
-        len(small.faces) > 1 and lead > _FACE_AHEAD and doubt is not Doubt.MORE
-    )
+    if doubt in (None, Doubt.MORE):
+        return doubt is None
+    is_chance = bool(large.faces) and _count(large) <= TWO.cells + 1
+    return is_chance or (len(small.faces) > 1 and lead > _FACE_AHEAD)
+
+
+def _count(seen: Interpretation) -> int:
+    """How many stickers its readable faces show."""
+    return int(np.sum(seen.candidate.stickers[[face.number for face in seen.faces]] > IS_STICKER))

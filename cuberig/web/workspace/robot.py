@@ -28,6 +28,7 @@ from cuberig.robot.planning.reorient import require_rotation
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
 from cuberig.solver.model.geometry import THREE
+from cuberig.solver.model.goals import goal_for
 from cuberig.solver.parsing.state import PATTERNS, read_goal
 from cuberig.web.calls import Json, RefusalError, Reporter, call, long_call, outdated
 from cuberig.web.choices import SIMULATORS, RigChoices, checked_camera, whole_name
@@ -211,7 +212,9 @@ class RobotPart(Part[RobotValue]):
         self._runner.dismiss()
         rig = record.rig_file if record.rig_file in self._choices.rigs() else value.rig
         camera = "check" if value.camera == "scan" else value.camera
-        self.edit("Pick up the run", _aiming_at(record.goal, value).but(rig=rig, camera=camera))
+        self.edit(
+            "Pick up the run", _aiming_at(record.goal_cube, value).but(rig=rig, camera=camera)
+        )
 
     @call
     def discard(self, run: str) -> None:
@@ -318,13 +321,21 @@ def _size_of(rig: str) -> int:
     return THREE.size
 
 
-def _aiming_at(facelets: str | None, value: RobotValue) -> RobotValue:
+def _aiming_at(aim: Cube | None, value: RobotValue) -> RobotValue:
     """With a run's goal, by its name if it has one. One scramble will do as well as another."""
-    wanted = facelets or Cube().facelets
-    named = (goal for goal in (*PATTERNS, value.goal) if read_goal(goal).facelets == wanted)
+    solved = Cube.solved(aim.shape if aim else THREE)
+    wanted, goals = (
+        goal_for(solved, aim),
+        {name: read_goal(name) for name in (*PATTERNS, value.goal)},
+    )
+    named = (
+        name
+        for name, goal in goals.items()
+        if goal.shape.size >= solved.shape.size and goal_for(solved, goal) == wanted
+    )
     if (goal := next(named, None)) is None and value.task == "scramble":
         return value
-    return value.but(task="solve", goal=goal or wanted)
+    return value.but(task="solve", goal=goal or wanted.facelets)
 
 
 def _title(value: RobotValue) -> str:

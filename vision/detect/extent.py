@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuberig.solver.model.geometry import Face
-from cuberig.vision.detect.interpret import PLAIN_FACING, Interpretation
+from cuberig.vision.detect.interpret import Interpretation
 from cuberig.vision.detect.pose import FACE_AXES, MIN_FACING, CubePose
 from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
 from cuberig.vision.detect.sampling import Mask
@@ -28,8 +28,8 @@ _CELL, _STICKER, _GAP = 20, np.arange(4, 16), np.arange(-2, 3)
 _STRIP_BESIDE, _STRIP_AWAY = 3, 9
 # The frame must reach this far beyond the cube, in half cubes.
 _MARGIN = 0.2
-# Of any face that counts, and of the better of two.
-_MIN_CLARITY, _MIN_BEST_CLARITY = 0.8, 0.9
+# The clarity of a face that shows about three of its stickers, and all four.
+_CLEAR, WHOLE = 0.8, 0.9
 # In nats. A picture that was squeezed from 4:3 to 16:9 costs three times this.
 _MAX_PRIOR_COST = 5
 # In cells. Four corners with a radius of 0.03 take this much area from their stickers.
@@ -47,14 +47,14 @@ class Doubt(Enum):
 def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt | None:
     """Why this may not be a 2x2. If one `is_expected`, only the signs of a larger cube count."""
     candidate, faces, layers = seen.candidate, seen.faces, seen.layers
-    pose, is_clear = candidate.pose, candidate.clarity >= _MIN_CLARITY
+    pose, is_clear = candidate.pose, candidate.clarity >= _CLEAR
     is_lone = is_clear.sum() < 2
     nearest = max(faces, key=lambda face: pose.facing[face.number])
     beyond = max(
         blobs_beyond(candidate.hypothesis, f.number, candidate.blobs, layers) for f in faces
     )
     # Chance puts a blob beside a face, but seldom when one of its own cells is no sticker too.
-    is_flawed = not is_expected and candidate.clarity.max() < _MIN_BEST_CLARITY
+    is_flawed = not is_expected and candidate.clarity.max() < WHOLE
     if beyond + is_flawed >= layers or _is_subdivided(pyramid, pose, faces, layers):
         return Doubt.MORE
     pixels, in_frame, is_outside = _surroundings(pyramid, candidate, nearest)
@@ -68,11 +68,12 @@ def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt
     ring: list[NDArray[Any]] = [pixels, in_frame, is_outside, strips]
     if _is_cut(pose) or any(_may_go_on(*(np.rot90(each, n) for each in ring)) for n in range(4)):
         return Doubt.HIDDEN
+    if is_flawed and (len(faces) > 1 or not is_clear.any()):
+        return Doubt.UNLIKE
     # Two cubes of the stack puzzle, seen over an edge, look like a tilted or squeezed face.
-    is_odd = not is_clear[pose.facing > PLAIN_FACING].all() or pose.prior_cost > _MAX_PRIOR_COST
-    if is_lone:
-        return Doubt.UNLIKE if is_odd or _is_window(pyramid, pose, nearest, layers) else None
-    return Doubt.UNLIKE if is_flawed else None
+    is_odd = seen.lacks_a_face or pose.prior_cost > _MAX_PRIOR_COST
+    is_unlike = is_lone and (is_odd or _is_window(pyramid, pose, nearest, layers))
+    return Doubt.UNLIKE if is_unlike else None
 
 
 def _is_subdivided(pyramid: Pyramid, pose: CubePose, faces: Sequence[Face], layers: int) -> bool:

@@ -6,17 +6,17 @@ import numpy as np
 
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.geometry import SHAPES, THREE, TWO, Shape
-from cuberig.vision.detect.extent import Doubt, doubt_of
+from cuberig.vision.detect.extent import WHOLE, Doubt, doubt_of
 from cuberig.vision.detect.interpret import Interpretation, completed, interpret, with_layers
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.verify import IS_STICKER
 
 # A 3x3's grid can be laid over two faces of a 2x2, but then some of it lies in the background.
 _SURE_CLARITY, _SURE_COUNT = 0.94, 12
-# The score by which a 2x2 must beat a 3x3, and that which only one more face gives.
-_LEAD, _FACE_AHEAD = 0.1, 0.5
-# A 2x2 that is less clear has a cell that is no sticker, as has a corner of a 3x3 in grippers.
-_RIVAL_CLARITY = 0.9
+# The score by which a 2x2 must beat a 3x3, and that which a second face gives.
+_LEAD, _FACE_AHEAD = 0.1, 0.4
+# The clarity of a face that fingers half cover.
+_GLIMPSED = 0.45
 
 
 def identified(
@@ -70,18 +70,15 @@ def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bo
     lead = small.candidate.score - large.candidate.score
     # A grid far smaller than the cube is a logo on it, or clutter.
     is_apart = small.candidate.pose.scale < large.candidate.pose.scale / 3
-    if (
-        not small.faces
-        or small.candidate.clarity.max() < _RIVAL_CLARITY
-        or lead < _LEAD
-        or is_apart
-    ):
+    if not small.faces or lead < _LEAD or is_apart:
         return False
+    if lead > _FACE_AHEAD and np.sort(small.candidate.clarity)[-2] > _GLIMPSED:
+        return True
     doubt = doubt_of(pyramid, small, is_expected=False)
-    if doubt in (None, Doubt.MORE):
-        return doubt is None
-    is_chance = bool(large.faces) and _count(large) <= TWO.cells + 1
-    return is_chance or (len(small.faces) > 1 and lead > _FACE_AHEAD)
+    if doubt is None:
+        return bool(small.candidate.clarity.max() >= WHOLE)
+    # Neither size is then believed, since chance may put one more sticker beside a 2x2.
+    return doubt is not Doubt.MORE and bool(large.faces) and _count(large) <= TWO.cells + 1
 
 
 def _count(seen: Interpretation) -> int:

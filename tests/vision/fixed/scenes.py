@@ -26,8 +26,8 @@ class Scene:
         self._rotation = askew * Rotation.from_matrix(view.rotation)
 
     def frame(self, seed, stickers_right=0):
-        colours = [colour.rgb for colour in seeded_cube(seed).colours]
-        placement = Placement(self._rotation, (stickers_right * 2 / 3, 0, 0))
+        colours = [colour.rgb for colour in seeded_cube(seed, self.view.shape).colours]
+        placement = Placement(self._rotation, (stickers_right * 2 / self.view.shape.size, 0, 0))
         return self._renderer.render(colours, placement, self._occluders)
 
     def frames(self, count):
@@ -41,12 +41,13 @@ class Scene:
 
 def misread(faces, seed):
     """The stickers whose samples are nearer in hue to another of the cube's colours."""
-    colours = seeded_cube(seed).colours
+    [shape] = {face.shape for face in faces.values()}
+    colours = seeded_cube(seed, shape).colours
     palette = list(set(colours))
     directions = np.array([c.rgb / np.linalg.norm(c.rgb) for c in palette])
     return [
         sticker
         for side, face in faces.items()
-        for sticker, sample in zip(side.stickers, face.samples, strict=True)
+        for sticker, sample in zip(shape.on(side), face.samples, strict=True)
         if palette[np.argmax(directions @ sample)] != colours[sticker]
     ]

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from cuberig.solver.model.geometry import Face
+from cuberig.solver.model.geometry import TWO, Face
 from cuberig.vision.draw.occluders import gripper
 from cuberig.vision.fixed.proposal import propose
 from cuberig.vision.fixed.samplers import SearchingSampler, TaughtSampler
@@ -9,7 +11,12 @@ from cuberig.vision.frame import resized
 from tests.support import refused
 from tests.vision.fixed.scenes import CORNER, EDGE, FACE, Scene, misread
 
-each_view = pytest.mark.parametrize("view", [FACE, EDGE, CORNER], ids=["face", "edge", "corner"])
+SMALL_FACE, SMALL_CORNER = replace(FACE, shape=TWO), replace(CORNER, shape=TWO)
+each_view = pytest.mark.parametrize(
+    "view",
+    [FACE, EDGE, CORNER, SMALL_FACE, SMALL_CORNER],
+    ids=["face", "edge", "corner", "2x2 face", "2x2 corner"],
+)
 
 
 def taught(scene, pictures=1):
@@ -50,13 +57,24 @@ def test_a_taught_camera_may_change_its_resolution_but_not_its_shape():
         sampler.sample(frame[45:-45], "it")
 
 
+@pytest.mark.parametrize(("view", "other"), [(FACE, SMALL_FACE), (CORNER, SMALL_CORNER)])
+def test_a_cube_of_the_other_size_is_not_sampled(view, other):
+    for expected, loaded in ((view, other), (other, view)):
+        frame = Scene(loaded).frame(9)
+        with refused("not-3x3"):
+            SearchingSampler(expected).sample(frame, "it")
+        with refused("camera-moved"):
+            taught(Scene(expected)).sample(frame, "it")
+
+
 def test_a_dark_picture_is_not_sampled():
     with refused("camera-moved", "dark"):
         taught(Scene(FACE)).sample(np.zeros((360, 480, 3), np.uint8), "it")
 
 
-def test_a_gripper_of_a_stickers_colour_is_not_read_once_taught():
-    scene = Scene(FACE, gripper(Face.R, Face.F, colour=(200, 20, 30)))
+@pytest.mark.parametrize("view", [FACE, SMALL_FACE], ids=["3x3", "2x2"])
+def test_a_gripper_of_a_stickers_colour_is_not_read_once_taught(view):
+    scene = Scene(view, gripper(Face.R, Face.F, colour=(200, 20, 30)))
     sampler = taught(scene, 7)
     for seed in range(10, 14):
         assert misread(sampler.sample(scene.frame(seed, 0.1), "it"), seed) == []

@@ -4,16 +4,19 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.scans import however_held
 from benchmarks.support.filming import rolled
-from cuberig.solver.model.geometry import FACES
+from cuberig.solver.model.geometry import FACES, TWO
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.vision.draw.render import Body
 from cuberig.vision.observation import observe
 from cuberig.vision.scanner import Scanner
+from cuberig.vision.track.tracker import Tracker
 from tests.support import scrambled, seeded_cube
 from tests.vision.filming import filmed
 
 CUBE = seeded_cube(21)
+SMALL = seeded_cube(21, TWO)
 AMBIGUOUS = scrambled("M2 U M2 U2 M2 U M2 D2")
 
 
@@ -35,6 +38,25 @@ def front_of(cube, count=8):
 def test_one_roll_without_a_pause_is_a_whole_scan(body):
     scanner = watched(rolled([CUBE], body, np.random.default_rng(5)))
     assert scanner.cube == CUBE
+
+
+def test_a_2x2_is_followed_from_face_to_face():
+    scanner = watched(filmed(SMALL, held=4, rolling=5))
+    assert however_held(scanner.cube) == however_held(SMALL)
+    assert all(face.adjacencies for face in scanner.observations)
+
+
+def test_a_turn_of_a_2x2_is_noticed():
+    turned = SMALL.apply(parse_moves("R"))
+    scanner = watched([*front_of(SMALL), *front_of(turned)])
+    assert scanner.advice().startswith("A layer was turned")
+    assert [face.colours for face in scanner.status.faces] == [turned.colours[8:12]]
+
+
+def test_the_first_capture_fixes_the_size():
+    tracker = Tracker()
+    assert any(tracker.update(frame).captured for frame in front_of(CUBE))
+    assert not any(tracker.update(frame).captured for frame in front_of(SMALL))
 
 
 def test_a_face_that_comes_back_is_not_a_new_observation():

@@ -1,0 +1,68 @@
+"""Count the sizes that are found in rendered pictures of a 2x2, and of things that look like one.
+
+    python -m benchmarks.sizes [--count N]
+
+Every other picture is damaged. Some of the lookalikes are a 3x3, and may be read as one.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from random import Random
+
+import numpy as np
+from numpy.random import Generator
+
+from benchmarks.support.damage import DAMAGES
+from benchmarks.support.lookalikes import LOOKALIKES
+from benchmarks.support.views import Views, corners, edges, grippers, hands, square_on
+from cuberig.common.errors import ScanError
+from cuberig.solver.model.cubies import random_cube
+from cuberig.solver.model.geometry import THREE, TWO
+from cuberig.vision.detect.detector import find_cube
+from cuberig.vision.draw.render import Body
+from cuberig.vision.frame import Frame
+
+VERDICTS = TWO.name, THREE.name, "refused"
+
+
+def size_found(picture: Frame) -> str:
+    try:
+        return find_cube(picture).shape.name
+    except ScanError:
+        return "refused"
+
+
+def one_of(views: Views, random: Generator, body: Body) -> Frame:
+    cube = random_cube(Random(random.random()), TWO)
+    return views([colour.rgb for colour in cube.colours], random, body)[0]
+
+
+def tallied(name: str, draw: Callable[[Generator, Body], Frame], count: int) -> Counter[str]:
+    tally: Counter[str] = Counter()
+    for seed in range(count):
+        random = np.random.default_rng(seed)
+        picture = draw(random, list(Body)[seed % 3])
+        damage = DAMAGES[seed // 2 % len(DAMAGES)]
+        tally[size_found(damage(picture, random) if seed % 2 else picture)] += 1
+    print(f"{name:20}" + "".join(f"{tally[word]:9}" for word in VERDICTS), flush=True)
+    return tally
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=60)
+    count = parser.parse_args().count
+    print(f"{'':20}" + "".join(f"{word:>9}" for word in VERDICTS))
+    wrong = sum(
+        tallied(f"2x2, {views.__name__}", partial(one_of, views), count)[THREE.name]
+        for views in (square_on, corners, edges, grippers, hands)
+    )
+    wrong += sum(tallied(draw.__name__, draw, count)[TWO.name] for draw in LOOKALIKES)
+    return int(wrong > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

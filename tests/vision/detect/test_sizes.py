@@ -1,0 +1,58 @@
+"""The cube's size is found from the picture, and nothing else passes for a 2x2."""
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from benchmarks.sizes import size_found
+from benchmarks.support.lookalikes import LOOKALIKES
+from cuberig.solver.model.colours import WHITE
+from cuberig.solver.model.geometry import THREE, TWO, Face
+from cuberig.vision.detect.detector import find_cube
+from cuberig.vision.draw.occluders import finger
+from cuberig.vision.draw.render import Body, render_face
+from cuberig.vision.sources.images import load_image
+from tests.vision.detect.scenes import EDGE, FRONT, faces_read, paint, scene
+from tests.vision.errors import raises
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_a_2x2_in_any_pose(seed):
+    colours, rotation = paint(seed, 2), Rotation.random(random_state=seed)
+    found = find_cube(scene(colours, rotation, seed, list(Body)[seed % 3]))
+    assert found.shape is TWO
+    assert None not in faces_read(found, colours)
+
+
+@pytest.mark.parametrize("body", Body)
+@pytest.mark.parametrize("lookalike", LOOKALIKES)
+def test_a_lookalike_is_not_a_2x2(lookalike, body):
+    assert size_found(lookalike(np.random.default_rng(body.value[1]), body)) != TWO.name
+
+
+def test_a_white_face_is_not_a_window():
+    assert find_cube(render_face([WHITE.rgb] * 4, np.random.default_rng(0))).shape is TWO
+
+
+def test_a_3x3_is_not_laid_over_two_faces_of_a_2x2_in_a_hand():
+    fingers = [finger(Face.R, (0.6, y), 0, (205, 150, 120)) for y in (-0.32, 0.32)]
+    frames = [scene(paint(seed, 2), EDGE, seed, occluders=fingers) for seed in range(6)]
+    assert THREE.name not in set(map(size_found, frames))
+
+
+def test_a_2x2_at_the_frames_edge_is_believed_only_if_one_is_expected():
+    frame = scene(paint(1, 2), FRONT, aim=(0, 0.24))
+    with raises("not-3x3", quoting="may be part of a larger cube"):
+        find_cube(frame)
+    assert faces_read(find_cube(frame, shape=TWO), paint(1, 2)) == [Face.F]
+
+
+@pytest.mark.parametrize(("shown", "expected"), [(TWO, THREE), (THREE, TWO)])
+def test_the_wrong_size_is_named(shown, expected):
+    with raises("not-3x3", quoting=f"is a {shown.name}"):
+        find_cube(scene(paint(1, shown.size), EDGE), shape=expected)
+
+
+def test_real_photos_of_a_2x2(shared):
+    paths = sorted((shared / "data/photos/more/scan2").glob("*/[12].*"))
+    assert {size_found(load_image(path)[0]) for path in paths} == {TWO.name}

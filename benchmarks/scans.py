@@ -30,9 +30,10 @@ from benchmarks.support.views import (
     with_a_repeat,
 )
 from cuberig.common.errors import ScanError
+from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.cubies import random_cube
-from cuberig.solver.model.geometry import FACES, SHAPES, THREE, TWO, Shape
+from cuberig.solver.model.geometry import FACES, SHAPES, THREE, TWO, Face, Shape
 from cuberig.solver.model.moves import turn
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.vision.draw.render import Body
@@ -111,7 +112,19 @@ def _damaged(pictures: list[Frame], damage: Damage, random: np.random.Generator)
 
 
 def _turned(cube: Cube, random: Random) -> Cube:
-    return cube.apply([turn(random.choice(FACES), 1)])
+    """By a turn that shows on D or L, which every kind of scan sees in its second half.
+
+    Otherwise the later pictures may all be true of the cube as it was, as can happen on a 2x2.
+    """
+    while True:
+        turned = cube.apply([turn(random.choice(FACES), 1)])
+        if not _patterns(turned, (Face.D, Face.L)) <= _patterns(cube, FACES):
+            return turned
+
+
+def _patterns(cube: Cube, faces: Sequence[Face]) -> set[tuple[Colour, ...]]:
+    views = (cube.shape.view(f, above) for f in faces for above in FACES if above.axis != f.axis)
+    return {tuple(cube.colours[n] for n in view) for view in views}
 
 
 class _Kind(NamedTuple):

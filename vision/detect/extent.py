@@ -29,7 +29,7 @@ _STRIP_BESIDE, _STRIP_AWAY = 3, 9
 # The frame must reach this far beyond the cube, in half cubes.
 _MARGIN = 0.2
 # The clarity of a face that shows about three of its stickers, and all four.
-_CLEAR, WHOLE = 0.8, 0.9
+_CLEAR, WHOLE = 0.8, 0.93
 # In nats. A picture that was squeezed from 4:3 to 16:9 costs three times this.
 _MAX_PRIOR_COST = 5
 # In cells. Four corners with a radius of 0.03 take this much area from their stickers.

@@ -11,8 +11,8 @@ from cuberig.vision.detect.interpret import Interpretation, completed, interpret
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.verify import IS_STICKER
 
-# A 3x3's grid can be laid over two faces of a 2x2, but then some of it lies in the background.
-_SURE_CLARITY, _SURE_COUNT = 0.94, 12
+# A 3x3's grid can be laid over two faces of a 2x2, but then a row of it lies in the background.
+_SURE_ROW = 0.75
 # The score by which a 2x2 must beat a 3x3, and that which a second face gives.
 _LEAD, _FACE_AHEAD = 0.1, 0.4
 # The clarity of a face that fingers half cover.
@@ -53,16 +53,18 @@ def identified(
 
 def _as_smaller(pyramid: Pyramid, large: Interpretation) -> Interpretation | None:
     """A 2x2 that explains the same blobs better."""
-    is_sure = large.candidate.clarity.max() > _SURE_CLARITY or _count(large) > _SURE_COUNT
-    if large.other_size == "more" or (large.faces and is_sure):
+    if large.other_size == "more" or _is_sure(large):
         return None
     small = with_layers(pyramid, large, TWO.size)
     return small if small and _beats(pyramid, small, large) else None
 
 
 def _as_larger(pyramid: Pyramid, small: Interpretation) -> Interpretation | None:
+    """The same with no faces, if a 3x3 explains its blobs. That may itself be part of a 4x4."""
     large = with_layers(pyramid, small, THREE.size)
-    return large if large and large.faces and not _beats(pyramid, small, large) else None
+    if large and large.faces and not _beats(pyramid, small, large):
+        return small._replace(faces=[], other_size="more")
+    return None
 
 
 def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bool:
@@ -79,6 +81,14 @@ def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bo
         return bool(small.candidate.clarity.max() >= WHOLE)
     # Neither size is then believed, since chance may put one more sticker beside a 2x2.
     return doubt is not Doubt.MORE and bool(large.faces) and _count(large) <= TWO.cells + 1
+
+
+def _is_sure(seen: Interpretation) -> bool:
+    """Whether it has a second face, or stickers along every side of its one."""
+    if len(seen.faces) != 1:
+        return bool(seen.faces)
+    cells = seen.candidate.stickers[seen.faces[0].number]
+    return bool((np.array([*cells[[0, -1]], *cells.T[[0, -1]]]).mean(axis=1) > _SURE_ROW).all())
 
 
 def _count(seen: Interpretation) -> int:

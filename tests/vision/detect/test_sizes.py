@@ -47,10 +47,13 @@ def test_a_2x2_at_the_frames_edge_is_believed_only_if_one_is_expected():
     assert faces_read(find_cube(frame, shape=TWO), paint(1, 2)) == [Face.F]
 
 
-@pytest.mark.parametrize(("shown", "expected"), [(TWO, THREE), (THREE, TWO)])
-def test_the_wrong_size_is_named(shown, expected):
-    with raises("not-3x3", quoting=f"is a {shown.name}"):
-        find_cube(scene(paint(1, shown.size), EDGE), shape=expected)
+@pytest.mark.parametrize(
+    ("layers", "expected", "cause"),
+    [(2, THREE, "is a 2x2"), (3, TWO, "more than 2"), (4, TWO, "more than 2")],
+)
+def test_another_size_than_the_one_expected_is_refused(layers, expected, cause):
+    with raises("not-3x3", quoting=cause):
+        find_cube(scene(paint(1, layers), EDGE), shape=expected)
 
 
 def test_real_photos_of_a_2x2(shared):

@@ -1,15 +1,15 @@
 """Which size of cube a frame shows, or why it cannot be told."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.geometry import SHAPES, THREE, TWO, Shape
+from cuberig.solver.model.geometry import SHAPES, THREE, TWO, Face, Shape
 from cuberig.vision.detect.extent import WHOLE, Doubt, doubt_of
 from cuberig.vision.detect.interpret import Interpretation, completed, interpret, with_layers
 from cuberig.vision.detect.rectify import Pyramid
-from cuberig.vision.detect.verify import IS_STICKER
+from cuberig.vision.detect.verify import IS_STICKER, Candidate
 
 # A 3x3's grid can be laid over two faces of a 2x2, but then a row of it lies in the background.
 _SURE_ROW = 0.75
@@ -51,9 +51,18 @@ def identified(
     raise ScanError("no-face", f"No {wanted} cube face was found in {name}.", hint=hint)
 
 
+def is_surely_3x3(candidate: Candidate, faces: Collection[Face]) -> bool:
+    """Whether it has a second face, or stickers along every side of its one."""
+    if candidate.layers != THREE.size or not faces:
+        return False
+    cells = candidate.stickers[next(iter(faces)).number]
+    sides = np.array([*cells[[0, -1]], *cells.T[[0, -1]]])
+    return len(faces) > 1 or bool((sides.mean(axis=1) > _SURE_ROW).all())
+
+
 def _as_smaller(pyramid: Pyramid, large: Interpretation) -> Interpretation | None:
     """A 2x2 that explains the same blobs better."""
-    if large.other_size == "more" or _is_sure(large):
+    if large.other_size == "more" or is_surely_3x3(large.candidate, large.faces):
         return None
     small = with_layers(pyramid, large, TWO.size)
     return small if small and _beats(pyramid, small, large) else None
@@ -81,14 +90,6 @@ def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bo
         return bool(small.candidate.clarity.max() >= WHOLE)
     # Neither size is then believed, since chance may put one more sticker beside a 2x2.
     return doubt is not Doubt.MORE and bool(large.faces) and _count(large) <= TWO.cells + 1
-
-
-def _is_sure(seen: Interpretation) -> bool:
-    """Whether it has a second face, or stickers along every side of its one."""
-    if len(seen.faces) != 1:
-        return bool(seen.faces)
-    cells = seen.candidate.stickers[seen.faces[0].number]
-    return bool((np.array([*cells[[0, -1]], *cells.T[[0, -1]]]).mean(axis=1) > _SURE_ROW).all())
 
 
 def _count(seen: Interpretation) -> int:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cuberig.common.errors import ScanError
-from cuberig.solver.model.geometry import THREE, Face, Shape
+from cuberig.solver.model.geometry import Face, Shape
 from cuberig.vision.detect.detector import CubeDetection
+from cuberig.vision.detect.identify import is_surely_3x3
 from cuberig.vision.detect.sampling import FaceDetection
 from cuberig.vision.frame import Floats, Frame
 from cuberig.vision.observation import FaceObservation
@@ -77,9 +78,10 @@ class Tracker:
         """A followed pose is believed only if one of its faces reads as it did before.
 
         A grid that has slipped by a row, or over an edge, has seams in the right places too.
-        So has part of a 3x3, so a 2x2 must prove itself in each frame until it is captured.
+        So may a grid of the wrong size, so one in doubt is searched for until it is captured.
         """
-        if (followed := self._pose.follow(frame)) and followed.shape is (self._pose.shape or THREE):
+        followed = self._pose.follow(frame)
+        if followed and (self._pose.shape or is_surely_3x3(followed.candidate, followed.faces)):
             readings = _readings(followed)
             if any(f in self._tracks and self._tracks[f].repeats(r) for f, r in readings.items()):
                 cube = self._pose.confirm(frame, followed)

@@ -108,7 +108,7 @@ def test_ctrl_c_before_any_motor_is_reported(cuberig, monkeypatch, command):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("cuberig.cli.inputs.parse_moves", interrupt)
+    monkeypatch.setattr("cuberig.cli.inputs.scrambled", interrupt)
     ran = cuberig(*command, "--scramble", "R", "--json")
     assert (ran.status, ran.json["error"]["code"]) == (130, "interrupted")
     assert "Interrupted" in cuberig(*command, "--scramble", "R").err

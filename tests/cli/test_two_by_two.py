@@ -33,7 +33,7 @@ def test_a_scramble_makes_the_state_that_it_gives(cuberig, referee):
         ["run", "--rig", "cubotino", "--port", "sim://", "--camera", "sim://", "--goal", CUBE],
         ["plan", "--rig", "cubotino", CUBE],
         ["solve", "--size", 3, CUBE],
-        ["demo", "--rig", "cubotino", "--size", 2],
+        ["demo", "--rig", "popsicle", "--size", 2],
         ["demo", *POCKET, "--puzzle", "stack"],
     ],
     ids=range(8),
@@ -79,6 +79,12 @@ def test_a_3x3_in_the_pocket_is_never_turned():
     with refused("rig-scan-failed"):
         run_on(bench)
     assert bench.mechanism.holds(seeded_cube(1))
+
+
+@pytest.mark.slow
+def test_the_demo(cuberig):
+    answer = cuberig("demo", "--size", 2, "--seed", 4, "--json").json
+    assert (answer["solved"], answer["scanned"]) == (True, seeded_cube(4, TWO).facelets)
 
 
 def test_the_api():

@@ -155,7 +155,7 @@ def test_a_format_1_record_opens():
         (FORMAT_1.read_text().replace("UUF", "UU", 1), "damaged"),
         (FORMAT_1.read_text().replace('"format": 1', '"format": 0'), "damaged"),
         ("[" * 600 + "]" * 600, "damaged"),
-        (json.dumps({"format": 2}), "newer"),
+        (json.dumps({"format": 3}), "newer"),
     ],
     ids=["cut short", "short state", "format 0", "no record", "newer"],
 )

@@ -21,13 +21,13 @@ from cuberig.solver.stack.placement import planted_puzzle
 if TYPE_CHECKING:
     from cuberig.robot.mechanisms.base import Rig
 
-_RIGS = {2: "cubotino-pocket", 3: "cubotino"}
+_RIG, _RIG_FOR_A_2X2 = "cubotino", "cubotino-pocket"
 
 
 @command()
 def demo(
     terminal: Terminal,
-    rig_name: options.OptionalRigName = None,
+    rig_name: options.RigName = _RIG,
     size: options.Size = None,
     seed: Annotated[int | None, Option(metavar="N", help="Repeat an earlier demo.")] = None,
     method: options.Method = None,
@@ -37,13 +37,13 @@ def demo(
 ) -> None:
     """Scan, solve, turn and check a random cube on a simulated rig.
 
-    By default the rig is cubotino or, with --size 2, cubotino-pocket.
+    With --size 2, cubotino-pocket takes the place of cubotino.
 
     Example: cuberig demo --rig six-stepper --seed 7
     """
     from cuberig.robot.config.rig_file import load_rig
 
-    rig = load_rig(_RIGS[size or 3] if rig_name is None else rig_name)
+    rig = load_rig(_RIG_FOR_A_2X2 if (rig_name, size) == (_RIG, 2) else rig_name)
     seed = randrange(1_000_000) if seed is None else seed
     chosen_shape(size, rig)
     if puzzle == "rubik":

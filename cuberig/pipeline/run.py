@@ -232,8 +232,10 @@ class _Attempts:
 
     def _goes_on(self, cube: Cube, turns: Moves) -> bool:
         """Whether to solve from where a scan has left the cube, since undoing it gains nothing."""
-        if not (self._tries_again(cube) and turns):
-            return self._tries_again(cube)
+        if not self._tries_again(cube):
+            return False
+        if not turns:
+            return True
         if self._options.max_moves is not None:
             return False
         method = resolve_method(self._options, self._listener, cube.shape)

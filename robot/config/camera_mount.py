@@ -109,7 +109,8 @@ class CameraMount(Settings):
 
     @property
     def visible_places(self) -> tuple[int, ...]:
-        return tuple(place for place in self.places if place not in self.hidden_places)
+        hidden = self.hidden_places
+        return tuple(place for place in self.places if place not in hidden)
 
 
 def place_name(place: int, shape: Shape = THREE) -> str:

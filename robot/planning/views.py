@@ -61,10 +61,12 @@ class _Series(NamedTuple):
 
     def is_enough(self, shape: Shape) -> bool:
         """Two of a corner's stickers determine the third, and eleven edges the twelfth."""
+        if not shape.centres:
+            # The corners are needed to find the colours of the faces as well.
+            return not self.unseen
         pieces = [shape.stickers[n].piece for n in self.unseen]
         is_inferable = len(set(pieces)) == len(pieces) and sum(0 in p for p in pieces) <= 1
-        # With no centres, the corners are needed to find the colours of the faces as well.
-        return (is_inferable and not self.unframed) if shape.centres else not self.unseen
+        return is_inferable and not self.unframed
 
 
 @lru_cache(maxsize=8)

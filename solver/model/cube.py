@@ -25,7 +25,7 @@ SOLVED_FACELETS = _SOLVED[THREE]
 # The stickers that are always at home.
 _ANCHORS = {THREE: tuple(THREE.centres), TWO: stickers_of(FIXED_CORNER, TWO)}
 # The 30 ways to colour the faces: colour 0 is on top, and the lowest beside it is in front.
-_ARRANGEMENTS = [
+ARRANGEMENTS = [
     (0, right, front, down, left, back)
     for right, front, down, left, back in permutations(range(1, 6))
     if front < min(right, left, back)
@@ -40,7 +40,7 @@ def scheme_of(stickers: Sequence[T]) -> tuple[T, ...]:
     if centres := shape_of(stickers).centres:
         return tuple(stickers[centre] for centre in centres)
     colours = [colour for colour, _ in Counter(stickers).most_common(6)]
-    schemes = (tuple(colours[n] for n in arrangement) for arrangement in _ARRANGEMENTS)
+    schemes = (tuple(colours[n] for n in arrangement) for arrangement in ARRANGEMENTS)
     return max(schemes, key=lambda scheme: real_pieces(lettered(stickers, scheme)))
 
 

@@ -137,5 +137,5 @@ def shape_of(stickers: Sized) -> Shape:
 
 
 # For code that is only for the 3x3, or that names places in space, which its stickers all mark.
-STICKERS, STICKER_NUMBER, CENTRES, NET = THREE.stickers, THREE.number, THREE.centres, THREE.net
+STICKERS, CENTRES, NET = THREE.stickers, THREE.centres, THREE.net
 view, rotated_face = THREE.view, THREE.rotated_face

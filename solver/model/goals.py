@@ -19,6 +19,7 @@ def goal_for(cube: Cube, goal: Cube | None) -> Cube:
             cause = f"The goal is a {goal.shape.name}, and the cube is a {cube.shape.name}."
             raise InputError("wrong-size", cause, hint="Give a goal of the cube's size.")
     else:
-        ways, scheme = [goal.corners.held(way) for way in ORIENTATIONS], in_english(cube.scheme)
+        ways = list(map(goal.corners.held, ORIENTATIONS))
+        scheme = in_english(cube.scheme)
         goal = next((way for way in ways if in_english(way.scheme) == scheme), ways[0])
     return Cube(goal.facelets, cube.scheme)

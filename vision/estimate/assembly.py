@@ -3,11 +3,11 @@
 import heapq
 from collections.abc import Iterator
 from functools import cache
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
+from cuberig.solver.model.cube import ARRANGEMENTS
 from cuberig.solver.model.geometry import FACES, SHAPE_BY_COUNT, Shape, view
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.model.pieces import ORBITS_OF
@@ -16,8 +16,6 @@ from cuberig.vision.estimate.piece_assignment import facelet_table
 from cuberig.vision.frame import Floats, Indices
 from cuberig.vision.observation import rotations
 
-# Face 0 is put on top, and face 1 in front or, with face 2 in front, underneath.
-ORDERS = [(0, *rest) for rest in permutations(range(1, 6)) if rest[1] == 1 or rest[1:3] == (2, 1)]
 # The side of a face, as it lies on the net, that borders another face.
 _SIDE_TOWARDS = {
     (face.number, other.number): (1, 5, 7, 3).index(view(face, other)[1] % 9)
@@ -75,7 +73,7 @@ class Assembler:
         if data.known_layout:
             allowed = [(tuple(range(6)), [{0}] * 6)]
         else:
-            allowed = [(order, _allowed_turns(data, order)) for order in ORDERS]
+            allowed = [(order, _allowed_turns(data, order)) for order in ARRANGEMENTS]
         self._layouts = [
             _layout(order, [merged(face, frozenset(turns[face])) for face in order])
             for order, turns in allowed

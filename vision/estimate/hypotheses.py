@@ -20,10 +20,10 @@ from cuberig.solver.model.colours import (
     is_arranged_as,
     mirror_image,
 )
-from cuberig.solver.model.cube import Cube
+from cuberig.solver.model.cube import ARRANGEMENTS, Cube
 from cuberig.solver.model.geometry import FACES, rotated_face, view
 from cuberig.vision.colour.model import ColourModel
-from cuberig.vision.estimate.assembly import ORDERS, Assembler, Assembly
+from cuberig.vision.estimate.assembly import Assembler, Assembly
 from cuberig.vision.estimate.association import Association
 from cuberig.vision.estimate.clustering import (
     clusterings,
@@ -283,7 +283,7 @@ def _schemes(data: Association, costs: Floats, names: Scheme) -> Iterator[tuple[
     """
     if not data.shape.centres:
         usual = np.array([in_usual_colours(names).index(colour) for colour in WESTERN_SCHEME])
-        priors = ((arrangement_nll(tuple(WESTERN_SCHEME[n] for n in o)), o) for o in ORDERS)
+        priors = ((arrangement_nll(tuple(WESTERN_SCHEME[n] for n in o)), o) for o in ARRANGEMENTS)
         return ((prior, usual[list(order)]) for prior, order in sorted(priors))
     orders = _CENTRE_ORDERS
     if data.scheme:

@@ -70,7 +70,7 @@ def _corrected(proposal: Proposal, answer: str) -> Proposal:
 
 def _stickers(proposal: Proposal, names: list[str]) -> list[int]:
     sides, shape = proposal.outline.view.sides, proposal.outline.view.shape
-    places = {place_name(n, shape).lower(): n for side in sides for n in shape.on(side)}
+    places = {place_name(n, shape).lower(): n for n in proposal.outline.view.stickers}
     if not names or not places.keys() >= set(names):
         seen = listed(f"{side}1 to {side}{shape.cells}" for side in sides)
         raise InputError("usage", f"Name stickers that this camera sees: {seen}.")

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from io import BytesIO
-from math import isqrt
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -35,7 +34,7 @@ class Sight(NamedTuple):
 
     @classmethod
     def of(cls, faces: Sequence[FaceDetection]) -> "Sight":
-        size = isqrt(len(faces[0].samples)) if faces else 1
+        size = faces[0].shape.size if faces else 1
         return cls([face.corners for face in faces], size=size)
 
 

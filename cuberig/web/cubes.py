@@ -12,7 +12,7 @@ from cuberig.solver.model.colours import PALETTE, Colour
 from cuberig.solver.model.cube import Cube
 from cuberig.solver.model.geometry import FACES, SHAPES, Shape, dot
 from cuberig.solver.model.goals import goal_for
-from cuberig.solver.model.moves import LAYERS, OUTER, WHOLE, Move, permute
+from cuberig.solver.model.moves import LAYERS, Move, has_move, permute
 from cuberig.solver.model.telling import telling_sticker
 from cuberig.solver.model.wording import grip_by_centres, move_in_words
 from cuberig.solver.parsing.state import PATTERNS, read_goal
@@ -127,6 +127,6 @@ def _shape_json(shape: Shape) -> Json:
                 "words": move_in_words(move) if move.layer in FACES else None,
             }
             for move in moves
-            if shape.centres or move.depths in (OUTER, WHOLE)
+            if has_move(shape, move)
         },
     }

@@ -68,6 +68,11 @@ def rotation(face: Face, quarters: int) -> Move:
     return Move("yxz"[face.axis], (quarters if face in "URF" else -quarters) % 4)
 
 
+def has_move(shape: Shape, move: Move) -> bool:
+    """A slice or a wide turn needs a middle layer."""
+    return bool(shape.centres) or move.depths in (OUTER, WHOLE)
+
+
 def format_moves(moves: Iterable[Move]) -> str:
     return " ".join(map(str, moves))
 

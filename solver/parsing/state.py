@@ -12,7 +12,7 @@ from cuberig.solver.model.colours import Colour
 from cuberig.solver.model.cube import SOLVED_FACELETS, Cube
 from cuberig.solver.model.face_order import STANDARD, Layout, arrange, layout_of
 from cuberig.solver.model.geometry import FACES, SHAPES, THREE, TWO, Face, Shape, shape_of
-from cuberig.solver.model.moves import OUTER, WHOLE, permute, rotation
+from cuberig.solver.model.moves import has_move, permute, rotation
 from cuberig.solver.model.orientation import face_turns
 from cuberig.solver.model.pieces import stickers_of
 from cuberig.solver.model.validation import is_legal, validate
@@ -152,8 +152,7 @@ def _net_layout(shape: Shape, top: int, bottom: int) -> Layout:
 def scrambled(text: str, start: Cube) -> Cube:
     """The cube after these moves, which must be ones that it has."""
     moves = parse_moves(text)
-    inner = [move for move in moves if move.depths not in (OUTER, WHOLE)]
-    if inner and not start.shape.centres:
+    if inner := [move for move in moves if not has_move(start.shape, move)]:
         cause = f"A {start.shape.name} has no middle layer, so it has no move {inner[0]}."
         raise InputError("bad-moves", cause, hint="Use U, R, F, D, L and B, and x, y and z.")
     return start.apply(moves)

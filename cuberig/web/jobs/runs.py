@@ -7,7 +7,7 @@ from cuberig.pipeline.listener import Phase
 from cuberig.pipeline.run import run
 from cuberig.pipeline.run_request import RunRequest
 from cuberig.pipeline.stack.job import StackRequest, stack
-from cuberig.robot.config.rig_file import load_rig
+from cuberig.robot.mechanisms.base import Rig
 from cuberig.robot.motion import Action
 from cuberig.robot.planning.planner import MotionPlan
 from cuberig.solver.model.cube import Cube
@@ -81,9 +81,9 @@ class CubeJob(MovingJob):
     # Whether the simulator's cube is a copy of the user's.
     copies_cube = False
 
-    def __init__(self, rig_name: str, port: str, cube: CubePart) -> None:
+    def __init__(self, rig_name: str, rig: Rig, port: str, cube: CubePart) -> None:
         super().__init__(rig_name, port)
-        self.cube_part, self.shape = cube, load_rig(rig_name).shape
+        self.rig, self.cube_part = rig, cube
         self._will_lose = self.copies_cube or not self.simulates
         cube.is_in_rig = not self.simulates
 
@@ -101,7 +101,7 @@ class CubeJob(MovingJob):
         super().entered(phase)
         if phase in _MOVING and self._will_lose:
             self._will_lose = False
-            self.cube_part.rig_moved(self.simulates, self.shape, None)
+            self.cube_part.rig_moved(self.simulates, self.rig.shape, None)
 
 
 class RigRun(CubeJob):
@@ -109,7 +109,7 @@ class RigRun(CubeJob):
     copies_cube = True
 
     def __init__(self, rig_name: str, request: RunRequest, title: str, cube: CubePart) -> None:
-        super().__init__(rig_name, request.port, cube)
+        super().__init__(rig_name, request.rig, request.port, cube)
         self.title = title
         self._request = request
         self._plan = request.plan
@@ -123,11 +123,11 @@ class RigRun(CubeJob):
             result = run(self._request, self)
         except RigError:
             if self.phase is Phase.PARKING and not self.simulates:
-                self.cube_part.rig_moved(False, self.shape, self._as_it_lies())
+                self.cube_part.rig_moved(False, self.rig.shape, self._as_it_lies())
             raise
         # The simulator may know that the cube is not as planned, where no camera has seen it.
         if result.solved or result.rescanned:
-            self.cube_part.rig_moved(self.simulates, self.shape, self._as_it_lies())
+            self.cube_part.rig_moved(self.simulates, self.rig.shape, self._as_it_lies())
         return result.verdict()
 
     def entered(self, phase: Phase) -> None:
@@ -166,7 +166,7 @@ class RigRun(CubeJob):
 
     def _stickers(self) -> list[Json | None]:
         cube = self._as_it_lies()
-        return cube_json(cube or Cube.solved(self.shape), cube is not None)
+        return cube_json(cube or Cube.solved(self.rig.shape), cube is not None)
 
     def _as_it_lies(self) -> Cube | None:
         return self._cube and self._cube.held(self._lying)

@@ -130,7 +130,7 @@ class CameraTeaching(CubeJob, CameraGuide):
     def __init__(self, rig_name: str, port: str, scratch: Path | None, cube: CubePart) -> None:
         self._teaching = Teaching(rig_name, scratch)
         self._pictures: list[Json] = []
-        super().__init__(rig_name, port, cube)
+        super().__init__(rig_name, self._teaching.rig, port, cube)
 
     def turn(self) -> str:
         self._teaching.run(self.port, (), self)
@@ -199,7 +199,7 @@ class FirstTurn(CubeJob):
         # The record of a run that stopped in a terminal is about to go, but the cube stays lost.
         value = self.cube_part.value
         before = value.but(own=value.own.but(is_lost=self.cube_part.is_lost))
-        with bench_for(load_rig(self.rig_name), self.port, (), self) as bench:
+        with bench_for(self.rig, self.port, (), self) as bench:
             try_a_turn(bench, self, lambda question: self.ask(question, {"Yes": True, "No": False}))
         if not self.simulates:
             self.cube_part.establish(before)

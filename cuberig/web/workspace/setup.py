@@ -152,7 +152,7 @@ class SetupPart(Part[SetupValue]):
             "firmware": lambda: Flash(file, port, board),
             "motors": lambda: MotorCalibration(file, port, self._scratch(port)),
             "cameras": lambda: CameraTeaching(file, port, self._scratch(port), self._cube),
-            "test": lambda: FirstTurn(file, port, self._cube),
+            "test": lambda: FirstTurn(file, load_rig(file), port, self._cube),
         }
         self._runner.start(jobs[step], self._ended)
 

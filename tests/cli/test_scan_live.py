@@ -77,21 +77,23 @@ def display():
 
 WINDOW_PROGRAM = """
 from cuberig.cli.terminal.windows import ScanWindow
-from tests.cli.test_scan_live import drive_the_window
-drive_the_window(ScanWindow)
+from tests.cli.test_scan_live import CUBE, drive_the_window
+# The first sticker of a 3x3's front face, and the third of a 2x2's top.
+drive_the_window(ScanWindow, CUBE, 18, x=95, y=95)
+drive_the_window(ScanWindow, CUBE.corners, 2, x=100, y=70)
 """
 
 
-def drive_the_window(window_class):
+def drive_the_window(window_class, cube, sticker, **place):
     scanner = Scanner()
     window = window_class(scanner)
-    for frame in filmed(CUBE, rolls=""):
+    for frame in filmed(cube, rolls=""):
         assert window.show(frame, scanner.update(frame))
     assert "1 of the 6 faces" in window._advice["text"]
-    # The first sticker of the front face.
-    window._net.event_generate("<Button-1>", x=95, y=95)
+    assert scanner.status.net[sticker] not in (None, RED)
+    window._net.event_generate("<Button-1>", **place)
     window._menu.invoke("red")
-    assert scanner.status.net[18] == RED != CUBE.colours[18]
+    assert scanner.status.net[sticker] == RED
     window._root.tk.call(window._root.protocol("WM_DELETE_WINDOW"))
     assert not window.show(frame, scanner.update(frame))
     window.close()

@@ -62,7 +62,7 @@ class CameraWindow:
         self._wanted = False
 
 
-_CELL, _FACE_GAP = 26, 5
+_FACE, _FACE_GAP = 78, 5
 _DOUBT = "#ff3df0"
 _SCAN_KEYS = "Click a sticker to correct it.\nShow a face again to read it anew."
 
@@ -72,12 +72,10 @@ class ScanWindow(CameraWindow):
         super().__init__("cuberig scan", _SCAN_KEYS)
         self._scanner = scanner
         self._drawn: ScanStatus | None = None
+        self._origins: dict[int, Origin | None] = {}
+        pitch = _FACE + _FACE_GAP
         self._net = tk.Canvas(
-            self._panel,
-            width=_offset(12, 3),
-            height=_offset(9, 3),
-            bg=BACKGROUND,
-            highlightthickness=0,
+            self._panel, width=4 * pitch, height=3 * pitch, bg=BACKGROUND, highlightthickness=0
         )
         self._net.pack()
         self._net.bind("<Button-1>", self._offer_colours)
@@ -90,25 +88,27 @@ class ScanWindow(CameraWindow):
         return self._refresh(drawn, self._scanner.advice(tracked))
 
     def _draw_net(self, status: ScanStatus) -> None:
-        self._drawn = status
+        self._drawn, self._origins = status, {}
         colours, marked, size = status.net, status.marked, status.shape.size
+        cell = _FACE // size
         self._net.delete("all")
         for (row, column), sticker in status.shape.net.items():
-            left, top, colour = _offset(column, size), _offset(row, size), colours[sticker]
-            self._net.create_rectangle(
-                (left + 1, top + 1, left + _CELL - 2, top + _CELL - 2),
+            left, top = (n * cell + n // size * _FACE_GAP for n in (column, row))
+            colour = colours[sticker]
+            square = self._net.create_rectangle(
+                (left + 1, top + 1, left + cell - 2, top + cell - 2),
                 fill=hex_of(colour.rgb) if colour else EMPTY,
                 outline=_DOUBT if sticker in marked else "",
                 width=3,
             )
+            self._origins[square] = status.origins[sticker]
             if colour:
-                middle = (left + _CELL // 2, top + _CELL // 2)
+                middle = (left + cell // 2, top + cell // 2)
                 self._net.create_text(middle, text=colour.letter, fill=ink_on(colour.rgb))
 
     def _offer_colours(self, click: "tk.Event[tk.Canvas]") -> None:
-        shape = (self._drawn or self._scanner.status).shape
-        sticker = shape.net.get((_index(click.y, shape.size), _index(click.x, shape.size)))
-        if sticker is None or not self._drawn or not (origin := self._drawn.origins[sticker]):
+        under = self._net.find_overlapping(click.x, click.y, click.x, click.y)
+        if not (origin := next(filter(None, map(self._origins.get, under)), None)):
             return
         self._menu.delete(0, "end")
         for colour in PALETTE:
@@ -117,14 +117,6 @@ class ScanWindow(CameraWindow):
 
     def _fix(self, origin: Origin, colour: Colour) -> None:
         self._scanner.override_colour({origin: colour})
-
-
-def _offset(index: int, size: int) -> int:
-    return index * _CELL + index // size * _FACE_GAP
-
-
-def _index(pixel: int, size: int) -> int:
-    return sum(_offset(index, size) <= pixel for index in range(13)) - 1
 
 
 _SIDE = 640

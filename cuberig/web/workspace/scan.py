@@ -69,6 +69,7 @@ class ScanPart(ScanningPart[ScanValue]):
         asks = status.code == "mirrored" or bool(status.if_mirrored)
         self._candidates = () if asks else net.candidates
         left = narrowed(self._candidates, value.answers)
+        self._found = left[0] if len(left) == 1 else None
         return {
             "net": colours_json(net.colours),
             "painted": net.painted,
@@ -81,7 +82,7 @@ class ScanPart(ScanningPart[ScanValue]):
             "which": which_json(net.candidates, value.answers)
             if len(self._candidates) > 1
             else None,
-            "cube": colours_json(left[0].colours) if len(left) == 1 else None,
+            "cube": self._found and colours_json(self._found.colours),
         }
 
     @call
@@ -121,10 +122,9 @@ class ScanPart(ScanningPart[ScanValue]):
     @call
     def use(self, stickers: list[Colour]) -> None:
         """The scan is then cleared, since it shows the cube only until that is next turned."""
-        left = narrowed(self._candidates, self.value.answers)
-        if [cube.colours for cube in left] != [tuple(stickers)]:
+        if not self._found or self._found.colours != tuple(stickers):
             raise outdated("The scan")
-        self._cube.replace("Use the scan", left[0], Source.SCAN)
+        self._cube.replace("Use the scan", self._found, Source.SCAN)
         self.end_feed()
         self.edit("Use this cube", ScanValue(size=self.value.size))
 
@@ -144,15 +144,22 @@ class ScanPart(ScanningPart[ScanValue]):
         except ScanError as error:
             error.cause = error.cause.replace(str(path), name)
             raise
+        if not self._scanner.observations:
+            hint = "Film it again, in focus and with the whole cube in view."
+            raise ScanError("no-face", f"No face of a 2x2 or 3x3 was read in {name}.", hint=hint)
 
     def take_photo(self, picture: Frame, name: str, feed: str, first: bool) -> Sight:
         scanner, paint = self._scanner, self.value.paint
         if first:
             scanner.end_batch()
-        if feed != self._gesture and len(self._candidates) == 1 and not self._net.marked:
+        if feed != self._gesture and self._found and not self._net.marked:
             # Nothing is left to settle, and a face that has been turned would pass for the old one.
             scanner, paint = Scanner(), {}
-        faces = scanner.add_photo(picture, name)
+        try:
+            faces = scanner.add_photo(picture, name)
+        except ScanError as error:
+            _refuse_another_size(error, scanner)
+            raise
         forget_replaced_paint(scanner)
         self._scanner = scanner
         self._keep("Add photos", paint, feed)
@@ -168,6 +175,7 @@ class ScanPart(ScanningPart[ScanValue]):
             scanner.start_video()
         before = _outcome(scanner)
         tracked = scanner.update(frame)
+        _refuse_another_size(tracked.error, scanner)
         # A face in view is measured again in every frame, which seldom changes what is shown.
         if _outcome(scanner) != before:
             forget_replaced_paint(scanner)
@@ -202,6 +210,13 @@ class ScanPart(ScanningPart[ScanValue]):
         if len(net.candidates) > 1:
             return f"The faces fit together in {len(net.candidates)} ways."
         return "This is a real cube. Check it against yours."
+
+
+def _refuse_another_size(error: ScanError | None, scanner: Scanner) -> None:
+    """In the same words for every photo, so that the page says it once. It ends a video."""
+    if error and error.code == "mixed-sizes":
+        cause = f"This scan is of a {scanner.shape.name}, so a cube of another size was left out."
+        raise ScanError(error.code, cause, hint='To scan that one, press "Start again".')
 
 
 def _face_json(face: SeenFace, shape: Shape) -> Json:

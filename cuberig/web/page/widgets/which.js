@@ -4,7 +4,9 @@ import { button, capitalised, make } from "../common/dom.js";
 import { drawNet } from "./net.js";
 import { paint } from "./sticker.js";
 
-const NONE = "None of the cubes that were possible has those colours.";
+const NONE =
+  "None of the cubes that were possible has those colours. " +
+  "Press Undo to answer again, or scan the cube afresh.";
 
 /** `onAnswer` gets the number of questions that came before, and a colour's name. */
 export function showWhich(element, which, onAnswer) {

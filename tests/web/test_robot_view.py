@@ -319,3 +319,11 @@ def test_grippers_ask_for_hands_each_time(serve, visit, real_port):
         answer(page, "Done, go on")
     news(page).to_contain_text("Every move was made")
     assert drawn_cube(page).is_solved
+
+
+def test_a_2x2_in_doubt_is_drawn_as_one_whichever_rig_is_chosen(site, visit):
+    set_cube(site, seeded_cube(1).corners)
+    site.do("cube/turn", moves="R")
+    page = visit(site.url, "Robot")
+    expect(page.locator("#turned")).to_be_visible()
+    expect(page.locator("#robot-scene .sticker.unknown")).to_have_count(24)

@@ -295,13 +295,16 @@ class RobotPart(Part[RobotValue]):
         own, name = self._cube.value.own, rig.shape.name
         if not cube and (own.source == Source.SCREEN or self._cube.is_lost):
             return
+        given = cube or own.cube
         try:
-            rig.require_size(cube or own.cube)
+            rig.require_size(given)
         except InputError as error:
             step = f"scan a {name}, or choose that size in Cube"
             if own.cube.shape is rig.shape:
                 step = 'press "Give the simulator your cube again"'
-            hint = f"Choose another rig, or {step}."
+            rigs = self._choices.rigs()
+            fit = next(rigs[each] for each in rigs if _size_of(each) == given.shape.size)
+            hint = f"Choose a rig for it, such as {fit}, or {step}."
             raise InputError(error.code, error.cause, hint=hint) from None
 
     def _plan_stack(self, value: RobotValue, rig: Rig) -> Callable[[], RigJob]:

@@ -253,7 +253,7 @@ def test_a_cube_of_the_wrong_size_gets_no_plan(site):
 
     set_cube(site, scrambled("R").corners)
     for camera in ("scan", "none"):
-        assert "scan a 3x3, or choose that size in Cube" in refusal(camera=camera)
+        assert f"such as {POCKET}, or scan a 3x3, or choose that size" in refusal(camera=camera)
     site.do("robot/choose", rig=POCKET, task="stack")
     assert site.call("robot/plan").error["code"] == "wrong-size"
 

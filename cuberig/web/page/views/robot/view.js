@@ -50,10 +50,11 @@ function captionOf({ offline, job, robot, cube, choices }) {
 function show({ job: { now }, robot, choices, offline }) {
   const { offer } = robot;
   const unknown = unknownCube(choices.size);
-  const hasNoCube = robot.task === "stack" || asksIfTurned() || (offer && !offer.plan);
+  const hasNoCube = robot.task === "stack" || (offer && !offer.plan);
   setText(byId("robot-caption"), captionOf(state));
   if (now) follower.follow(now.stickers ?? unknown, newMotions(now));
-  else follower.follow(hasNoCube ? unknown : robot.stickers);
+  else if (hasNoCube) follower.follow(unknown);
+  else follower.follow(asksIfTurned() ? robot.stickers.map(() => null) : robot.stickers);
   showPlan((now ?? offer)?.plan ?? null, now?.done);
   byId("start").disabled = Boolean(now || offline || plansInHand) || !offer;
   byId("make-plan").classList.toggle("primary", !offer);

@@ -40,21 +40,65 @@ def faces_in_sight(page, scene):
 
 
 def test_a_2x2_is_chosen_turned_solved_and_undone(page):
+    page.locator("#cube-goal select").select_option("checkerboard")
     page.locator("#cube-size").get_by_label("2x2").check()
     shows(page, Cube().corners)
     for key in ("r", "m", "Shift+U", "x"):
         page.keyboard.press(key)
     shows(page, scrambled("R U' x").corners)
     expect(page.locator("#cube-goal [value=checkerboard]")).to_be_disabled()
+    expect(page.locator("#cube-goal select")).to_have_value("solved")
     press(page, "Solve")
     expect(page.locator("#solution-title")).to_have_text("2 turns")
     press(page, "Play")
     expect(page.locator("#caption-words")).to_have_text("Solved")
     assert (drawn_cube(page).is_solved, page.locator("#messages").inner_text()) == (True, "")
-    for _ in range(6):
+    for _ in range(7):
         page.keyboard.press("Control+z")
     shows(page, Cube())
     expect(page.locator("#cube-size").get_by_label("3x3")).to_be_checked()
+
+
+def test_a_cube_that_is_replaced_ends_the_playing_with_no_error(site, page):
+    set_cube(site, seeded_cube(1).corners)
+    site.do("cube/solve")
+    held = []
+    page.route("**/cube/seek", lambda step: held.append(step))
+    press(page, "Play")
+    wait_until(page, lambda: held)
+    site.do("cube/resize", size=3)
+    held[0].continue_()
+    # It waits for its turn behind the step.
+    page.keyboard.press("r")
+    shows(page, scrambled("R"))
+    expect(page.locator("#messages")).to_be_empty()
+
+
+def test_a_slow_answer_does_not_take_back_the_method(site, page):
+    set_cube(site, cube := seeded_cube(1).corners)
+    shows(page, cube)
+    held = []
+    page.route("**/cube/choose", lambda choice: held.append(choice))
+    page.locator("#cube-goal select").select_option("cube-in-cube")
+    page.locator("#solve-form").get_by_label("Layer by layer").check()
+    for number in range(3):
+        wait_until(page, lambda number=number: len(held) > number)
+        if number == 1:
+            press(page, "Solve")
+        held[number].continue_()
+    expect(page.locator("#solution")).to_be_visible()
+    assert site.view("cube")["method"] == "layered"
+
+
+@pytest.mark.sharp
+def test_a_narrow_phone_keeps_a_moves_name_whole_and_solve_uncovered(site, visit):
+    set_cube(site, scrambled("U2").corners)
+    site.do("cube/solve")
+    page = visit(site.url, "Cube", width=340)
+    expect(page.locator("#caption-move")).to_have_text("U2")
+    name = page.locator("#caption-move").bounding_box()
+    assert name["height"] < 1.5 * name["width"]
+    assert page.get_by_role("group", name="Method").evaluate("e => e.scrollWidth <= e.clientWidth")
 
 
 def test_keys_turn_and_undo_takes_back_turns_and_scrambles(page):

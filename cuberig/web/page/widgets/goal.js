@@ -27,12 +27,13 @@ export class GoalField {
     return this.#select.value || this.#text.value.trim();
   }
 
-  /** Offer only the patterns that show on this shape of cube. */
-  fit({ blank_patterns: blank }) {
+  /** A pattern that does not show on this shape of cube is not offered, and gives way to solved. */
+  show(goal, { blank_patterns: blank }) {
     for (const option of this.#select.options) option.disabled = blank.includes(option.value);
+    this.#fill(blank.includes(goal) ? "solved" : goal);
   }
 
-  show = onChange((goal) => {
+  #fill = onChange((goal) => {
     const isPattern = model.patterns.includes(goal);
     this.#select.value = isPattern ? goal : "";
     this.#text.value = isPattern ? "" : goal;

@@ -58,6 +58,9 @@ export class Player {
         await this.#go((position) => position + 1);
         await this.#settled();
       }
+    } catch (error) {
+      // The next step was on its way when the cube was replaced, which only ends the playing.
+      if (error.code !== "outdated") throw error;
     } finally {
       if (this.#playing === own) this.pause();
     }

@@ -68,8 +68,7 @@ async function draw(before, after) {
 function show({ cube: now }) {
   const shape = shapeOf(now.stickers);
   showSize(shape.size);
-  goal.fit(shape);
-  goal.show(now.goal);
+  goal.show(now.goal, shape);
   form.elements.method.value = now.method;
   view.classList.toggle("following", Boolean(now.solution?.frames.length));
   player.show(now.strayed ? null : now.solution);
@@ -82,7 +81,7 @@ const turn = attempt((moves) => {
   return act("cube/turn", { moves });
 });
 
-const choose = () => act("cube/choose", { method: form.elements.method.value, goal: goal.value });
+const choose = (method) => act("cube/choose", { method, goal: goal.value });
 
 async function solve() {
   requireSent(byId("typed-form"));
@@ -126,7 +125,8 @@ for (const [face, [one, other]] of Object.entries(ARROWS)) {
 byId("scramble").onclick = attempt(() => act("cube/scramble"));
 byId("reset").onclick = attempt(() => act("cube/reset"));
 byId("rejoin").onclick = () => player.seek(state.cube.solution.position);
-form.onchange = attempt(choose);
+// Only a method that was just chosen is sent: the answer to an earlier call may put the old one back.
+form.onchange = attempt(({ target }) => choose(target.name === "method" ? target.value : null));
 onSubmit(form, solve);
 onSubmit(byId("typed-form"), readTyped);
 view.addEventListener("leave", () => player.pause());

@@ -19,8 +19,7 @@ function show({ robot, choices }) {
   setOptions(fields.rig, choices.rigs, robot.rig);
   setOptions(fields.port, choices.ports, robot.port);
   for (const name of ["task", "camera", "method"]) fields[name].value = robot[name];
-  goal.fit(model.shapes[choices.size]);
-  goal.show(robot.goal);
+  goal.show(robot.goal, model.shapes[choices.size]);
   showCameras(robot.cameras);
   byId("rig-goal").hidden = robot.task !== "solve";
   byId("rig-method").hidden = robot.task === "stack";

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.colours import Colour
-from cuberig.solver.model.geometry import SHAPE_BY_COUNT, Face, Shape
+from cuberig.solver.model.geometry import SHAPE_BY_CELLS, Face, Shape
 from cuberig.vision.detect.detector import find_cube
 from cuberig.vision.detect.pose import FACE_AXES
 from cuberig.vision.detect.sampling import FaceDetection
@@ -69,7 +69,7 @@ class FaceObservation:
 
     @property
     def shape(self) -> Shape:
-        return SHAPE_BY_COUNT[6 * len(self.samples)]
+        return SHAPE_BY_CELLS[len(self.samples)]
 
     def hiding(self, cells: Iterable[int]) -> "FaceObservation":
         is_hidden = np.isin(range(len(self.weights)), list(cells))

@@ -129,6 +129,7 @@ class Shape:
 TWO, THREE = Shape(-1, 1), Shape(-1, 0, 1)
 SHAPES = {shape.size: shape for shape in (TWO, THREE)}
 SHAPE_BY_COUNT = {shape.count: shape for shape in SHAPES.values()}
+SHAPE_BY_CELLS = {shape.cells: shape for shape in SHAPES.values()}
 
 
 def shape_of(stickers: Sized) -> Shape:

@@ -6,14 +6,13 @@ face's outline, as whatever holds the cube must be. So a strip beside a gripper 
 """
 
 from collections.abc import Sequence
-from math import isqrt
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cuberig.solver.model.geometry import SHAPES, Face, Shape
+from cuberig.solver.model.geometry import SHAPE_BY_CELLS, Face, Shape
 from cuberig.vision.detect.pose import CubePose
 from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
 from cuberig.vision.frame import Floats, ramp
@@ -53,7 +52,7 @@ class FaceDetection(NamedTuple):
 
     @property
     def shape(self) -> Shape:
-        return SHAPES[isqrt(len(self.samples))]
+        return SHAPE_BY_CELLS[len(self.samples)]
 
 
 def sample_faces(

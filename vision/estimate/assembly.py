@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cuberig.solver.model.cube import ARRANGEMENTS
-from cuberig.solver.model.geometry import FACES, SHAPE_BY_COUNT, Shape, view
+from cuberig.solver.model.geometry import FACES, SHAPE_BY_CELLS, Shape, view
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.model.pieces import ORBITS_OF
 from cuberig.vision.estimate.association import Association
@@ -173,7 +173,7 @@ def _lower_bounds(layouts: list[Floats]) -> Floats:
     # The slots on the top face and the rest each involve only five faces, so they are summed apart.
     halves = [np.zeros(()), np.zeros(())]
     cells = costs.shape[2]
-    for orbit in ORBITS_OF[SHAPE_BY_COUNT[6 * cells]]:
+    for orbit in ORBITS_OF[SHAPE_BY_CELLS[cells]]:
         for slot in orbit.slots:
             faces = [facelet // cells for facelet in slot]
             joint = np.zeros(())

@@ -1,12 +1,11 @@
 """One frame's reading of a face: how to fuse several, and how to tell that a row has changed."""
 
 from collections.abc import Sequence
-from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from cuberig.solver.model.geometry import SHAPES, Face, Shape
+from cuberig.solver.model.geometry import SHAPE_BY_CELLS, Face, Shape
 from cuberig.vision.colour.distance import chromaticity, colour_distances
 from cuberig.vision.detect.detector import CubeDetection
 from cuberig.vision.frame import Floats, ramp
@@ -40,7 +39,7 @@ class Reading(NamedTuple):
 
     @property
     def shape(self) -> Shape:
-        return SHAPES[isqrt(len(self.samples))]
+        return SHAPE_BY_CELLS[len(self.samples)]
 
     def changes(self, other: "Reading", slack: float = 1) -> float:
         """About how many of the stickers differ, judging by those that both show."""

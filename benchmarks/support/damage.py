@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from cuberig.common.errors import ScanError
 from cuberig.vision.detect.detector import find_cube
+from cuberig.vision.draw.occluders import random_skin
 from cuberig.vision.frame import Floats, Frame, resized
 
 Damage = Callable[[Frame, Generator], Frame]
@@ -86,6 +87,18 @@ def finger(picture: Frame, random: Generator) -> Frame:
     if random.uniform() < 0.5:
         start, end = np.array(ends).astype(int).tolist()
         cv2.line(covered, start, end, skin.tolist(), max(int(side / 4), 1), cv2.LINE_AA)
+    return covered
+
+
+def two_fingers(picture: Frame, random: Generator) -> Frame:
+    """Side by side, from an edge of the face and about as far as its middle."""
+    corners = np.roll(_corners(picture), random.integers(4), axis=0)
+    across, down = corners[1] - corners[0], corners[3] - corners[0]
+    covered, skin, first = picture.copy(), random_skin(random), random.uniform(0.25, 0.45)
+    for y in (first, first + 0.32):
+        ends = [(random.uniform(0.6, 0.9), y), (1.8, y + random.uniform(-0.2, 0.2))]
+        start, end = (corners[0] + ends @ np.array([across, down])).astype(int).tolist()
+        cv2.line(covered, start, end, skin, max(int(0.27 * np.linalg.norm(down)), 1), cv2.LINE_AA)
     return covered
 
 

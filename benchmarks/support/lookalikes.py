@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
+from benchmarks.support.views import hands
 from cuberig.solver.model.colours import RGB, WESTERN_SCHEME
 from cuberig.solver.model.geometry import FACES, Face
 from cuberig.vision.draw.camera import HEIGHT, WIDTH, Camera, expose, random_light
@@ -35,6 +36,11 @@ def covered(random: Generator, body: Body) -> Frame:
         finger(Face.F, (tips[1], down), random.uniform(-0.1, 0.1), skin),
     ]
     return _picture(_paints(54, random), random, body, Camera(), 8, fingers)
+
+
+def held(random: Generator, body: Body) -> Frame:
+    """A 3x3 or 4x4 with a thumb or two fingers on its face."""
+    return hands(_paints(6 * int(random.integers(3, 5)) ** 2, random), random, body)[0]
 
 
 def blocks(random: Generator, body: Body) -> Frame:
@@ -78,7 +84,7 @@ def stack(random: Generator, body: Body) -> Frame:
     return render_cubes(cubes, rotation, random.uniform(30, 45), random)
 
 
-LOOKALIKES: tuple[Lookalike, ...] = (cropped, covered, blocks, larger, window, stack)
+LOOKALIKES: tuple[Lookalike, ...] = (cropped, covered, held, blocks, larger, window, stack)
 
 
 def _paints(count: int, random: Generator) -> list[RGB]:

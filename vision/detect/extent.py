@@ -16,20 +16,18 @@ from cuberig.vision.detect.rectify import Pyramid, cells_of, face_maps, rectify
 from cuberig.vision.detect.sampling import Mask
 from cuberig.vision.detect.seams import measure
 from cuberig.vision.detect.search import blobs_beyond
+from cuberig.vision.detect.strips import CELL, levelled, thicknesses
 from cuberig.vision.detect.verify import Candidate
 from cuberig.vision.frame import Floats
 
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
-# In pixels of a rectified face: a cell's side, the part of it that is surely sticker, and where
-# the gap before it lies.
-_CELL, _STICKER, _GAP = 20, np.arange(4, 16), np.arange(-2, 3)
 # The least thickness of a strip. One that points away from the face has the outline for one of its
 # two ends, so clutter makes it more easily.
 _STRIP_BESIDE, _STRIP_AWAY = 3, 9
 # The frame must reach this far beyond the cube, in half cubes.
 _MARGIN = 0.2
-# The clarity of a face that shows about three of its stickers, and all four.
-_CLEAR, WHOLE = 0.8, 0.93
+# The clarity of a face that shows about three of its stickers; two and strips of two; all four.
+_CLEAR, _HELD, WHOLE = 0.8, 0.85, 0.93
 # In nats. A picture that was squeezed from 4:3 to 16:9 costs three times this.
 _MAX_PRIOR_COST = 5
 # In cells. Four corners with a radius of 0.03 take this much area from their stickers.
@@ -47,8 +45,7 @@ class Doubt(Enum):
 def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt | None:
     """Why this may not be a 2x2. If one `is_expected`, only the signs of a larger cube count."""
     candidate, faces, layers = seen.candidate, seen.faces, seen.layers
-    pose, is_clear = candidate.pose, candidate.clarity >= _CLEAR
-    is_lone = is_clear.sum() < 2
+    pose, is_lone = candidate.pose, (candidate.clarity >= _CLEAR).sum() < 2
     nearest = max(faces, key=lambda face: pose.facing[face.number])
     beyond = max(
         blobs_beyond(candidate.hypothesis, f.number, candidate.blobs, layers) for f in faces
@@ -58,7 +55,9 @@ def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt
     if beyond + is_flawed >= layers or _is_subdivided(pyramid, pose, faces, layers):
         return Doubt.MORE
     pixels, in_frame, is_outside = _surroundings(pyramid, candidate, nearest)
-    strips = _strips(pixels, is_outside) | _strips(pixels.swapaxes(0, 1), is_outside.T).T
+    least = np.full((layers + 2,) * 2, _STRIP_BESIDE)
+    least[1:-1] = _STRIP_AWAY
+    strips = np.logical_or(*(thicknesses(pixels, is_outside) >= (least, least.T)))
     # A second face is good evidence of where the first one ends.
     needed = 2 + (not is_lone) + is_expected
     if max(np.rot90(strips, n)[1:, 1:].sum() for n in range(4)) >= needed:
@@ -68,7 +67,7 @@ def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt
     ring: list[NDArray[Any]] = [pixels, in_frame, is_outside, strips]
     if _is_cut(pose) or any(_may_go_on(*(np.rot90(each, n) for each in ring)) for n in range(4)):
         return Doubt.HIDDEN
-    if is_flawed and (len(faces) > 1 or not is_clear.any()):
+    if is_flawed and (len(faces) > 1 or candidate.clarity.max() < _HELD):
         return Doubt.UNLIKE
     # Two cubes of the stack puzzle, seen over an edge, look like a tilted or squeezed face.
     is_odd = seen.lacks_a_face or pose.prior_cost > _MAX_PRIOR_COST
@@ -103,43 +102,24 @@ def _surroundings(pyramid: Pyramid, candidate: Candidate, face: Face) -> tuple[F
     pose, layers = candidate.pose, candidate.layers
     normal, numbers = FACE_AXES[face.number, 2], np.array([face.number])
     wider = pose.turned(np.eye(3) + 2 / layers * (np.eye(3) - np.outer(normal, normal)))
-    [patch], [in_frame] = rectify(pyramid, wider, numbers, layers + 2, _CELL)
+    [patch], [in_frame] = rectify(pyramid, wider, numbers, layers + 2, CELL)
     cube = np.zeros(pyramid.frame.shape[:2], np.uint8)
     # A lone face's tilt is unsure, so a side that should show and does not is no part of the cube.
     is_real = (pose.facing > 0) & ((pose.facing < MIN_FACING) | (candidate.clarity > 0.25))
     corners = _CORNERS[(_CORNERS @ FACE_AXES[is_real, 2].T > 0).any(axis=1)]
     cv2.fillConvexPoly(cube, _outline(pose, 1.05 * corners).round().astype(np.int32), [1])
-    x, y = face_maps(wider, numbers, layers + 2, _CELL)[:, 0]
-    own = slice(3 * _CELL // 2, -3 * _CELL // 2)
-    level = max(float(np.quantile(patch[own, own].max(axis=2), 0.8)), 1)
-    return patch / level, in_frame, in_frame & (cv2.remap(cube, x, y, cv2.INTER_NEAREST) == 0)
-
-
-def _strips(pixels: Floats, usable: Mask) -> Mask:
-    """The cells that have rows of one colour from side to side, with a gap at each end.
-
-    That is what is left of a sticker, since a finger seldom hides all of one.
-    """
-    lines = np.arange(_CELL // 2, len(pixels), _CELL)[:, None]
-    runs = pixels[:, lines[:-1] + _STICKER]
-    colours = runs.mean(axis=2)
-    is_strip = np.abs(runs - colours[:, :, None]).max(axis=(2, 3)) < 0.1
-    is_strip &= (colours.max(axis=2) > 0.35) & usable[:, lines[:-1] + _STICKER].all(axis=2)
-    for gap in (pixels[:, lines[:-1] + _GAP], pixels[:, lines[1:] - 1 - _GAP]):
-        is_dark = gap.max(axis=3).min(axis=2) < 0.75 * colours.max(axis=2)
-        is_white = gap.min(axis=3).max(axis=2) > np.maximum(colours.min(axis=2) + 0.2, 0.6)
-        is_strip &= is_dark | is_white
-    least = np.full((len(lines) - 1,) * 2, _STRIP_BESIDE)
-    least[1:-1] = _STRIP_AWAY
-    return np.asarray(is_strip[lines[:-1] + np.arange(1, _CELL - 1)].sum(axis=1) >= least)
+    x, y = face_maps(wider, numbers, layers + 2, CELL)[:, 0]
+    is_outside = in_frame & (cv2.remap(cube, x, y, cv2.INTER_NEAREST) == 0)
+    return levelled(patch, 3 * CELL // 2), in_frame, is_outside
 
 
 def _may_go_on(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -> bool:
-    """Whether fingers or the frame's edge hide where a next row and column would lie.
+    """Whether fingers, plastic or the frame's edge lie where a next row and column would.
 
-    Those are to the right and below. What is like the background elsewhere hides nothing.
+    Those five cells are to the right and below, and four will do. What is like the background
+    elsewhere hides nothing.
     """
-    patch, seen, outside = (cells_of(each[None], _CELL) for each in (pixels, in_frame, is_outside))
+    patch, seen, outside = (cells_of(each[None], CELL) for each in (pixels, in_frame, is_outside))
     rows, columns = np.indices(strips.shape).reshape(2, -1)
     elsewhere = (rows == 0) | (columns == 0)
     background = patch[elsewhere][outside[elsewhere]]
@@ -148,16 +128,22 @@ def _may_go_on(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -
     is_odd = outside & (np.abs(patch - np.median(background[::7], axis=0)).max(axis=3) > 0.1)
     red, green, blue = np.moveaxis(patch, 3, 0)
     is_skin = (green < 0.88 * red) & (green > 0.5 * red) & (blue < green) & (blue > 0.3 * red)
-    is_covered = (is_odd & is_skin & (red > 0.2)).mean(axis=(1, 2)) > 0.25
+    is_skin &= is_odd & (red > 0.2)
+    # A stickerless cube's seams may be too faint to give blobs or strips.
+    is_plastic = (
+        is_odd & (patch.min(axis=3) < 0.45 * patch.max(axis=3)) & (patch.max(axis=3) > 0.35)
+    )
+    skin, either, area = np.sum([is_skin, is_skin | is_plastic, outside], axis=(2, 3))
+    is_covered = (skin > 0.3 * area) | (either > 0.5 * area)
     is_cut = seen.mean(axis=(1, 2)) < 0.7
-    is_cut &= 2 * is_odd.sum(axis=(1, 2)) >= outside.sum(axis=(1, 2))
+    is_cut &= 2 * is_odd.sum(axis=(1, 2)) >= area
     hidden = strips | (is_covered | is_cut).reshape(strips.shape)
-    return bool(hidden[-1, 1:-1].all() and hidden[1:-1, -1].all())
+    return bool(hidden[-1, 1:].sum() + hidden[1:-1, -1].sum() >= 4)
 
 
 def _is_window(pyramid: Pyramid, pose: CubePose, face: Face, layers: int) -> bool:
     """Whether the cells are all pale, with square corners. Stickers have round ones."""
-    cell = 2 * _CELL
+    cell = 2 * CELL
     [patch], _ = rectify(pyramid, pose, np.array([face.number]), layers, cell)
     colours = np.median(cells_of(patch[None], cell), axis=(1, 2))
     if np.any(colours.min(axis=1) < 0.45 * colours.max(axis=1)):

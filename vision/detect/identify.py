@@ -7,12 +7,16 @@ import numpy as np
 from cuberig.common.errors import ScanError
 from cuberig.solver.model.geometry import SHAPES, THREE, TWO, Face, Shape
 from cuberig.vision.detect.extent import WHOLE, Doubt, doubt_of
-from cuberig.vision.detect.interpret import Interpretation, completed, interpret, with_layers
+from cuberig.vision.detect.interpret import (
+    Interpretation,
+    completed,
+    interpret,
+    spare_stickers,
+    with_layers,
+)
 from cuberig.vision.detect.rectify import Pyramid
-from cuberig.vision.detect.verify import IS_STICKER, Candidate
+from cuberig.vision.detect.verify import IS_STICKER, IS_SURE, Candidate
 
-# A 3x3's grid can be laid over two faces of a 2x2, but then a row of it lies in the background.
-_SURE_ROW = 0.75
 # The score by which a 2x2 must beat a 3x3, and that which a second face gives.
 _LEAD, _FACE_AHEAD = 0.1, 0.4
 # The clarity of a face that fingers half cover.
@@ -28,20 +32,22 @@ def identified(
         # A video's frames come too fast to ask why each has no face.
         if not seen.faces and len(sizes) == 1:
             return None
-        return (_as_larger if shape is TWO else _as_smaller)(pyramid, seen)
+        return (_as_larger if seen.layers == TWO.size else _as_smaller)(pyramid, seen)
 
     seen = first = interpret(pyramid, (shape or THREE).size, sizes, rival)
     if not shape and not (first and first.faces):
-        seen = interpret(pyramid, TWO.size, sizes)
+        seen = interpret(pyramid, TWO.size, sizes, rival)
     if seen and seen.faces:
         if shape and seen.layers != shape.size:
             cause = f"The cube in {name} is a {SHAPES[seen.layers].name}."
             raise ScanError("not-3x3", cause, hint=f"A {shape.name} cube is needed.")
         seen = completed(pyramid, seen, sizes) if is_thorough else seen
-        if seen.layers == TWO.size and (doubt := doubt_of(pyramid, seen, shape is TWO)):
+        if seen.layers != TWO.size or not (doubt := doubt_of(pyramid, seen, shape is TWO)):
+            return seen
+        # Unless a 2x2 was expected, four cells of more are only a 3x3 that could not be read.
+        if shape or doubt is not Doubt.MORE:
             cause, hint = doubt.value
             raise ScanError("not-3x3", f"The grid in {name} {cause}.", hint=hint)
-        return seen
     wanted = shape.name if shape else " or ".join(each.name for each in SHAPES.values())
     if first and first.other_size and (shape or first.other_size == "more"):
         cause = f"The grid in {name} has {first.other_size} than {first.layers} rows and columns."
@@ -52,12 +58,10 @@ def identified(
 
 
 def is_surely_3x3(candidate: Candidate, faces: Collection[Face]) -> bool:
-    """Whether it has a second face, or stickers along every side of its one."""
+    """A 3x3's grid can be laid over two faces of a 2x2, but a row then lies in the background."""
     if candidate.layers != THREE.size or not faces:
         return False
-    cells = candidate.stickers[next(iter(faces)).number]
-    sides = np.array([*cells[[0, -1]], *cells.T[[0, -1]]])
-    return len(faces) > 1 or bool((sides.mean(axis=1) > _SURE_ROW).all())
+    return len(faces) > 1 or candidate.has_sure_sides(next(iter(faces)).number)
 
 
 def _as_smaller(pyramid: Pyramid, large: Interpretation) -> Interpretation | None:
@@ -71,7 +75,7 @@ def _as_smaller(pyramid: Pyramid, large: Interpretation) -> Interpretation | Non
 def _as_larger(pyramid: Pyramid, small: Interpretation) -> Interpretation | None:
     """The same with no faces, if a 3x3 explains its blobs. That may itself be part of a 4x4."""
     large = with_layers(pyramid, small, THREE.size)
-    if large and large.faces and not _beats(pyramid, small, large):
+    if large and (large.faces or _goes_on(large)) and not _beats(pyramid, small, large):
         return small._replace(faces=[], other_size="more")
     return None
 
@@ -85,11 +89,20 @@ def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bo
         return False
     if lead > _FACE_AHEAD and np.sort(small.candidate.clarity)[-2] > _GLIMPSED:
         return True
+    if _goes_on(large):
+        return False
     doubt = doubt_of(pyramid, small, is_expected=False)
     if doubt is None:
         return bool(small.candidate.clarity.max() >= WHOLE)
     # Neither size is then believed, since chance may put one more sticker beside a 2x2.
     return doubt is not Doubt.MORE and bool(large.faces) and _count(large) <= TWO.cells + 1
+
+
+def _goes_on(large: Interpretation) -> bool:
+    """Whether a face has stickers beyond any 2x2 in both directions, as one edge cannot give."""
+    is_sticker = large.candidate.stickers[large.candidate.clarity.argmax()] > IS_SURE
+    has_sides = all(np.rot90(is_sticker, n)[0].any() for n in range(4))
+    return has_sides and spare_stickers(is_sticker) >= 2
 
 
 def _count(seen: Interpretation) -> int:

@@ -13,6 +13,7 @@ from cuberig.vision.detect.pose import FACE_AXES, cell_centres
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.sampling import Mask
 from cuberig.vision.detect.search import blobs_beyond, match, search
+from cuberig.vision.detect.strips import is_half_clear, placed_by_strips
 from cuberig.vision.detect.verify import IS_STICKER, Candidate, outlined, refined, verified
 from cuberig.vision.frame import resized
 
@@ -76,7 +77,18 @@ def interpret(
             found.append((max(first.candidate.score, best.candidate.score), best))
             if best.is_convincing:
                 break
-    return max(found, key=lambda scored: scored[0])[1] if found else None
+    if not found:
+        return None
+    best = max(found, key=lambda scored: scored[0])[1]
+    # One working size may miss the further stickers that another has seen.
+    larger = (seen for _, seen in found if seen.other_size == "more")
+    return next((seen for seen in larger if _is_same_grid(seen, best)), best)
+
+
+def _is_same_grid(one: Interpretation, other: Interpretation) -> bool:
+    a, b = one.candidate.pose, other.candidate.pose
+    distance = np.linalg.norm(a.project(np.zeros((1, 3))) - b.project(np.zeros((1, 3))))
+    return bool(abs(np.log(a.scale / b.scale)) < 0.2 and distance < 2 * a.scale)
 
 
 def with_layers(pyramid: Pyramid, seen: Interpretation, layers: int) -> Interpretation | None:
@@ -157,7 +169,19 @@ def _explain(
     if best.score > -0.2 and (is_doubtful or best.pose.scale * 2 / layers < small_pitch):
         # A grid of another size is not slid, since part of it might then pass for a cube.
         other = refined(pyramid, best.hypothesis if seen.other_size else best.neighbours, layers)
-        return _judged(other) if other.score > best.score else seen
+        seen = _judged(other) if other.score > best.score else seen
+    return _placed(pyramid, seen)
+
+
+def _placed(pyramid: Pyramid, seen: Interpretation) -> Interpretation:
+    """A lone face with a weak side is placed by the strips that show beside any fingers."""
+    candidate, face = seen.candidate, int(seen.candidate.clarity.argmax())
+    is_settled = len(seen.faces) > 1 or seen.other_size == "more" or candidate.has_sure_sides(face)
+    if is_settled or not is_half_clear(candidate.stickers[face]):
+        return seen
+    placed = placed_by_strips(pyramid, candidate, face)
+    if placed and placed.clarity[face] >= _MIN_CLARITY:
+        return Interpretation(placed, [FACES[face]], "")
     return seen
 
 
@@ -195,12 +219,18 @@ def _other_size(candidate: Candidate) -> str:
     """Whether the grid has "more" or "fewer" rows than the cube that was fitted to it."""
     layers = candidate.layers
     faces = [face.number for face in _clear_faces(candidate)]
-    # A cube with one more layer has 2n + 1 stickers beyond a face. Chance gives one or two.
+    # A cube with one more layer has 2n + 1 stickers beyond a face, and fingers may hide some.
+    # A reflection gives one row.
     beyond = (blobs_beyond(candidate.hypothesis, n, candidate.blobs, layers) for n in faces)
-    if any(count >= 2 * layers - 1 for count in beyond):
+    if any(count > layers for count in beyond):
         return "more"
     is_sticker = candidate.stickers[faces or [int(candidate.clarity.argmax())]] > IS_STICKER
-    windows = sliding_window_view(is_sticker, (layers - 1, layers - 1), axis=(1, 2))
-    has_smaller = np.any(windows.all(axis=(3, 4)), axis=(1, 2))
-    spare = is_sticker.sum(axis=(1, 2)) - (layers - 1) ** 2
+    spare = np.array([spare_stickers(face) for face in is_sticker])
+    has_smaller = is_sticker.sum(axis=(1, 2)) - spare == (layers - 1) ** 2
     return "fewer" if layers > 2 and np.all(has_smaller & (spare < 2)) else ""
+
+
+def spare_stickers(is_sticker: Mask) -> int:
+    """How many of a face's stickers are left out by the best grid of one layer fewer."""
+    windows = sliding_window_view(is_sticker, (len(is_sticker) - 1,) * 2)
+    return int(is_sticker.sum() - windows.sum(axis=(2, 3)).max())

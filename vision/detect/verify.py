@@ -12,8 +12,8 @@ from cuberig.vision.detect.seams import COARSE, FINE, Measures, aligned, measure
 from cuberig.vision.detect.search import Hypotheses, grown, match
 from cuberig.vision.frame import Floats, Indices, ramp, resized
 
-# A cell that scores more than this is taken for a sticker.
-IS_STICKER = 0.6
+# A cell that scores more than this is taken for a sticker, and clutter seldom passes the second.
+IS_STICKER, IS_SURE = 0.6, 0.75
 # A cell's side in pixels at which blobs are best found, once the cube's size is known.
 BLOB_PITCH = 26
 _LOCAL_ROUNDS = ((8, 0.55), (8, 0.45))
@@ -46,6 +46,11 @@ class Candidate(NamedTuple):
         """This pose, and those a layer to each side of it, which explain most of the same blobs."""
         steps = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * 2 / self.layers
         return Hypotheses(self.pose.slid(steps), np.full(len(steps), self.fill))
+
+    def has_sure_sides(self, face: int) -> bool:
+        """Whether stickers run along every side of a face, so that none is in the background."""
+        cells = self.stickers[face]
+        return bool((np.array([*cells[[0, -1]], *cells.T[[0, -1]]]).mean(axis=1) > IS_SURE).all())
 
     def turned(self, symmetry: Floats) -> "Candidate":
         """The same view, with the cube's faces named as after one of its `SYMMETRIES`."""
@@ -88,7 +93,7 @@ def followed(pyramid: Pyramid, last: Candidate, guess: CubePose) -> Candidate:
     faces = poses.nearest_faces
     measures = measure(pyramid, poses[[0] * 3], faces[0], layers)
     stickers = np.where(measures.in_frame, measures.cells, np.nan)
-    clarity = _clarity(measures, stickers)
+    clarity = clarity_of(measures, stickers)
     poses = aligned(poses, faces, measures, _visibility(poses, faces) * ramp(clarity, 0.2, 0.6))
     by_face, by_cell = np.zeros(6), np.zeros((6, layers, layers))
     by_face[faces[0]], by_cell[faces[0]] = clarity, stickers
@@ -108,7 +113,7 @@ def outlined(pyramid: Pyramid, candidate: Candidate) -> tuple[Candidate, Indices
     sides = (measures.seams * (np.abs(measures.offsets) < 0.15))[..., [0, -1]].mean(axis=2)
     is_flat = (measures.flatness > 0.7) | ~measures.in_frame
     has_outline = (sides > 0.75).all(axis=(1, 2)) & is_flat.all(axis=(1, 2))
-    has_seams = _clarity(measures, measures.cells) > 0.3
+    has_seams = clarity_of(measures, measures.cells) > 0.3
     return candidate._replace(pose=poses[0]), faces[0, has_outline & has_seams]
 
 
@@ -133,9 +138,8 @@ def _scored(
     matches = match(hypotheses, blobs, layers)
     faces = matches.faces
     measures = measure(pyramid, poses[np.repeat(np.arange(count), 3)], faces.ravel(), layers)
-    has_blob = ramp(matches.quality, 0, 0.4).reshape(-1, layers, layers)
-    stickers = np.where(measures.in_frame, (has_blob + 2 * measures.cells) / 3, np.nan)
-    clarity = _clarity(measures, stickers).reshape(count, 3)
+    stickers = sticker_likeness(measures, matches.quality)
+    clarity = clarity_of(measures, stickers).reshape(count, 3)
     facing = np.take_along_axis(poses.facing, faces, axis=1)
     # A slightly stretched face fits a tilted cube, whose other faces are then rightly missing.
     missing = ramp(facing, 0.35, 0.6) * ramp(clarity, 0.5, 0) / 3
@@ -147,7 +151,13 @@ def _scored(
     return faces, measures, clarity, stickers, scores - 0.03 * poses.prior_cost
 
 
-def _clarity(measures: Measures, stickers: Floats) -> Floats:
+def sticker_likeness(measures: Measures, quality: Floats) -> Floats:
+    """From each cell's look, and the `quality` of its match with a blob. NaN outside the frame."""
+    has_blob = ramp(quality, 0, 0.4).reshape(measures.cells.shape)
+    return np.where(measures.in_frame, (has_blob + 2 * measures.cells) / 3, np.nan)
+
+
+def clarity_of(measures: Measures, stickers: Floats) -> Floats:
     in_place = measures.seams * ramp(np.abs(measures.offsets), 0.16, 0.06)
     cells = np.nan_to_num(stickers, nan=0.5)
     cues = (cells, in_place[..., 1:-1], measures.junctions)

@@ -51,6 +51,7 @@ class Tracker:
         self._captured: deque[FaceTrack] = deque(maxlen=_REMEMBERED)
         self._names = (name for n in count(1) if (name := f"capture {n}") not in taken)
         self._corners = np.zeros((4, 2))
+        self._is_size_sure = False
 
     def update(self, frame: Frame, only_held: bool = False) -> TrackResult:
         """With `only_held`, a face counts only while it is still and square on."""
@@ -81,7 +82,7 @@ class Tracker:
         So may a grid of the wrong size, so one in doubt is searched for until it is captured.
         """
         followed = self._pose.follow(frame)
-        if followed and (self._pose.shape or is_surely_3x3(followed.candidate, followed.faces)):
+        if followed and (self._pose.shape or self._is_size_sure):
             readings = _readings(followed)
             if any(f in self._tracks and self._tracks[f].repeats(r) for f, r in readings.items()):
                 cube = self._pose.confirm(frame, followed)
@@ -89,6 +90,7 @@ class Tracker:
         elif not followed:
             self._tracks = {}
         cube = self._pose.search(frame)
+        self._is_size_sure = is_surely_3x3(cube.candidate, cube.faces)
         self._tracks = {f: t for f, t in self._tracks.items() if t.fused.shape is cube.shape}
         return cube, _readings(cube)
 

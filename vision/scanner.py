@@ -138,10 +138,10 @@ class Scanner:
         """The photos that follow may be retakes, made after the cube was changed."""
         self._photo_batch = None
 
-    def start_video(self) -> None:
-        """The frames that follow do not continue from any before them."""
+    def start_video(self, shape: Shape | None = None) -> None:
+        """The frames that follow do not continue from any before them. By default, of any size."""
         neighbours = (adjacency.other for obs in self.observations for adjacency in obs.adjacencies)
-        self._tracker = Tracker(taken={*(obs.name for obs in self.observations), *neighbours})
+        self._tracker = Tracker({*(obs.name for obs in self.observations), *neighbours}, shape)
 
     def update(self, frame: Frame) -> TrackResult:
         """Take the next frame of a video."""
@@ -149,6 +149,8 @@ class Scanner:
         tracked = self._tracker.update(frame, only_held=self.order is not None)
         self._seen_before_frame = self.observations
         if error := mixed_sizes([*self.observations, *tracked.captured]):
+            # The tracker has settled on the other size, and would never find this one.
+            self.start_video(self.shape)
             return tracked._replace(captured=(), error=error)
         if tracked.is_turned:
             self.first_batch_since_turn = self._next_batch()
@@ -189,6 +191,8 @@ class Scanner:
         self.observations = tuple(
             v for v, of in zip(self.observations, faces, strict=True) if of != faces[chosen]
         )
+        if not self.observations:
+            self.start_video()
 
     def _estimate(self) -> ScanStatus:
         """Faces from before a turn are used if they still make a cube, as those it missed do.

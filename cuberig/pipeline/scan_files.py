@@ -197,20 +197,18 @@ def _report_strays(scanner: Scanner, strays: Sequence[ScanError], listener: List
 
 def _add_video(scanner: Scanner, path: Path, listener: Listener, debug: DebugFolder | None) -> None:
     """It is watched to the end, since a layer may yet be turned."""
-    before, is_turned, other_size = scanner.observations, False, None
+    before, is_turned = scanner.observations, False
     scanner.start_video()
     for frame, share in video_frames(path):
         tracked = scanner.update(frame)
         is_turned |= tracked.is_turned
         if tracked.error and tracked.error.code == "mixed-sizes":
-            other_size = tracked.error
+            raise tracked.error
         listener.progress("Watching the video", int(99 * share), 100)
         listener.cancel.check()
         if debug:
             debug.frame(frame, tracked)
     listener.progress("Watching the video", 100, 100)
-    if other_size and scanner.observations == before:
-        raise other_size
     if is_turned and scanner.status.scan:
         listener.notice(f"A layer seems to be turned in {path}. This is the cube at its end.")
     elif before and scanner.observations == before:

@@ -53,6 +53,19 @@ def test_a_turn_of_a_2x2_is_noticed():
     assert [face.colours for face in scanner.status.faces] == [turned.colours[8:12]]
 
 
+def test_a_scan_goes_on_after_a_cube_of_another_size():
+    scanner = Scanner(observations=observe(front_of(CUBE)[0], "photo"))
+    errors = [scanner.update(frame).error for frame in front_of(SMALL)]
+    assert [error.code for error in errors if error][:2] == ["mixed-sizes", "not-3x3"]
+    assert len(watched(front_of(CUBE), scanner).observations) == 2
+
+
+def test_the_size_is_forgotten_with_the_last_face():
+    scanner = watched(front_of(CUBE))
+    scanner.forget(0)
+    assert watched(front_of(SMALL), scanner).shape is TWO
+
+
 def test_the_first_capture_fixes_the_size():
     tracker = Tracker()
     assert any(tracker.update(frame).captured for frame in front_of(CUBE))

@@ -54,6 +54,19 @@ def _painted_name(face: Face) -> str:
     return f"the painted {face.word} face"
 
 
+def kept_paint(scanner: Scanner, paint: Paint) -> Paint:
+    """The paint that still has a place on the net.
+
+    A 2x2's picture takes the next side whichever face it shows, so paint there moves to a bare one.
+    """
+    shown, painted = {name for name, _ in places(scanner)}, {name for name, _ in paint}
+    sides = [] if scanner.shape.centres else [_painted_name(face) for face in FACES]
+    displaced = [side for side in sides if side in painted - shown]
+    moves = dict(zip(displaced, (side for side in sides if side in shown - painted), strict=False))
+    moved = {(moves.get(name, name), cell): colour for (name, cell), colour in paint.items()}
+    return {place: colour for place, colour in moved.items() if place[0] in shown}
+
+
 def painted_net(scanner: Scanner, paint: Paint) -> PaintedNet:
     status = scanner.status
     seen = [None if colour == COVERED else colour for colour in status.net]

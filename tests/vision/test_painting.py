@@ -1,8 +1,8 @@
 import pytest
 
 from cuberig.solver.model.colours import BLACK, BLUE, RED, WESTERN_SCHEME
-from cuberig.solver.model.geometry import Face
-from cuberig.vision.painting import forget_replaced_paint, mended, painted_net, places
+from cuberig.solver.model.geometry import TWO, Face
+from cuberig.vision.painting import forget_replaced_paint, kept_paint, mended, painted_net, places
 from cuberig.vision.scanner import Scanner
 from tests.support import rgb_of, seeded_cube, views_of
 
@@ -77,3 +77,11 @@ def test_faces_that_were_not_seen_can_be_painted(seen, mirrored):
     assert mended(scanner, paint).cube == CUBE
     del paint[places(scanner)[Face.B.stickers[0]]]
     assert mended(scanner, paint) is None
+
+
+def test_a_2x2s_paint_makes_way_for_a_picture():
+    cube, scanner = seeded_cube(3, TWO), Scanner(shape=TWO)
+    paint = paint_on(scanner, dict(enumerate(cube.colours[:20])))
+    scanner.add(views_of(rgb_of(cube), jumble=False)[5:])
+    net = painted_net(scanner, kept_paint(scanner, paint))
+    assert net.colours == (*cube.colours[20:], *cube.colours[4:20], *cube.colours[:4])

@@ -17,6 +17,7 @@ from cuberig.vision.painting import (
     PaintedNet,
     Place,
     forget_replaced_paint,
+    kept_paint,
     mended,
     painted_net,
     places,
@@ -188,16 +189,16 @@ class ScanPart(ScanningPart[ScanValue]):
 
     def _keep(self, name: str, paint: Paint, gesture: str | None = None) -> None:
         """Store the scanner as it now is. Paint goes with the picture that it was put on."""
-        if self._scanner.shape.size != self.value.size:
-            paint = {}
+        is_resized = self._scanner.shape.size != self.value.size
+        paint = {} if is_resized else kept_paint(self._scanner, paint)
         if paint and (whole := mended(self._scanner, paint)):
             self._scanner, paint = whole, {}
         scanner = self._scanner
-        is_blank, shown = not scanner.observations and scanner.mirrored is None, places(scanner)
+        is_blank = not scanner.observations and scanner.mirrored is None
         self._copy_of = ScanValue(
             saved=None if is_blank else json.loads(dump_scan(scanner)),
             first_batch_since_turn=scanner.first_batch_since_turn,
-            strokes=tuple(stroke for stroke in paint.items() if stroke[0] in shown),
+            strokes=tuple(paint.items()),
             size=scanner.shape.size,
         )
         self.edit(name, self._copy_of, gesture)

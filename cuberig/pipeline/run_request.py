@@ -83,6 +83,7 @@ def with_cube(request: RunRequest, listener: JobListener) -> RunRequest:
         stored = request.resumed
         record, request = stored.record, replace(request, run_id=stored.id)
         if not cube:
+            request.rig.require_size(record.cubes[0])
             listener.notice(f"The run to resume is {stored.id}: {stored}.")
         options = replace(options, goal=options.goal or record.goal_cube)
         if record.in_doubt and not cube:
@@ -149,15 +150,14 @@ def scheme_to_load(
     """The colours that must face each way, or None if the camera will see for itself."""
     if request.cube is None and not cameras:
         raise InputError("usage", "A run needs a cube's state, or a camera to read it with.")
+    # Planned for either size, so that cameras which cannot see enough are refused now.
+    showing = plan_scan(planner, planner.loaded, cameras, listener.cancel) if cameras else None
     if not request.rig.shape.centres:
         return None
     # A goal is painted in its own colours only if the cube is loaded the same way round.
     model = request.cube or request.options.goal
     scheme = model.scheme if model else None
-    if (
-        not cameras
-        or plan_scan(planner, planner.loaded, cameras, listener.cancel).sees_every_centre
-    ):
+    if not showing or showing.sees_every_centre:
         return scheme
     if scheme and not can_be_scanned(scheme):
         cause = "This rig's camera cannot see every centre, so it must be told their colours."

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import cuberig as api
-from cuberig.pipeline.listener import JobListener
+from cuberig.pipeline.listener import JobListener, Phase
 from cuberig.pipeline.record import RunJournal, stored_runs
 from cuberig.pipeline.simulation import SimBench
 from cuberig.robot.config.rig_file import load_rig
@@ -11,7 +11,7 @@ from cuberig.solver.model.geometry import TWO
 from cuberig.solver.model.orientation import ORIENTATIONS
 from cuberig.solver.parsing.notation import parse_moves
 from cuberig.solver.parsing.state import read_goal
-from tests.support import letters, refused, run_on, seeded_cube
+from tests.support import edited_rig, letters, refused, run_on, seeded_cube
 
 CUBE = letters(seeded_cube(3, TWO))
 POCKET = ["--rig", "cubotino-pocket"]
@@ -44,14 +44,25 @@ def test_the_wrong_size_is_refused_before_a_port_is_opened(cuberig, words):
     assert "connecting" not in ran.err
 
 
+@pytest.mark.parametrize("cube", [None, seeded_cube(3, TWO)], ids=["scan", "check"])
+def test_a_camera_that_can_never_see_enough_is_refused_before_anything_moves(cube):
+    rig = edited_rig("cubotino-pocket", ("[camera]", '[camera]\nhidden = ["U1", "U2", "U3", "U4"]'))
+    user, phases = JobListener(), []
+    user.entered = phases.append
+    with refused("cannot-plan"):
+        run_on(SimBench(rig, cube=cube, cameras=1), cube, user)
+    assert phases == [Phase.PLANNING]
+
+
 def test_a_stopped_run_is_resumed(cuberig):
     assert cuberig("run", *POCKET, "--port", "sim://?unplug=12", CUBE).status == 4
     [stored] = stored_runs()
     assert json.loads(stored.path.read_text())["format"] == 2
+    assert len(stored.record.cubes) > 1
     wrong = cuberig(
-        "run", "--rig", "cubotino", "--port", "sim://", "--resume-id", stored.id, "--pick", 1
+        "run", "--rig", "cubotino", "--port", "sim://", "--resume-id", stored.id, "--json"
     )
-    assert (wrong.status, stored_runs()) == (2, [stored])
+    assert (wrong.json["error"]["code"], stored_runs()) == ("wrong-size", [stored])
     ran = cuberig("run", *POCKET, "--port", "sim://", "--resume", "--pick", 1, "--json")
     assert (ran.json["solved"], stored_runs()) == (True, [])
 

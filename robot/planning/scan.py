@@ -87,10 +87,7 @@ def plan_scan(
         raise InputError("cannot-plan", cause, hint=_UNCOVER)
     shots = tuple(_shots(planner.rig, search.in_frame, views, start))
     showing = MotionPlan.of([action for view in views for action in view.actions], start)
-    restore = planner.plan(
-        Cube.solved(planner.rig.shape).apply(showing.moves), invert(showing.moves), showing.end
-    )
-    last_look = None
+    restore, last_look = _undoing(planner, showing), None
     if restore.moves:
         view = search.nearest(restore.end.pose, cancel)
         [last_look] = _shots(planner.rig, search.in_frame, [view], restore.end)
@@ -105,10 +102,16 @@ def plan_scan(
     )
 
 
-# A run scans more than once.
+# A run plans its scan before anything moves, and then again for each look.
 @lru_cache(maxsize=8)
 def _view_planner(planner: Planner, camera_count: int) -> ViewPlanner:
     return ViewPlanner(planner, cameras_of(planner.rig, camera_count))
+
+
+@lru_cache(maxsize=8)
+def _undoing(planner: Planner, showing: MotionPlan) -> MotionPlan:
+    shown = Cube.solved(planner.rig.shape).apply(showing.moves)
+    return planner.plan(shown, invert(showing.moves), showing.end)
 
 
 def _shots(

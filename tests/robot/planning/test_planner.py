@@ -153,6 +153,13 @@ def test_no_other_order_of_six_pictures_lets_a_solve_start_sooner(name):
     )
 
 
+def test_a_scan_is_undone_by_a_plan_that_is_made_once():
+    planner = Planner(load_rig("six-stepper"))
+    first, second = (plan_scan(planner, planner.loaded).restore for _ in range(2))
+    assert first.moves
+    assert second is first
+
+
 def with_hidden(name, hidden):
     text = re.sub(r"(?m)^hidden = .*", "", rig_text(name))
     return Planner(parse_rig(text.replace("[camera]", f"[camera]\nhidden = {hidden}"), name))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from cuberig.common.errors import InputError
+from cuberig.solver.model.geometry import FACES, TWO
 from cuberig.solver.model.moves import OUTER, Move, Moves, invert
 from cuberig.solver.parsing.tokens import piece_names, plain_lines
 
@@ -78,7 +79,8 @@ def looks_like_moves(text: str) -> bool:
     if re.search(r"'|[A-Z][23i]", text):
         return count > 0 and max(runs) < 6
     # Bare face letters, in any number like a cube's, are stickers.
-    return count > 0 and len(runs) < 30 and max(runs) == 1
+    is_2x2 = abs(len(runs) - TWO.count) <= 1 and set(FACES) <= set(text)
+    return count > 0 and len(runs) < 30 and not is_2x2 and max(runs) == 1
 
 
 def _parsed(text: str) -> Moves:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain
 
 from cuberig.common.errors import FilledRemedy, Hint, InputError, Remedy
@@ -63,7 +62,7 @@ def _colours(symbols: Sequence[Symbol], text: str) -> list[Colour]:
     size, is_even = _OTHER_SIZES.get(count), len(set(counts.values())) == 1
     # A scramble may well have 24 turns, and then has primes or uneven counts.
     is_cube = is_even and (size or (count == TWO.count and "' " not in text))
-    shape = TWO if 0 < abs(count - TWO.count) <= 3 else THREE
+    shape = TWO if 0 < abs(count - TWO.count) <= TWO.cells else THREE
     odd = [f"{n} of {colour}" for colour, n in counts.items() if n != shape.cells]
     if looks_like_moves(text) and not is_cube:
         hint: Hint = Remedy.GIVE_AS_MOVES
@@ -97,7 +96,7 @@ def _read_pieces(pieces: Sequence[str]) -> Cube:
             shown, solved = dict(zip(places, chain(*pieces), strict=True)), Cube.solved(shape)
             letters = [shown.get(n, letter) for n, letter in enumerate(solved.facelets)]
             return validate(tokens.colours_of(letters))
-    cause = "This is a list of pieces, but not of 12 edges and then 8 corners."
+    cause = "This is a list of pieces, but not of 12 edges and then 8 corners, or a 2x2's 8."
     hint = f"Name the piece in each of these slots, in this order: {_REID_SLOTS}."
     raise InputError("sticker-count", cause, hint=hint)
 
@@ -173,11 +172,13 @@ def read_goal(text: str) -> Cube:
 
     Patterns and moves give a 3x3, whose corners are the goal for a 2x2.
     """
-    with suppress(InputError):
+    try:
         return read_state(text)
+    except InputError as error:
+        fault = error
     name = "-".join(text.lower().replace("_", " ").split())
     # If it only starts like moves, their error says more than "no such pattern".
-    is_short = len(text) < len(SOLVED_FACELETS) and " " in text.strip()
+    is_short = len(text) < len(SOLVED_FACELETS) and 1 < len(text.split()) < TWO.count - 1
     if (
         name in PATTERNS
         or looks_like_moves(text)
@@ -185,17 +186,13 @@ def read_goal(text: str) -> Cube:
     ):
         # As turns of the faces, since a goal cannot move the centres.
         return Cube().apply(face_turns(parse_moves(PATTERNS.get(name, text)))[0])
-    if len(text) < len(SOLVED_FACELETS) and len("".join(text.split())) != TWO.count:
+    if len("".join(text.split())) < TWO.count - TWO.cells:
         cause = f"The goal {text!r} is not a pattern, moves or a cube's stickers."
         hint = f"{did_you_mean(name, PATTERNS)} The patterns are {listed(PATTERNS)}."
         raise InputError("unknown-goal", cause, hint=hint.strip())
-    try:
-        return read_state(text)
-    except InputError as error:
-        error.cause = f"The goal cannot be used. {error.cause}"
-        # The order that can be given is the cube's, not the goal's.
-        reorder = "Give a goal's faces in URFDLB order, or with labels."
-        hints = [reorder if isinstance(hint, FilledRemedy) else hint for hint in error.hints]
-        error.hints = ()
-        error.add_hints(*dict.fromkeys(hints))
-        raise
+    fault.cause = f"The goal cannot be used. {fault.cause}"
+    # The order that can be given is the cube's, not the goal's.
+    reorder = "Give a goal's faces in URFDLB order, or with labels."
+    hints = [reorder if isinstance(hint, FilledRemedy) else hint for hint in fault.hints]
+    fault.hints = ()
+    raise fault.add_hints(*dict.fromkeys(hints))

@@ -145,6 +145,21 @@ def test_a_goal_is_reached_in_its_own_colours(method, goal):
     assert letters(aim.corners) in {letters(CUBE.apply(moves).held(way)) for way in ORIENTATIONS}
 
 
+@pytest.mark.parametrize("between", ["", " ", ","])
+@pytest.mark.parametrize(
+    ("stickers", "code", "words"),
+    [
+        ("FLRFRDBFBDULBUDRLDLRFUBB", "illegal-cube", "sticker 22"),
+        ("FLRFRDBFBDULBUDRLDLRFUU", "sticker-count", "23 stickers, not 24"),
+        ("RWYRYGOROGBWOBGYWGWY", "sticker-count", "20 stickers, not 24"),
+    ],
+)
+def test_a_mistyped_2x2_is_not_taken_for_moves_or_a_pattern(stickers, between, code, words):
+    for read in (read_state, read_goal):
+        with refused(code, words):
+            read(between.join(stickers))
+
+
 def test_a_2x2_is_no_goal_for_a_3x3():
     with refused("wrong-size"):
         solve(SolveRequest(seeded_cube(1), SolverOptions("layered", goal=CUBE)))

@@ -117,7 +117,7 @@ def solve(request: SolveRequest, listener: Listener | None = None) -> SolveResul
     if not cube.apply(moves).has_pattern(goal):
         raise ReplayError("solution", cube.facelets)
     plan = planner.plan(cube, moves, request.start, steps) if planner else None
-    missed = _limit_error(len(moves), options.max_moves, method)
+    missed = _limit_error(len(moves), options.max_moves, method, cube.shape)
     return SolveResult(cube, moves, method, layered, plan, missed, listener.cancel.is_cancelled)
 
 
@@ -163,9 +163,11 @@ def _relative_to_goal(cube: Cube, goal: Cube, listener: Listener) -> Cube:
     return relative_to(aim, cube)
 
 
-def _limit_error(turns: int, limit: int | None, method: str) -> CuberigError | None:
+def _limit_error(turns: int, limit: int | None, method: str, shape: Shape) -> CuberigError | None:
     if limit is None or turns <= limit:
         return None
     cause = f"The best solution found has {counted(turns, 'turn')}, over the limit of {limit}."
     hint = f"Allow more moves, or {'use the fast method' if method == LAYERED else 'more time'}."
+    if method == FAST and not shape.centres:
+        hint = "No solution is shorter, so allow more moves."
     return CuberigError("limit-not-met", cause, hint=hint)

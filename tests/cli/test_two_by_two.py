@@ -54,6 +54,12 @@ def test_a_camera_that_can_never_see_enough_is_refused_before_anything_moves(cub
     assert phases == [Phase.PLANNING]
 
 
+def test_more_time_is_not_offered_for_a_solution_that_is_the_shortest(cuberig):
+    ran = cuberig("solve", "--size", 2, "--scramble", "R U", "--max-moves", 1, "--json")
+    assert (ran.status, ran.json["moves"]) == (1, "U' R'")
+    assert "No solution is shorter" in ran.json["error"]["message"]
+
+
 def test_a_stopped_run_is_resumed(cuberig):
     assert cuberig("run", *POCKET, "--port", "sim://?unplug=12", CUBE).status == 4
     [stored] = stored_runs()

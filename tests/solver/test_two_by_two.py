@@ -151,7 +151,7 @@ def test_a_goal_is_reached_in_its_own_colours(method, goal):
     [
         ("FLRFRDBFBDULBUDRLDLRFUBB", "illegal-cube", "sticker 22"),
         ("FLRFRDBFBDULBUDRLDLRFUU", "sticker-count", "23 stickers, not 24"),
-        ("RWYRYGOROGBWOBGYWGWY", "sticker-count", "20 stickers, not 24"),
+        ("OGBWOBGYWGWYRBBORWYR", "sticker-count", "20 stickers, not 24"),
     ],
 )
 def test_a_mistyped_2x2_is_not_taken_for_moves_or_a_pattern(stickers, between, code, words):

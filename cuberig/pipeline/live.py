@@ -23,6 +23,7 @@ def watch(
     listener: JobListener,
     timeout: float | None = None,
     on_frame: Callable[[Frame, Any], None] | None = None,
+    on_face: Callable[[Any], None] | None = None,
 ) -> None:
     """It gives up when no new face has come for `timeout` seconds, or never if that is 0.
 
@@ -46,6 +47,8 @@ def watch(
                     return
                 if scanner.face_count > most_faces:
                     most_faces, last_news = scanner.face_count, time.monotonic()
+                    if on_face:
+                        on_face(scanner)
                 if timeout and time.monotonic() - last_news > timeout:
                     marked = scanner.status.marked if isinstance(scanner, Scanner) else ()
                     cause = f"No new face came for {timeout:g} s."

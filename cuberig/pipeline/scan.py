@@ -12,6 +12,7 @@ from cuberig.common.files import state_path
 from cuberig.common.log import LOG
 from cuberig.common.words import listed
 from cuberig.pipeline.listener import JobListener, chosen
+from cuberig.pipeline.solve import SolverOptions, warm_up
 from cuberig.solver.model.colours import PALETTE, Colour
 from cuberig.solver.model.legend import colour_among
 
@@ -48,8 +49,11 @@ class ScanRequest:
     for_rig: bool = False
 
 
-def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
-    """A result with one candidate. Raises `ScanError`, or `AmbiguousScanError` with them all."""
+def scan(request: ScanRequest, listener: JobListener, to_solve: bool = False) -> "ScanResult":
+    """A result with one candidate. Raises `ScanError`, or `AmbiguousScanError` with them all.
+
+    If it is `to_solve`, the solver loads while a camera is watched, once the size has been seen.
+    """
     from cuberig.pipeline.live import watch
     from cuberig.pipeline.scan_files import DebugFolder, require_replaceable, save_scan, scan_files
 
@@ -69,7 +73,8 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
                 afterwards.callback(save_scan, scanner, request.save, listener)
             if request.camera is not None:
                 on_frame = debug.frame if debug else None
-                watch(scanner, request.camera, listener, request.timeout, on_frame)
+                on_face = _warm_up if to_solve else None
+                watch(scanner, request.camera, listener, request.timeout, on_frame, on_face)
             _apply_fixes(scanner, fixes)
             return _settled(scanner, request, listener)
     except CuberigError as error:
@@ -81,6 +86,10 @@ def scan(request: ScanRequest, listener: JobListener) -> "ScanResult":
                 error.add_hints(Remedy.CONTINUE_SCAN.given(path=path))
         listener.scan_failed(error, scanner)
         raise
+
+
+def _warm_up(scanner: "Scanner") -> None:
+    warm_up(SolverOptions(), shape=scanner.shape)
 
 
 def _settled(scanner: "Scanner", request: ScanRequest, listener: JobListener) -> "ScanResult":

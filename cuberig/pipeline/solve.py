@@ -129,12 +129,14 @@ def plan_solution(request: SolveRequest, listener: Listener | None = None) -> "M
 
 
 def warm_up(
-    options: SolverOptions, planner: "Planner | None" = None, beside_vision: bool = True
+    options: SolverOptions,
+    planner: "Planner | None" = None,
+    beside_vision: bool = True,
+    shape: Shape = THREE,
 ) -> None:
-    """Start to load what such a solve needs, and return at once. With no rig, it is for a 3x3."""
-    WARM_UPS[options.chosen_method, planner.rig.shape if planner else THREE].start(
-        planner, beside_vision
-    )
+    """Start to load what such a solve needs, and return at once. A rig has its own `shape`."""
+    shape = planner.rig.shape if planner else shape
+    WARM_UPS[options.chosen_method, shape].start(planner, beside_vision)
 
 
 def resolve_method(options: SolverOptions, listener: Listener, shape: Shape) -> str:

@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 import pytest
 
+from cuberig.pipeline.warmup import WARM_UPS
 from cuberig.solver.model.colours import RED
+from cuberig.solver.model.geometry import TWO
 from cuberig.vision.scanner import Scanner
 from cuberig.vision.sources.scan_file import dump_scan
 from tests.support import ROOT, face_pictures, save_pictures, seeded_cube
@@ -44,6 +46,16 @@ def test_a_stream_is_scanned_with_no_key_and_no_display(cuberig):
     assert (ran.status, ran.json["facelets"]) == (0, CUBE.facelets)
     assert "without a preview" in ran.err
     assert "5 of the 6 faces have been seen" in ran.err
+
+
+@pytest.mark.slow
+def test_only_the_solver_for_the_size_seen_is_loaded_meanwhile(cuberig, monkeypatch):
+    started = []
+    for key, warm_up in WARM_UPS.items():
+        monkeypatch.setattr(warm_up, "start", lambda *_, key=key: started.append(key))
+    with streaming(lingering(filmed(seeded_cube(21, TWO)))) as url:
+        ran = cuberig("scan", "--camera", url, "--solve", "--json")
+    assert (ran.status, set(started)) == (0, {("fast", TWO)})
 
 
 @pytest.mark.slow

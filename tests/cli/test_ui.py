@@ -15,7 +15,11 @@ import pytest
 
 from cuberig.common.cancel import Cancelled
 from cuberig.pipeline.record import load_record
+from cuberig.pipeline.warmup import WARM_UPS
+from cuberig.solver.model.geometry import TWO
+from cuberig.web.choices import RigChoices
 from cuberig.web.server import listen
+from cuberig.web.workspace.whole import open_workspace
 from tests.web.runs import start, watch_until
 from tests.web.sites import Site
 
@@ -86,6 +90,16 @@ def ui_on(cuberig, monkeypatch):
     monkeypatch.setattr("cuberig.cli.commands.ui.time", Mock(**{"sleep.side_effect": Cancelled}))
     monkeypatch.setattr("socket.socket", Mock(side_effect=AssertionError("A socket was opened.")))
     return start_ui
+
+
+def test_the_solver_is_loaded_for_the_size_that_the_page_was_left_with(ui_on, monkeypatch):
+    with open_workspace(RigChoices("cubotino-pocket", None)) as workspace:
+        workspace.cube.resize(size=2)
+    started = []
+    for key, warm_up in WARM_UPS.items():
+        monkeypatch.setattr(warm_up, "start", lambda *_, key=key: started.append(key))
+    ui_on("127.0.0.1")
+    assert set(started) == {("fast", TWO)}
 
 
 def decoded(out):

@@ -64,9 +64,7 @@ def scan(
     request = job.ScanRequest(
         sources or (), {}, camera, order, mirrored, fix or (), pick, timeout, save, debug
     )
-    if solve:
-        solving.warm_up(solving.SolverOptions())
-    _show(terminal, job.scan(request, terminal), solve)
+    _show(terminal, job.scan(request, terminal, to_solve=solve), solve)
 
 
 def refuse_cameras(terminal: Terminal, sources: Sequence[Path]) -> None:

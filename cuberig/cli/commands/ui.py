@@ -61,7 +61,7 @@ def ui(
         address = listener.getsockname()[0]
         access = Access.for_address(address, always_token=token)
         with serving(listener, access, workspace):
-            warm_up(SolverOptions())
+            warm_up(SolverOptions(), shape=workspace.cube.value.own.cube.shape)
             workspace.robot.warm_up()
             url = page_url(listener, access)
             terminal.say(f"The page is at {url}", style="bold")

@@ -364,7 +364,7 @@ def run(
 class Scan:
     """Every cube that could have been seen; nearly always just one.
 
-    `doubtful` are the stickers, 0 to 53, that looked unclear and were settled by their pieces.
+    `doubtful` are the stickers, from 0, that looked unclear and were settled by their pieces.
     `if_mirrored` are the other cubes that fit if the pictures are mirrored. While there are any,
     `run` refuses `cube`: scan again, and give `mirrored`.
     """

@@ -28,6 +28,8 @@ _ROUND_CORNER = np.array([_SLOTS[_SLOT_OF, (_SIDE_OF + side) % 3] for side in ra
 # A node's key has five bits for each slot, and the pose above them.
 _SHIFTS, _POSE_SHIFT = 5 * np.arange(8), 40
 _NEVER = 2**62
+# Most children are settled already, and on four grippers all of a batch's would not fit in memory.
+_MOST_PARENTS = 2**15
 
 
 def _table(moves: Moves) -> Array:
@@ -103,10 +105,8 @@ class _Frontier:
         due = due[:, np.unique(due[0], return_index=True)[1]]
         due = due[:, self.costs_of(due[0]) == _NEVER]
         self._settled = np.insert(self._settled, self._settled[0].searchsorted(due[0]), due, axis=1)
-        children = self._children(due)
-        # Binary searches are several times as fast in order.
-        children = children[:, children[0].argsort()]
-        children = children[:, self.costs_of(children[0]) == _NEVER]
+        parts = np.array_split(due, 1 + due.shape[1] // _MOST_PARENTS, axis=1)
+        children = np.hstack([self._children(part) for part in parts])
         self.queue = np.hstack([self.queue[:, ~is_due], children])
         return children
 
@@ -119,10 +119,15 @@ class _Frontier:
         return steps
 
     def _children(self, nodes: Array) -> Array:
+        """Those that are not settled."""
         leaving = self._steps.leaving[nodes[0] >> _POSE_SHIFT]
         parents, steps = np.nonzero(leaving >= 0)[0], leaving[leaving >= 0]
         keys = self._steps.after(nodes[0, parents], steps)
-        return np.array([keys, nodes[1, parents] + self._steps.costs[steps], steps])
+        # Binary searches are several times as fast in order.
+        order = keys.argsort()
+        new = order[self.costs_of(keys[order]) == _NEVER]
+        parents, steps = parents[new], steps[new]
+        return np.array([keys[new], nodes[1, parents] + self._steps.costs[steps], steps])
 
 
 def quickest_steps(rig: RigGraph, pose: int, cube: Cube, cancel: CancelToken) -> list[int] | None:

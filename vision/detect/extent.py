@@ -116,8 +116,7 @@ def _surroundings(pyramid: Pyramid, candidate: Candidate, face: Face) -> tuple[F
 def _may_go_on(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -> bool:
     """Whether fingers, plastic or the frame's edge lie where a next row and column would.
 
-    Those five cells are to the right and below, and four will do. What is like the background
-    elsewhere hides nothing.
+    Those are to the right and below. What is like the background elsewhere hides nothing.
     """
     patch, seen, outside = (cells_of(each[None], CELL) for each in (pixels, in_frame, is_outside))
     rows, columns = np.indices(strips.shape).reshape(2, -1)
@@ -130,15 +129,14 @@ def _may_go_on(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -
     is_skin = (green < 0.88 * red) & (green > 0.5 * red) & (blue < green) & (blue > 0.3 * red)
     is_skin &= is_odd & (red > 0.2)
     # A stickerless cube's seams may be too faint to give blobs or strips.
-    is_plastic = (
-        is_odd & (patch.min(axis=3) < 0.45 * patch.max(axis=3)) & (patch.max(axis=3) > 0.35)
-    )
+    least, most = patch.min(axis=3), patch.max(axis=3)
+    is_plastic = is_odd & ((least > 0.75) | ((least < 0.45 * most) & (most > 0.35)))
     skin, either, area = np.sum([is_skin, is_skin | is_plastic, outside], axis=(2, 3))
-    is_covered = (skin > 0.3 * area) | (either > 0.5 * area)
-    is_cut = seen.mean(axis=(1, 2)) < 0.7
-    is_cut &= 2 * is_odd.sum(axis=(1, 2)) >= area
-    hidden = strips | (is_covered | is_cut).reshape(strips.shape)
-    return bool(hidden[-1, 1:].sum() + hidden[1:-1, -1].sum() >= 4)
+    is_cut = (seen.mean(axis=(1, 2)) < 0.7) & (2 * is_odd.sum(axis=(1, 2)) >= area)
+    is_next = ~elsewhere & ((rows == rows.max()) ^ (columns == columns.max()))
+    is_hidden = (strips.ravel() | is_cut | (skin > 0.3 * area))[is_next]
+    # Clutter may be as vivid, so plastic alone is no reason for doubt.
+    return bool(is_hidden.sum() >= 2 and (is_hidden | (either > area / 2)[is_next]).all())
 
 
 def _is_window(pyramid: Pyramid, pose: CubePose, face: Face, layers: int) -> bool:

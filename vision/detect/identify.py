@@ -27,12 +27,19 @@ def identified(
     pyramid: Pyramid, name: str, shape: Shape | None, sizes: Sequence[int], is_thorough: bool
 ) -> Interpretation:
     """The cube, of any shape if that is None. Raises `ScanError`, which quotes `name`."""
+    larger: list[Interpretation] = []
 
     def rival(seen: Interpretation) -> Interpretation | None:
         # A video's frames come too fast to ask why each has no face.
         if not seen.faces and len(sizes) == 1:
             return None
-        return (_as_larger if seen.layers == TWO.size else _as_smaller)(pyramid, seen)
+        if seen.layers == TWO.size:
+            return _as_larger(pyramid, seen)
+        larger.append(seen)
+        small = _as_smaller(pyramid, seen)
+        # One working size may miss the further stickers that another has seen.
+        is_part = small and len(small.faces) == 1 and any(map(_goes_on, larger))
+        return None if is_part else small
 
     seen = first = interpret(pyramid, (shape or THREE).size, sizes, rival)
     if not shape and not (first and first.faces):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from cuberig.solver.model.geometry import FACES, SHAPES, Face, Shape
 from cuberig.vision.detect.identify import identified
 from cuberig.vision.detect.interpret import Interpretation, readable_faces
@@ -16,7 +18,7 @@ from cuberig.vision.detect.pose import (
 from cuberig.vision.detect.rectify import Pyramid
 from cuberig.vision.detect.sampling import FaceDetection, sample_faces
 from cuberig.vision.detect.verify import Candidate, followed
-from cuberig.vision.frame import Frame, resized
+from cuberig.vision.frame import Frame, Indices, resized
 
 # Longest sides in pixels: the usual one, then one for a distant cube and one for a noisy frame.
 WORKING_SIZES = (320, 640, 160)
@@ -80,10 +82,10 @@ def follow_cube(frame: Frame, last: CubeDetection, guess: CubePose) -> CubeDetec
 
 def _upright(seen: Interpretation) -> tuple[Candidate, Sequence[Face]]:
     """The candidate with its readable faces named as one of `_VIEWS`, and that view."""
-    candidate, normals = seen.candidate, FACE_AXES[[face.number for face in seen.faces], 2]
+    candidate = seen.candidate
     rotations, choices = candidate.pose.rotation @ SYMMETRIES, []
     views = {frozenset(face.number for face in view): view for view in _VIEWS}
-    for n, renamed in enumerate((normals @ SYMMETRIES @ FACE_AXES[:, 2].T).argmax(axis=2)):
+    for n, renamed in enumerate(_renumbered(seen.faces)):
         if view := views.get(frozenset(renamed.tolist())):
             axis = 0 if view == (Face.U, Face.F) else 1
             choices.append((rotations[n, axis, axis], n, view))
@@ -96,8 +98,15 @@ def _renamed(seen: Interpretation, near: CubePose) -> tuple[Candidate, Sequence[
     pose = seen.candidate.pose
     face = max(seen.faces, key=lambda face: pose.facing[face.number])
     misses = near.project(on_face(face, FACE_CORNERS) @ SYMMETRIES) - pose.corners(face)
-    candidate = seen.candidate.turned(SYMMETRIES[(misses**2).sum(axis=(1, 2)).argmin()])
-    return candidate, readable_faces(candidate)
+    n = (misses**2).sum(axis=(1, 2)).argmin()
+    faces = [FACES[number] for number in sorted(_renumbered(seen.faces)[n])]
+    return seen.candidate.turned(SYMMETRIES[n]), faces
+
+
+def _renumbered(faces: Sequence[Face]) -> Indices:
+    """The faces' numbers after each of the `SYMMETRIES`."""
+    normals = FACE_AXES[[face.number for face in faces], 2]
+    return np.asarray((normals @ SYMMETRIES @ FACE_AXES[:, 2].T).argmax(axis=2))
 
 
 def _sampled(pyramid: Pyramid, candidate: Candidate, faces: Sequence[Face]) -> CubeDetection:

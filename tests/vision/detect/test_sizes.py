@@ -48,7 +48,8 @@ def test_a_3x3_is_not_laid_over_two_faces_of_a_2x2_in_a_hand():
 def test_a_face_is_placed_by_the_strips_beside_two_fingers(layers, body):
     fingers = [finger(Face.F, (0.55, y), 0, (205, 150, 120)) for y in (-0.32, 0.32)]
     colours = paint(4, layers)
-    found = find_cube(scene(colours, FRONT, 4, body, fingers))
+    found = find_cube(frame := scene(colours, FRONT, 4, body, fingers))
+    assert list(find_cube(frame, near=found.pose).faces) == [Face.F]
     bare = find_cube(scene(colours, FRONT, 4, body)).faces[Face.F].corners
     assert faces_read(found, colours) == [Face.F]
     assert found.faces[Face.F].corners == pytest.approx(bare, abs=12)

@@ -42,8 +42,13 @@ class Doubt(Enum):
     UNLIKE = "may not be a cube", "Start with another face, or show two faces at once."
 
 
-def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt | None:
-    """Why this may not be a 2x2. If one `is_expected`, only the signs of a larger cube count."""
+def doubt_of(
+    pyramid: Pyramid, seen: Interpretation, is_expected: bool, is_contested: bool = False
+) -> Doubt | None:
+    """Why this may not be a 2x2. If one `is_expected`, only the signs of a larger cube count.
+
+    It `is_contested` if a 3x3's grid has found stickers beyond it, as it may in clutter too.
+    """
     candidate, faces, layers = seen.candidate, seen.faces, seen.layers
     pose, is_lone = candidate.pose, (candidate.clarity >= _CLEAR).sum() < 2
     nearest = max(faces, key=lambda face: pose.facing[face.number])
@@ -65,7 +70,10 @@ def doubt_of(pyramid: Pyramid, seen: Interpretation, is_expected: bool) -> Doubt
     if is_expected:
         return None
     ring: list[NDArray[Any]] = [pixels, in_frame, is_outside, strips]
-    if _is_cut(pose) or any(_may_go_on(*(np.rot90(each, n) for each in ring)) for n in range(4)):
+    hidden, vivid = np.transpose([_next_cells(*(np.rot90(a, n) for a in ring)) for n in range(4)])
+    # Clutter gives stickers and vivid cells, so those count only where fingers hide the rest.
+    is_part = (is_contested and hidden.any()) or np.any((hidden >= 2) & (hidden + vivid == 4))
+    if _is_cut(pose) or hidden.max() == 4 or (is_lone and is_part):
         return Doubt.HIDDEN
     if is_flawed and (len(faces) > 1 or candidate.clarity.max() < _HELD):
         return Doubt.UNLIKE
@@ -113,17 +121,17 @@ def _surroundings(pyramid: Pyramid, candidate: Candidate, face: Face) -> tuple[F
     return levelled(patch, 3 * CELL // 2), in_frame, is_outside
 
 
-def _may_go_on(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -> bool:
-    """Whether fingers, plastic or the frame's edge lie where a next row and column would.
+def _next_cells(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -> tuple[int, int]:
+    """Of the four cells to the right and below, how many fingers or the frame's edge hide.
 
-    Those are to the right and below. What is like the background elsewhere hides nothing.
+    Then how many more look like plastic. What is like the background elsewhere is neither.
     """
     patch, seen, outside = (cells_of(each[None], CELL) for each in (pixels, in_frame, is_outside))
     rows, columns = np.indices(strips.shape).reshape(2, -1)
     elsewhere = (rows == 0) | (columns == 0)
     background = patch[elsewhere][outside[elsewhere]]
     if not len(background):
-        return True
+        return 4, 0
     is_odd = outside & (np.abs(patch - np.median(background[::7], axis=0)).max(axis=3) > 0.1)
     red, green, blue = np.moveaxis(patch, 3, 0)
     is_skin = (green < 0.88 * red) & (green > 0.5 * red) & (blue < green) & (blue > 0.3 * red)
@@ -135,8 +143,7 @@ def _may_go_on(pixels: Floats, in_frame: Mask, is_outside: Mask, strips: Mask) -
     is_cut = (seen.mean(axis=(1, 2)) < 0.7) & (2 * is_odd.sum(axis=(1, 2)) >= area)
     is_next = ~elsewhere & ((rows == rows.max()) ^ (columns == columns.max()))
     is_hidden = (strips.ravel() | is_cut | (skin > 0.3 * area))[is_next]
-    # Clutter may be as vivid, so plastic alone is no reason for doubt.
-    return bool(is_hidden.sum() >= 2 and (is_hidden | (either > area / 2)[is_next]).all())
+    return int(is_hidden.sum()), int((~is_hidden & (either > area / 2)[is_next]).sum())
 
 
 def _is_window(pyramid: Pyramid, pose: CubePose, face: Face, layers: int) -> bool:

@@ -27,19 +27,18 @@ def identified(
     pyramid: Pyramid, name: str, shape: Shape | None, sizes: Sequence[int], is_thorough: bool
 ) -> Interpretation:
     """The cube, of any shape if that is None. Raises `ScanError`, which quotes `name`."""
-    larger: list[Interpretation] = []
+    is_contested = False
 
     def rival(seen: Interpretation) -> Interpretation | None:
+        nonlocal is_contested
         # A video's frames come too fast to ask why each has no face.
         if not seen.faces and len(sizes) == 1:
             return None
         if seen.layers == TWO.size:
             return _as_larger(pyramid, seen)
-        larger.append(seen)
-        small = _as_smaller(pyramid, seen)
         # One working size may miss the further stickers that another has seen.
-        is_part = small and len(small.faces) == 1 and any(map(_goes_on, larger))
-        return None if is_part else small
+        is_contested |= _goes_on(seen)
+        return _as_smaller(pyramid, seen, is_contested)
 
     seen = first = interpret(pyramid, (shape or THREE).size, sizes, rival)
     if not shape and not (first and first.faces):
@@ -49,7 +48,9 @@ def identified(
             cause = f"The cube in {name} is a {SHAPES[seen.layers].name}."
             raise ScanError("not-3x3", cause, hint=f"A {shape.name} cube is needed.")
         seen = completed(pyramid, seen, sizes) if is_thorough else seen
-        if seen.layers != TWO.size or not (doubt := doubt_of(pyramid, seen, shape is TWO)):
+        if seen.layers != TWO.size or not (
+            doubt := doubt_of(pyramid, seen, shape is TWO, is_contested)
+        ):
             return seen
         # Unless a 2x2 was expected, four cells of more are only a 3x3 that could not be read.
         if shape or doubt is not Doubt.MORE:
@@ -71,23 +72,27 @@ def is_surely_3x3(candidate: Candidate, faces: Collection[Face]) -> bool:
     return len(faces) > 1 or candidate.has_sure_sides(next(iter(faces)).number)
 
 
-def _as_smaller(pyramid: Pyramid, large: Interpretation) -> Interpretation | None:
+def _as_smaller(
+    pyramid: Pyramid, large: Interpretation, is_contested: bool
+) -> Interpretation | None:
     """A 2x2 that explains the same blobs better."""
     if large.other_size == "more" or is_surely_3x3(large.candidate, large.faces):
         return None
     small = with_layers(pyramid, large, TWO.size)
-    return small if small and _beats(pyramid, small, large) else None
+    return small if small and _beats(pyramid, small, large, is_contested) else None
 
 
 def _as_larger(pyramid: Pyramid, small: Interpretation) -> Interpretation | None:
     """The same with no faces, if a 3x3 explains its blobs. That may itself be part of a 4x4."""
     large = with_layers(pyramid, small, THREE.size)
-    if large and (large.faces or _goes_on(large)) and not _beats(pyramid, small, large):
+    if large and large.faces and not _beats(pyramid, small, large, _goes_on(large)):
         return small._replace(faces=[], other_size="more")
     return None
 
 
-def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bool:
+def _beats(
+    pyramid: Pyramid, small: Interpretation, large: Interpretation, is_contested: bool
+) -> bool:
     """The best four cells of a 3x3 always score well, so a 2x2 must also be seen to end there."""
     lead = small.candidate.score - large.candidate.score
     # A grid far smaller than the cube is a logo on it, or clutter.
@@ -96,9 +101,7 @@ def _beats(pyramid: Pyramid, small: Interpretation, large: Interpretation) -> bo
         return False
     if lead > _FACE_AHEAD and np.sort(small.candidate.clarity)[-2] > _GLIMPSED:
         return True
-    if _goes_on(large):
-        return False
-    doubt = doubt_of(pyramid, small, is_expected=False)
+    doubt = doubt_of(pyramid, small, False, is_contested)
     if doubt is None:
         return bool(small.candidate.clarity.max() >= WHOLE)
     # Neither size is then believed, since chance may put one more sticker beside a 2x2.

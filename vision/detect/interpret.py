@@ -118,7 +118,9 @@ def _second_look(
         return None
     is_logo = second.candidate.pose.scale > layers * candidate.pose.scale
     its_vividness, is_its = _vividness(second.candidate, blobs)
-    is_real = is_tiled or is_logo or its_vividness > _MORE_VIVID * vividness
+    # Clutter can make four cells, which are more vivid than a white face but less clear.
+    is_as_clear = layers > 2 or second.candidate.score > candidate.score - 0.02
+    is_real = is_tiled or is_logo or (is_as_clear and its_vividness > _MORE_VIVID * vividness)
     return second if is_real and (is_its & is_own).sum() < 2 else None
 
 

@@ -37,6 +37,12 @@ def test_a_white_face_is_not_a_window():
     assert find_cube(render_face([WHITE.rgb] * 4, np.random.default_rng(0))).shape is TWO
 
 
+def test_vivid_clutter_does_not_replace_a_white_face():
+    found = find_cube(render_face([WHITE.rgb] * 4, np.random.default_rng(11)), shape=TWO)
+    samples = found.faces[Face.F].samples
+    assert (samples.min(axis=1) > 0.7 * samples.max(axis=1)).all()
+
+
 def test_a_3x3_is_not_laid_over_two_faces_of_a_2x2_in_a_hand():
     fingers = [finger(Face.R, (0.6, y), 0, (205, 150, 120)) for y in (-0.32, 0.32)]
     frames = [scene(paint(seed, 2), EDGE, seed, occluders=fingers) for seed in range(6)]

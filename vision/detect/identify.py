@@ -21,6 +21,8 @@ from cuberig.vision.detect.verify import IS_STICKER, IS_SURE, Candidate
 _LEAD, _FACE_AHEAD = 0.1, 0.4
 # The clarity of a face that fingers half cover.
 _GLIMPSED = 0.45
+# A 3x3's grid that takes in the clutter round one face of a 2x2 is less clear than this.
+_CLEAR_3X3 = 0.83
 
 
 def identified(
@@ -101,6 +103,8 @@ def _beats(
         return False
     if lead > _FACE_AHEAD and np.sort(small.candidate.clarity)[-2] > _GLIMPSED:
         return True
+    if large.candidate.clarity.max() > _CLEAR_3X3:
+        return False
     doubt = doubt_of(pyramid, small, False, is_contested)
     if doubt is None:
         return bool(small.candidate.clarity.max() >= WHOLE)

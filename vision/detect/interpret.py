@@ -182,7 +182,7 @@ def _placed(pyramid: Pyramid, seen: Interpretation) -> Interpretation:
     if is_settled or not is_half_clear(candidate.stickers[face]):
         return seen
     placed = placed_by_strips(pyramid, candidate, face)
-    if placed and placed.clarity[face] >= _MIN_CLARITY:
+    if placed and placed.clarity[face] >= (candidate.clarity[face] if seen.faces else _MIN_CLARITY):
         return Interpretation(placed, [FACES[face]], "")
     return seen
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from benchmarks.sizes import size_found
-from benchmarks.support.damage import two_fingers
+from benchmarks.support.damage import noise, two_fingers
 from benchmarks.support.lookalikes import LOOKALIKES
 from benchmarks.support.views import hands
 from cuberig.solver.model.colours import WHITE
@@ -92,3 +92,9 @@ def test_fingers_on_a_real_3x3_leave_no_2x2(shared, photo):
     picture = resized(load_image(shared / "data/photos/scans" / photo)[0], 640)
     held = (two_fingers(picture, np.random.default_rng(seed)) for seed in range(4))
     assert TWO.name not in set(map(size_found, held))
+
+
+def test_the_bright_stickers_of_a_dim_and_noisy_3x3_are_no_2x2(shared):
+    picture = load_image(shared / "data/photos/scans/ds06/2.png")[0]
+    noisy = (noise(picture, np.random.default_rng(seed)) for seed in range(6))
+    assert set(map(size_found, noisy)) == {THREE.name}

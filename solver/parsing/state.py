@@ -186,7 +186,11 @@ def read_goal(text: str) -> Cube:
     ):
         # As turns of the faces, since a goal cannot move the centres.
         return Cube().apply(face_turns(parse_moves(PATTERNS.get(name, text)))[0])
-    if len("".join(text.split())) < TWO.count - TWO.cells:
+    # A mistyped 2x2 has about its number of symbols, and few kinds. A misspelt name has many.
+    symbols = "".join(text.replace(",", " ").split())
+    miscount = abs(len(symbols) - TWO.count)
+    is_2x2 = not miscount or (miscount <= TWO.cells and len(set(symbols)) <= len(FACES) + 1)
+    if len(text) < len(SOLVED_FACELETS) and not is_2x2:
         cause = f"The goal {text!r} is not a pattern, moves or a cube's stickers."
         hint = f"{did_you_mean(name, PATTERNS)} The patterns are {listed(PATTERNS)}."
         raise InputError("unknown-goal", cause, hint=hint.strip())

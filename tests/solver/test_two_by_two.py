@@ -145,6 +145,12 @@ def test_a_goal_is_reached_in_its_own_colours(method, goal):
     assert letters(aim.corners) in {letters(CUBE.apply(moves).held(way)) for way in ORIENTATIONS}
 
 
+@pytest.mark.parametrize("name", ["cube-in-a-cube-in-a-cub", "checkerboard pattern please"])
+def test_a_long_misspelt_pattern_is_not_taken_for_a_2x2(name):
+    with refused("unknown-goal", "Did you mean"):
+        read_goal(name)
+
+
 @pytest.mark.parametrize("between", ["", " ", ","])
 @pytest.mark.parametrize(
     ("stickers", "code", "words"),

@@ -54,7 +54,7 @@ def identified(
             doubt := doubt_of(pyramid, seen, shape is TWO, is_contested)
         ):
             return seen
-        # Unless a 2x2 was expected, four cells of more are only a 3x3 that could not be read.
+        # Unless a 2x2 was expected, part of a larger grid is only an unreadable 3x3.
         if shape or doubt is not Doubt.MORE:
             cause, hint = doubt.value
             raise ScanError("not-3x3", f"The grid in {name} {cause}.", hint=hint)
